@@ -1,0 +1,138 @@
+package blas
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// Transpose says whether an operand enters a product as stored or transposed.
+type Transpose bool
+
+// The two ways to use an operand.
+const (
+	NoTrans Transpose = false
+	Trans   Transpose = true
+)
+
+// A Triangle is the part of a symmetric matrix that is computed.
+type Triangle uint8
+
+// The parts of a symmetric matrix.
+const (
+	Full Triangle = iota
+	Upper
+	Lower
+)
+
+// Gemm sets C to alpha op(A) op(B) + beta C, where op transposes or not. If beta
+// is zero, C need not be set on entry. Tall and skinny shapes have paths of their
+// own, which read the large operand once and in place.
+func Gemm[T kernels.Float](p *Pool, tA, tB Transpose, alpha T, a, b Dense[T], beta T, c Dense[T]) {
+	newProduct(tA, tB, alpha, a, b, beta, c, Full).run(p)
+}
+
+// Syrk sets one triangle of C to alpha A A' + beta C, or with Trans to
+// alpha A'A + beta C, in half the time of Gemm. With Full it computes the upper
+// triangle and mirrors it.
+func Syrk[T kernels.Float](p *Pool, part Triangle, t Transpose, alpha T, a Dense[T], beta T, c Dense[T]) {
+	if part != Full {
+		newProduct(t, !t, alpha, a, a, beta, c, part).run(p)
+		return
+	}
+	x := newProduct(t, !t, alpha, a, a, beta, c, Upper)
+	if _, cols := kernels.TileShape[T](); beta == 0 && c.Cols <= cols {
+		x.part = Full // a single tile wide: there is nothing to skip
+	}
+	x.run(p)
+	const block = 32 // keeps the strided side of the copy in cache
+	for i0 := 0; i0 < c.Rows; i0 += block {
+		for j := range min(c.Rows, i0+block) {
+			for i := max(i0, j+1); i < min(c.Rows, i0+block); i++ {
+				c.Data[i*c.Stride+j] = c.Data[j*c.Stride+i]
+			}
+		}
+	}
+}
+
+// A factor is op(X): element (i, j) is data[i*rs + j*cs].
+type factor[T kernels.Float] struct {
+	data   []T
+	rs, cs int
+	trans  Transpose
+}
+
+func newFactor[T kernels.Float](t Transpose, d Dense[T]) (f factor[T], rows, cols int) {
+	if t {
+		return factor[T]{d.Data, 1, d.Stride, t}, d.Cols, d.Rows
+	}
+	return factor[T]{d.Data, d.Stride, 1, t}, d.Rows, d.Cols
+}
+
+// from returns the part of f that starts at element (i, j).
+func (f factor[T]) from(i, j int) factor[T] {
+	f.data = f.data[i*f.rs+j*f.cs:]
+	return f
+}
+
+// A product is C = alpha A B + beta C for an m x k A and a k x n B, or a block
+// of such a product.
+type product[T kernels.Float] struct {
+	m, n, k     int
+	alpha, beta T
+	a, b        factor[T]
+	c           []T
+	ldc         int
+	part        Triangle
+	diagonal    int // element (i, i+diagonal) of the block is on C's diagonal
+}
+
+func newProduct[T kernels.Float](tA, tB Transpose, alpha T, a, b Dense[T], beta T, c Dense[T], part Triangle) product[T] {
+	fa, m, k := newFactor(tA, a)
+	fb, kb, n := newFactor(tB, b)
+	if k != kb || m != c.Rows || n != c.Cols {
+		panic(mat.ErrShape)
+	}
+	return product[T]{m: m, n: n, k: k, alpha: alpha, beta: beta, a: fa, b: fb, c: c.Data, ldc: c.Stride, part: part}
+}
+
+// block returns the product for rows [i0, i1) and columns [j0, j1) of C.
+func (x product[T]) block(i0, i1, j0, j1 int) product[T] {
+	x.m, x.n = i1-i0, j1-j0
+	x.a, x.b, x.c = x.a.from(i0, 0), x.b.from(0, j0), x.c[i0*x.ldc+j0:]
+	x.diagonal += i0 - j0
+	return x
+}
+
+// terms returns the product over [lo, hi) of the inner dimension.
+func (x product[T]) terms(lo, hi int) product[T] {
+	x.k, x.a, x.b = hi-lo, x.a.from(0, lo), x.b.from(lo, 0)
+	return x
+}
+
+// columns returns the range of columns that are computed in row i.
+func (x *product[T]) columns(i int) (lo, hi int) {
+	switch x.part {
+	case Upper:
+		return min(max(i+x.diagonal, 0), x.n), x.n
+	case Lower:
+		return 0, min(max(i+x.diagonal+1, 0), x.n)
+	}
+	return 0, x.n
+}
+
+// merge sets C to S + beta C, where S has stride lds. A nil S is zero.
+func (x *product[T]) merge(s []T, lds int) {
+	for i := range x.m {
+		lo, hi := x.columns(i)
+		row := x.c[i*x.ldc:][lo:hi]
+		if x.beta == 0 {
+			clear(row)
+		} else if x.beta != 1 {
+			kernels.Scale(x.beta, row, row)
+		}
+		if s != nil {
+			kernels.Axpy(1, s[i*lds:][lo:hi], row)
+		}
+	}
+}

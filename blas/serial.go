@@ -1,0 +1,168 @@
+package blas
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// Block sizes. A tile's rows of A, depth long, stay in the first-level cache
+// while a packed panel of B streams past them from the second.
+const (
+	depth      = 256
+	packedRows = 96      // rows of a transposed A packed at a time
+	callWork   = 1 << 14 // the most rows times terms in one kernel call
+	maxTile    = 8 * 48  // elements in the largest tile of any tier
+)
+
+// panelBytes is the size of a row of the packed panel of B, for each tier. It
+// makes the panel about half of the second-level cache of the tier's CPUs.
+var panelBytes = [...]int{
+	kernels.Portable: 768,
+	kernels.AVX2:     1152,
+	kernels.AVX512:   1920,
+	kernels.NEON:     1920,
+}
+
+const maxPanelBytes = 1920
+
+func panelCols[T kernels.Float]() int { return panelBytes[kernels.Active()] / sizeOf[T]() }
+
+func sizeOf[T kernels.Float]() int { return int(unsafe.Sizeof(T(0))) }
+
+// serial computes a product with no empty dimension on the calling goroutine.
+func (x product[T]) serial() {
+	mr, nr := kernels.TileShape[T]()
+	small := x.k*x.n*sizeOf[T]() <= 16<<10 && x.m <= 64
+	if x.part == Full && !bool(x.b.trans) && (x.n <= nr || x.m <= 2*mr || small) {
+		x.unpacked(nr)
+		return
+	}
+	x.packed(mr, nr)
+}
+
+// unpacked serves shapes that use each element of an operand too few times to
+// repay a copy.
+func (x *product[T]) unpacked(nr int) {
+	// A kernel walks down the rows that hold the terms. If they are long, few
+	// are taken at a time, as prefetchers follow only so many streams.
+	kc, rowLen := 8*depth, 0
+	if x.a.trans {
+		rowLen = x.m
+	}
+	if x.n > nr {
+		rowLen = max(rowLen, x.n)
+	}
+	if rowLen > 0 {
+		kc = min(depth, max(16, 32<<10/sizeOf[T]()/rowLen))
+	}
+	kc = min(kc, x.k)
+	mc := roundUp(callWork/kc, 24)
+	for i := 0; i < x.m; i += mc {
+		beta := x.beta
+		for p := 0; p < x.k; p += kc {
+			a := x.a.from(i, p)
+			for j := 0; j < x.n; j += nr {
+				kernels.Tile(min(mc, x.m-i), min(nr, x.n-j), min(kc, x.k-p), x.alpha, a.data, a.rs, a.cs,
+					x.b.data[p*x.b.rs+j:], x.b.rs, beta, x.c[i*x.ldc+j:], x.ldc)
+			}
+			beta = 1
+		}
+	}
+}
+
+// scratch is the room for the packed operands of one goroutine.
+type scratch struct{ a, b, tile []byte }
+
+var scratches = sync.Pool{New: func() any {
+	return &scratch{
+		a:    mem.Make[byte](packedRows * depth * 8),
+		b:    mem.Make[byte](depth * maxPanelBytes),
+		tile: mem.Make[byte](maxTile * 8),
+	}
+}}
+
+func as[T kernels.Float](b []byte) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/sizeOf[T]())
+}
+
+// packed is the scheme of BLIS, except that a row-major A is read in place: its
+// rows are contiguous already.
+func (x *product[T]) packed(mr, nr int) {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	kc := ceilDiv(x.k, ceilDiv(x.k, depth))
+	nc := roundUp(ceilDiv(x.n, ceilDiv(x.n, panelCols[T]())), nr)
+	for j := 0; j < x.n; j += nc {
+		strip := x.block(0, x.m, j, min(x.n, j+nc))
+		first, end := strip.rows()
+		for p := 0; p < x.k && first < end; p += kc {
+			panel := strip.terms(p, min(x.k, p+kc))
+			if p > 0 {
+				panel.beta = 1
+			}
+			packPanels(as[T](s.b), panel.b, panel.k, panel.n, nr)
+			for i := first; i < end; i += packedRows {
+				y := panel.block(i, min(end, i+packedRows), 0, panel.n)
+				y.tiles(s, mr, nr)
+			}
+		}
+	}
+}
+
+// rows returns the range of rows in which some column is computed.
+func (x *product[T]) rows() (lo, hi int) {
+	switch x.part {
+	case Upper:
+		return 0, min(x.m, x.n-x.diagonal)
+	case Lower:
+		return max(0, -x.diagonal), x.m
+	}
+	return 0, x.m
+}
+
+// tiles multiplies at most packedRows rows of A by the panel of B packed in s.
+func (x *product[T]) tiles(s *scratch, mr, nr int) {
+	packedA, packedB := as[T](s.a), as[T](s.b)
+	if x.a.trans {
+		packPanels(packedA, factor[T]{x.a.data, x.a.cs, 1, NoTrans}, x.k, x.m, mr)
+	}
+	for i := 0; i < x.m; i += mr {
+		m, a := min(mr, x.m-i), x.a.from(i, 0)
+		if a.trans {
+			a = factor[T]{packedA[i*x.k:], 1, mr, Trans}
+		}
+		topLo, topHi := x.columns(i)
+		bottomLo, bottomHi := x.columns(i + m - 1)
+		for j := topLo / nr * nr; j < bottomHi; j += nr {
+			n, b := min(nr, x.n-j), packedB[j*x.k:]
+			if j >= bottomLo && j+n <= topHi {
+				kernels.Tile(m, n, x.k, x.alpha, a.data, a.rs, a.cs, b, nr, x.beta, x.c[i*x.ldc+j:], x.ldc)
+				continue
+			}
+			// The diagonal crosses this tile, and the other side is not ours to write.
+			tile, edge := as[T](s.tile), x.block(i, i+m, j, j+n)
+			kernels.Tile(m, n, x.k, x.alpha, a.data, a.rs, a.cs, b, nr, 0, tile, nr)
+			edge.merge(tile, nr)
+		}
+	}
+}
+
+// packPanels copies the k x n matrix f to dst as row-major panels of the given
+// width, one after another.
+func packPanels[T kernels.Float](dst []T, f factor[T], k, n, width int) {
+	if f.trans {
+		for j := 0; j < n; j += width {
+			kernels.Transpose(min(width, n-j), k, f.data[j*f.cs:], f.cs, dst[j*k:], width)
+		}
+		return
+	}
+	const streams = 16 // rows read together
+	for p := 0; p < k; p += streams {
+		for j := 0; j < n; j += width {
+			kernels.Pack(min(streams, k-p), min(width, n-j), f.data[p*f.rs+j:], f.rs, dst[j*k+p*width:], width)
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package sparse
+
+import (
+	"sort"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// taskCost is the work of one task, in the units of cost.
+const taskCost = 1 << 14
+
+// cost is the work in rows [0, i): their entries, and a few more for each row,
+// so that neither heavy rows nor runs of empty ones unbalance the tasks.
+func (a *CSR[T]) cost(i int) int { return a.indptr[i] + 8*i }
+
+// rowsAt returns the rows whose work starts in [lo, hi).
+func (a *CSR[T]) rowsAt(lo, hi int) (first, end int) {
+	find := func(c int) int { return sort.Search(a.rows, func(i int) bool { return a.cost(i) >= c }) }
+	return find(lo), find(hi)
+}
+
+// Mul sets dst to A X. It panics if the dimensions do not agree.
+func (a *CSR[T]) Mul(p *blas.Pool, dst, x blas.Dense[T]) {
+	if !checkBlocks(dst, x, a.rows, a.cols) {
+		return
+	}
+	p.Range(a.cost(a.rows), taskCost, func(lo, hi, _ int) {
+		if first, end := a.rowsAt(lo, hi); first < end {
+			kernels.Gather(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data, x.Stride, dst.Data[first*dst.Stride:], dst.Stride)
+		}
+	})
+}
+
+// MulTrans sets dst to A'X. It panics if the dimensions do not agree. For many
+// products it is faster to call Transposed once, and Mul on the result.
+func (a *CSR[T]) MulTrans(p *blas.Pool, dst, x blas.Dense[T]) {
+	if !checkBlocks(dst, x, a.cols, a.rows) {
+		return
+	}
+	sum := dst
+	if dst.Stride != dst.Cols {
+		sum = blas.NewDense[T](dst.Rows, dst.Cols, nil)
+	}
+	// Each part has its own copy of dst, so it needs many entries for each row of it.
+	par.Sum(p, sum.Data[:dst.Rows*dst.Cols], a.cost(a.rows), max(taskCost, 16*a.cols), func(acc []T, lo, hi, _ int) {
+		for ; lo < hi; lo += taskCost {
+			if first, end := a.rowsAt(lo, min(hi, lo+taskCost)); first < end {
+				kernels.Scatter(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data[first*x.Stride:], x.Stride, acc, x.Cols)
+			}
+		}
+	})
+	if dst.Stride != dst.Cols {
+		for i := range dst.Rows {
+			copy(dst.Row(i), sum.Row(i))
+		}
+	}
+}
+
+// checkBlocks panics unless dst and x are whole matrices with the given numbers
+// of rows and the same width. It reports whether there is anything to multiply,
+// and clears dst if not.
+func checkBlocks[T kernels.Float](dst, x blas.Dense[T], dstRows, xRows int) bool {
+	if dst.Rows != dstRows || x.Rows != xRows || dst.Cols != x.Cols {
+		panic(mat.ErrShape)
+	}
+	if dst.Rows == 0 || dst.Cols == 0 {
+		return false
+	}
+	if x.Rows == 0 {
+		for i := range dst.Rows {
+			clear(dst.Row(i))
+		}
+		return false
+	}
+	for _, d := range [...]blas.Dense[T]{dst, x} {
+		if d.Stride < d.Cols || len(d.Data) < (d.Rows-1)*d.Stride+d.Cols {
+			panic(mat.ErrShape)
+		}
+	}
+	return true
+}
+
+// Transposed returns A' as a matrix of its own.
+func (a *CSR[T]) Transposed(p *blas.Pool) *CSR[T] {
+	nnz := a.NNZ()
+	t := &CSR[T]{a.cols, a.rows, make([]int, a.cols+1), mem.Make[int32](nnz), mem.Make[T](nnz)}
+
+	// Each part counts its entries in every column, and then fills its own stretch
+	// of that column. The counts take at most a third of the matrix's bytes.
+	parts := max(1, min(p.Workers(), nnz/taskCost, nnz/(3*a.cols+1)))
+	rowsOf := func(part int) (first, end int) {
+		share := a.cost(a.rows)/parts + 1
+		return a.rowsAt(part*share, (part+1)*share)
+	}
+	next := make([][]int, parts)
+	p.Run(parts, func(part, _ int) {
+		first, end := rowsOf(part)
+		counts := make([]int, a.cols)
+		for _, j := range a.indices[a.indptr[first]:a.indptr[end]] {
+			counts[j]++
+		}
+		next[part] = counts
+	})
+	at := 0
+	for j := range a.cols {
+		for _, counts := range next {
+			at, counts[j] = at+counts[j], at
+		}
+		t.indptr[j+1] = at
+	}
+	p.Run(parts, func(part, _ int) {
+		first, end := rowsOf(part)
+		next, outIndices, outValues := next[part], t.indices, t.values[:len(t.indices)]
+		for i := first; i < end; i++ {
+			indices, values := a.Row(i)
+			values = values[:len(indices)]
+			for q, j := range indices {
+				at := next[j]
+				next[j] = at + 1
+				outIndices[at], outValues[at] = int32(i), values[q]
+			}
+		}
+	})
+	return t
+}

@@ -1,0 +1,87 @@
+package blas
+
+import (
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// How a product is divided into tasks. The division depends on its shape alone,
+// which keeps the bits the same on every pool.
+const (
+	taskWork  = 1 << 18 // the fewest multiply-adds that repay a task
+	taskRows  = 768     // enough rows that packing B for them costs little
+	wantTasks = 16      // blocks shrink until there are this many, if they can
+	maxSumLen = 1 << 17 // the largest C that is summed from partial copies
+)
+
+func (x product[T]) run(p *Pool) {
+	switch {
+	case x.m == 0 || x.n == 0:
+	case x.k == 0 || x.alpha == 0:
+		x.merge(nil, 0)
+	case p == nil || x.m*x.n*x.k < 2*taskWork:
+		x.serial()
+	case x.k >= 512 && x.m*x.n <= maxSumLen && (x.k >= 8*max(x.m, x.n) || x.streamsTerms()):
+		x.splitTerms(p)
+	default:
+		x.splitBlocks(p)
+	}
+}
+
+// streamsTerms reports whether the time goes to reading one large operand whose
+// rows are the terms of the sum. Blocks of C would read it in narrow strips.
+func (x *product[T]) streamsTerms() bool {
+	const skinny = 32
+	return bool(x.a.trans) && x.n <= skinny || !bool(x.b.trans) && x.m <= skinny
+}
+
+// splitTerms divides a long inner dimension among the workers.
+func (x product[T]) splitTerms(p *Pool) {
+	sum := x.c
+	direct := x.beta == 0 && x.part == Full && x.ldc == x.n
+	if !direct {
+		sum = mem.Make[T](x.m * x.n)
+	}
+	grain := roundUp(max(2*depth, taskWork/(x.m*x.n)), depth)
+	par.Sum(p, sum[:x.m*x.n], x.k, grain, func(acc []T, lo, hi, _ int) {
+		y := x.terms(lo, hi)
+		y.c, y.ldc, y.beta = acc, x.n, 1
+		y.serial()
+	})
+	if !direct {
+		x.merge(sum, x.n)
+	}
+}
+
+// splitBlocks gives each worker blocks of C. Each packs its own operands, so
+// that there is no barrier.
+func (x product[T]) splitBlocks(p *Pool) {
+	mr, nr := kernels.TileShape[T]()
+	down, across := ceilDiv(x.m, taskRows), ceilDiv(x.n, panelCols[T]())
+	most := x.m * x.n * x.k / taskWork
+	down = min(down, ceilDiv(most, across))
+	for down*across < min(wantTasks, most) {
+		rows, cols := x.m/down, x.n/across
+		if x.n > 2*nr && down*across >= 2 && rows*cols <= 192*192 && down*across%2 == 0 {
+			break // smaller blocks would spend their time packing
+		}
+		if rows >= cols && rows >= 2*mr {
+			down++
+		} else if cols >= 2*nr {
+			across++
+		} else {
+			break
+		}
+	}
+	rows, cols := roundUp(ceilDiv(x.m, down), mr), roundUp(ceilDiv(x.n, across), nr)
+	down, across = ceilDiv(x.m, rows), ceilDiv(x.n, cols)
+	p.Run(down*across, func(task, _ int) {
+		i, j := task/across*rows, task%across*cols
+		x.block(i, min(x.m, i+rows), j, min(x.n, j+cols)).serial()
+	})
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(a, b int) int { return ceilDiv(a, b) * b }

@@ -1,0 +1,155 @@
+// Package par runs the short parallel steps of a solve.
+//
+// Work is split by its size and never by the number of workers, and sums are
+// reduced in a fixed order, so results have the same bits on any pool.
+package par
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// spinTime is how long an idle worker polls before it sleeps. Waking a thread
+// costs as much as a typical step, so workers stay warm across short gaps.
+const spinTime = 200 * time.Microsecond
+
+// Pool is a set of workers owned by one goroutine, which counts as worker 0.
+// A nil *Pool runs everything on the caller: tasks pass it to nested calls.
+type Pool struct {
+	workers int
+	started int
+	step    atomic.Pointer[step]
+	wake    chan struct{} // one token for each sleeper that should look for work
+	asleep  atomic.Int32
+	exited  sync.WaitGroup
+	scratch []byte // partial sums, kept between calls of Sum
+}
+
+// A step is one call of Run. A step with no function stops the workers.
+type step struct {
+	f        func(task, worker int)
+	tasks    int64
+	next     atomic.Int64
+	finished atomic.Int64
+}
+
+// New returns a pool of the given size, or of GOMAXPROCS workers if that is
+// not positive. Goroutines start with the first step that can use them.
+func New(workers int) *Pool {
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	return &Pool{workers: workers}
+}
+
+// Workers returns the size of the pool.
+func (p *Pool) Workers() int {
+	if p == nil {
+		return 1
+	}
+	return p.workers
+}
+
+// Close stops the workers and waits for them to exit.
+func (p *Pool) Close() {
+	if p == nil || p.started == 0 {
+		return
+	}
+	p.step.Store(&step{})
+	close(p.wake)
+	p.exited.Wait()
+	p.started = 0
+}
+
+// Run calls f for each task in [0, tasks) and returns when all are done. Tasks
+// start in order. The worker number, below Workers, indexes private scratch.
+func (p *Pool) Run(tasks int, f func(task, worker int)) {
+	if tasks <= 1 || p.Workers() == 1 {
+		for i := range tasks {
+			f(i, 0)
+		}
+		return
+	}
+	s := &step{f: f, tasks: int64(tasks)}
+	p.step.Store(s)
+	p.recruit(min(tasks, p.workers) - 1)
+	s.work(0)
+	for polls := 1; s.finished.Load() < s.tasks; polls++ {
+		if polls%pollsPerYield == 0 {
+			runtime.Gosched()
+		}
+	}
+}
+
+// Range calls f on consecutive ranges that cover [0, n), each of grain items
+// but the last.
+func (p *Pool) Range(n, grain int, f func(lo, hi, worker int)) {
+	grain = max(grain, 1)
+	p.Run((n+grain-1)/grain, func(task, worker int) {
+		f(task*grain, min(n, (task+1)*grain), worker)
+	})
+}
+
+// recruit starts or wakes workers so that n of them see the current step.
+func (p *Pool) recruit(n int) {
+	if p.started == 0 {
+		p.wake = make(chan struct{}, p.workers)
+	}
+	for p.started < n {
+		p.started++
+		worker := p.started
+		p.exited.Go(func() { p.serve(worker) })
+	}
+	for range min(n, int(p.asleep.Load())) {
+		select {
+		case p.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (s *step) work(worker int) {
+	for {
+		task := s.next.Add(1) - 1
+		if task >= s.tasks {
+			return
+		}
+		s.f(int(task), worker)
+		s.finished.Add(1)
+	}
+}
+
+func (p *Pool) serve(worker int) {
+	for s := p.step.Load(); s.f != nil; s = p.await(s) {
+		s.work(worker)
+	}
+}
+
+// pollsPerYield spaces out the yields that let other goroutines run when there
+// are more workers than processors.
+const pollsPerYield = 4096
+
+// await returns the first step that it sees after last.
+func (p *Pool) await(last *step) *step {
+	start := time.Now()
+	for polls := 1; ; polls++ {
+		if s := p.step.Load(); s != last {
+			return s
+		}
+		if polls%pollsPerYield != 0 {
+			continue
+		}
+		if time.Since(start) < spinTime {
+			runtime.Gosched()
+			continue
+		}
+		p.asleep.Add(1)
+		if p.step.Load() == last {
+			<-p.wake
+		}
+		p.asleep.Add(-1)
+		start = time.Now()
+	}
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// rowVectors is the most vectors of a row held at once, as in package kernels.
+const rowVectors = 4
+
+const sparseSignature = "(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)"
+
+var sparseFamily = family{"sparse", []kernel{
+	{name: "gather", signature: sparseSignature, amd64: gather},
+	{name: "scatter", signature: sparseSignature, amd64: scatter},
+}}
+
+// sparseRows walks the rows of a CSR matrix.
+type sparseRows struct {
+	*gen
+	rows, indptr, indices, values reg.Register
+}
+
+func (g *gen) sparseRows() sparseRows {
+	return sparseRows{g, g.param("rows"), g.param("indptr"), g.param("indices"), g.param("values")}
+}
+
+// each emits row for every row. dense points to the matching row of a block.
+func (r sparseRows) each(dense, stride reg.Register, row func()) {
+	r.countDown(r.rows, 1, func() {
+		row()
+		r.ADDQ(imm(8), r.indptr)
+		r.ADDQ(stride, dense)
+	})
+}
+
+// entries emits body for each entry of the current row, unroll at a time while
+// they last. body gets the entry's place in its group, its value in every lane,
+// and the row of the block at base that its index selects.
+func (r sparseRows) entries(unroll int, base, stride reg.Register, body func(u int, v reg.VecVirtual, row operand.Mem)) {
+	p, count := r.GP64(), r.GP64()
+	r.MOVQ(at(r.indptr), p)
+	r.MOVQ(at(r.indptr).Offset(8), count)
+	r.SUBQ(p, count)
+	for _, group := range []int{unroll, 1} {
+		r.countDown(count, group, func() {
+			for u := range group {
+				offset, v := r.GP64(), r.vector()
+				r.MOVL(indexed(r.indices, p, 4).Offset(4*u), offset.As32())
+				r.IMULQ(stride, offset)
+				r.broadcast(indexed(r.values, p, r.elem).Offset(r.elem*u), v)
+				body(u, v, indexed(base, offset, 1))
+			}
+			r.ADDQ(imm(group), p)
+		})
+	}
+}
+
+func gather(g *gen) {
+	r := g.sparseRows()
+	x, ldx, y, ldy := g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
+	g.forWidths(g.param("n"), rowVectors, func(s span) {
+		r.each(y, ldy, func() {
+			// Independent sums hide the latency of the additions.
+			acc := make([][]reg.VecVirtual, min(4, 8/s.vectors))
+			for u := range acc {
+				acc[u] = g.zeros(s.vectors)
+			}
+			r.entries(len(acc), x, ldx, func(u int, v reg.VecVirtual, row operand.Mem) {
+				for j := range s.vectors {
+					g.fma(s.source(row, j), v, acc[u][j])
+				}
+			})
+			for j, sum := range acc[0] {
+				for _, other := range acc[1:] {
+					g.add(other[j], sum, sum)
+				}
+				s.store(sum, at(y), j)
+			}
+		})
+	})
+}
+
+func scatter(g *gen) {
+	r := g.sparseRows()
+	x, ldx, y, ldy := g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
+	g.forWidths(g.param("n"), rowVectors, func(s span) {
+		r.each(x, ldx, func() {
+			xs := make([]reg.VecVirtual, s.vectors)
+			for j := range xs {
+				xs[j] = s.load(at(x), j)
+			}
+			r.entries(2, y, ldy, func(_ int, v reg.VecVirtual, row operand.Mem) {
+				for j := range xs {
+					sum := s.load(row, j)
+					g.fma(xs[j], v, sum)
+					s.store(sum, row, j)
+				}
+			})
+		})
+	})
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+var tileFamily = family{"tile", []kernel{
+	{
+		name:      "tile",
+		signature: "(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)",
+		amd64:     tile,
+	},
+	{name: "pack", signature: "(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: pack},
+}}
+
+// tile computes C a block of rows at a time, each in registers. The shapes are
+// those of kernels.TileShape. The general registers all go to the inner loop,
+// so the outer one keeps m, a and c in their parameter slots.
+func tile(g *gen) {
+	rows, vectors := 6, 2
+	if g.avx512() {
+		rows, vectors = 8, 3
+	}
+	for _, name := range []string{"rsa", "csa", "ldb", "ldc"} {
+		g.MOVQ(g.stride(name), g.slot(name))
+	}
+	g.forWidths(g.param("n"), vectors, func(s span) {
+		block, done := g.label("block"), g.label("end")
+		g.here(block)
+		acc := tileProduct(s, tileRows(g, rows))
+		tileStore(s, acc, done)
+		g.SUBQ(imm(rows), g.slot("m"))
+		g.JG(block)
+		g.here(done)
+	})
+}
+
+// tileRows returns a pointer to each of the next rows of A. Past the last row
+// they repeat it, so that a ragged edge needs no code of its own.
+func tileRows(g *gen, rows int) []reg.Register {
+	m, stride := g.param("m"), g.param("rsa")
+	ptrs := []reg.Register{g.param("a")}
+	for i := 1; i < rows; i++ {
+		p := g.GP64()
+		g.LEAQ(indexed(ptrs[i-1], stride, 1), p)
+		g.CMPQ(m, imm(i))
+		g.CMOVQLE(ptrs[i-1], p)
+		ptrs = append(ptrs, p)
+	}
+	// Stay on the last row at the end: the slot must hold a valid pointer.
+	g.ADDQ(ptrs[rows-1], stride)
+	g.CMPQ(m, imm(rows))
+	g.CMOVQLE(ptrs[rows-1], stride)
+	g.MOVQ(stride, g.slot("a"))
+	return ptrs
+}
+
+// tileProduct returns the rows of A B.
+func tileProduct(s span, rows []reg.Register) [][]reg.VecVirtual {
+	acc := make([][]reg.VecVirtual, len(rows))
+	for i := range acc {
+		acc[i] = s.zeros(s.vectors)
+	}
+	b, k, csa, ldb, offset := s.param("b"), s.param("k"), s.param("csa"), s.param("ldb"), s.GP64()
+	s.XORQ(offset, offset)
+
+	loop := s.label("loop")
+	s.here(loop)
+	bs := make([]reg.VecVirtual, s.vectors)
+	for j := range bs {
+		bs[j] = s.load(at(b), j)
+	}
+	for i, row := range rows {
+		x := s.vector()
+		s.broadcast(indexed(row, offset, 1), x)
+		for j := range bs {
+			s.fma(bs[j], x, acc[i][j])
+		}
+	}
+	s.ADDQ(csa, offset)
+	s.ADDQ(ldb, b)
+	s.DECQ(k)
+	s.JNZ(loop)
+	return acc
+}
+
+// tileStore writes alpha acc + beta C, and jumps to done after the last row.
+func tileStore(s span, acc [][]reg.VecVirtual, done operand.LabelRef) {
+	c, ldc, m := s.param("c"), s.param("ldc"), s.param("m")
+	alpha := s.scalar("alpha")
+	for _, row := range acc {
+		for _, v := range row {
+			s.mul(v, alpha, v)
+		}
+	}
+	storeRows := func(update func(v reg.VecVirtual, j int)) {
+		for i, row := range acc {
+			for j, v := range row {
+				update(v, j)
+				s.store(v, at(c), j)
+			}
+			s.CMPQ(m, imm(i+1))
+			s.JE(done)
+			s.ADDQ(ldc, c)
+		}
+	}
+
+	overwrite, stored, bits := s.label("overwrite"), s.label("stored"), s.GP64()
+	s.MOVQ(s.slot("beta"), bits)
+	s.ADDQ(bits, bits) // drops the sign of a zero
+	s.JZ(overwrite)
+	beta := s.scalar("beta")
+	storeRows(func(v reg.VecVirtual, j int) { s.fma(s.source(at(c), j), beta, v) })
+	s.JMP(stored)
+	s.here(overwrite)
+	storeRows(func(reg.VecVirtual, int) {})
+	s.here(stored)
+	s.MOVQ(c, s.slot("c"))
+}
+
+func pack(g *gen) {
+	m, src, lds, dst, ldd := g.param("m"), g.param("src"), g.stride("lds"), g.param("dst"), g.stride("ldd")
+	g.forWidths(g.param("n"), rowVectors, func(s span) {
+		g.countDown(m, 1, func() {
+			for j := range s.vectors {
+				s.store(s.load(at(src), j), at(dst), j)
+			}
+			g.ADDQ(lds, src)
+			g.ADDQ(ldd, dst)
+		})
+	})
+}

@@ -1,0 +1,98 @@
+package kernels
+
+// rowVectors is the most vectors of a row that an assembly kernel holds at once.
+const rowVectors = 4
+
+// Gather sets Y to S X, where X and Y are row-major with n columns and S is the
+// len(indptr)-1 sparse rows that indptr delimits in indices and values.
+//
+// For speed the assembly trusts the structure: indptr must not decrease and
+// each index must be a row of X. Package sparse checks both once, when a matrix
+// is made.
+func Gather[T Float](indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	rows := len(indptr) - 1
+	if rows <= 0 || n <= 0 {
+		return
+	}
+	checkSparse(indptr, indices, values, n, y, ldy)
+	if active == Portable {
+		gatherGo(indptr, indices, values, n, x, ldx, y, ldy)
+		return
+	}
+	for j, width := 0, rowVectors*Lanes[T](); j < n; j += width {
+		w := min(width, n-j)
+		gatherAsm(rowVariant[T](w), rows, ptr(indptr), ptr(indices), ptr(values), w, ptr(x[j:]), ldx, ptr(y[j:]), ldy)
+	}
+}
+
+func gatherGo[T Float](indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	for i := range len(indptr) - 1 {
+		cols := indices[indptr[i]:indptr[i+1]]
+		vals := values[indptr[i]:][:len(cols)]
+		out := y[i*ldy:][:n]
+		j := 0
+		for ; j+8 <= n; j += 8 {
+			var s0, s1, s2, s3, s4, s5, s6, s7 T
+			for p, col := range cols {
+				v, at := vals[p], int(col)*ldx+j
+				row := x[at : at+8 : at+8]
+				s0, s1, s2, s3 = s0+v*row[0], s1+v*row[1], s2+v*row[2], s3+v*row[3]
+				s4, s5, s6, s7 = s4+v*row[4], s5+v*row[5], s6+v*row[6], s7+v*row[7]
+			}
+			*(*[8]T)(out[j:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
+		}
+		for ; j < n; j++ {
+			var s T
+			for p, col := range cols {
+				s += vals[p] * x[int(col)*ldx+j]
+			}
+			out[j] = s
+		}
+	}
+}
+
+// Scatter adds S'X to Y. Its arguments are those of Gather, except that the
+// indices are rows of Y.
+func Scatter[T Float](indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	rows := len(indptr) - 1
+	if rows <= 0 || n <= 0 {
+		return
+	}
+	checkSparse(indptr, indices, values, n, x, ldx)
+	if active == Portable {
+		scatterGo(indptr, indices, values, n, x, ldx, y, ldy)
+		return
+	}
+	for j, width := 0, rowVectors*Lanes[T](); j < n; j += width {
+		w := min(width, n-j)
+		scatterAsm(rowVariant[T](w), rows, ptr(indptr), ptr(indices), ptr(values), w, ptr(x[j:]), ldx, ptr(y[j:]), ldy)
+	}
+}
+
+func scatterGo[T Float](indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	for i := range len(indptr) - 1 {
+		for p := indptr[i]; p < indptr[i+1]; p++ {
+			axpyGo(values[p], x[i*ldx:][:n], y[int(indices[p])*ldy:])
+		}
+	}
+}
+
+// checkSparse panics unless the arrays hold the sparse rows, and block holds a
+// dense row for each.
+func checkSparse[T Float](indptr []int, indices []int32, values []T, n int, block []T, stride int) {
+	rows := len(indptr) - 1
+	if indptr[0] < 0 || indptr[rows] > min(len(indices), len(values)) || stride < 0 || (rows-1)*stride+n > len(block) {
+		panic("kernels: slice too short for the sparse rows")
+	}
+}
+
+// rowVariant picks the assembly for scattered rows of n elements. A row that
+// fits an AVX2 vector uses one, because a wider load, even masked, would touch
+// a second cache line.
+func rowVariant[T Float](n int) variant {
+	v := variantOf[T]()
+	if active == AVX512 && n*sizeOf[T]() <= 32 {
+		return avx2F64 | v&1
+	}
+	return v
+}

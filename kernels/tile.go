@@ -1,0 +1,125 @@
+package kernels
+
+// TileShape returns the rows and columns of the block of a product that Tile
+// keeps in registers on the active tier.
+func TileShape[T Float]() (rows, cols int) {
+	switch active {
+	case AVX512:
+		return 8, 3 * Lanes[T]()
+	case AVX2:
+		return 6, 2 * Lanes[T]()
+	}
+	return 2, 4
+}
+
+// Tile sets the m x n matrix C to alpha A B + beta C, for n up to the columns
+// of TileShape and k > 0. B and C are row-major with strides ldb and ldc.
+// A[i, p] is a[i*rsa + p*csa], so one kernel serves plain, transposed and packed
+// operands. If beta is zero, C is not read.
+func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, beta T, c []T, ldc int) {
+	if m <= 0 || n <= 0 {
+		return
+	}
+	if _, cols := TileShape[T](); n > cols || k <= 0 || rsa|csa|ldb|ldc < 0 {
+		panic("kernels: bad tile dimensions")
+	}
+	_, _, _ = a[(m-1)*rsa+(k-1)*csa], b[(k-1)*ldb+n-1], c[(m-1)*ldc+n-1]
+	if active == Portable {
+		tileGo(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
+		return
+	}
+	tileAsm(variantOf[T](), m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, float64(beta), ptr(c), ldc)
+}
+
+func tileGo[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, beta T, c []T, ldc int) {
+	for i := 0; i < m; i += 2 {
+		// An odd last row is computed twice and stored once.
+		a0, a1 := a[i*rsa:], a[min(i+1, m-1)*rsa:]
+		var sums [2][4]T
+		if n == 4 {
+			sums = twoByFour(k, a0, a1, csa, b, ldb)
+		} else {
+			for j := range n {
+				sums[0][j], sums[1][j] = twoByOne(k, a0, a1, csa, b[j:], ldb)
+			}
+		}
+		for r := range min(2, m-i) {
+			row := c[(i+r)*ldc:][:n]
+			for j := range row {
+				if beta == 0 {
+					row[j] = alpha * sums[r][j]
+				} else {
+					row[j] = alpha*sums[r][j] + beta*row[j]
+				}
+			}
+		}
+	}
+}
+
+func twoByFour[T Float](k int, a0, a1 []T, csa int, b []T, ldb int) [2][4]T {
+	var s0, s1, s2, s3, t0, t1, t2, t3 T
+	for ia, ib := 0, 0; k > 0; k, ia, ib = k-1, ia+csa, ib+ldb {
+		x, y, row := a0[ia], a1[ia], b[ib:ib+4:ib+4]
+		s0 += x * row[0]
+		t0 += y * row[0]
+		s1 += x * row[1]
+		t1 += y * row[1]
+		s2 += x * row[2]
+		t2 += y * row[2]
+		s3 += x * row[3]
+		t3 += y * row[3]
+	}
+	return [2][4]T{{s0, s1, s2, s3}, {t0, t1, t2, t3}}
+}
+
+func twoByOne[T Float](k int, a0, a1 []T, csa int, b []T, ldb int) (s, t T) {
+	for p := range k {
+		s += a0[p*csa] * b[p*ldb]
+		t += a1[p*csa] * b[p*ldb]
+	}
+	return s, t
+}
+
+// Pack copies an m x n matrix between row-major arrays with strides lds and ldd.
+// It is for narrow matrices, where copying row by row is mostly call overhead.
+func Pack[T Float](m, n int, src []T, lds int, dst []T, ldd int) {
+	if m <= 0 || n <= 0 {
+		return
+	}
+	if lds|ldd < 0 {
+		panic("kernels: negative stride")
+	}
+	_, _ = src[(m-1)*lds+n-1], dst[(m-1)*ldd+n-1]
+	if active == Portable {
+		packGo(m, n, src, lds, dst, ldd)
+		return
+	}
+	for j, width := 0, rowVectors*Lanes[T](); j < n; j += width {
+		packAsm(variantOf[T](), m, min(width, n-j), ptr(src[j:]), lds, ptr(dst[j:]), ldd)
+	}
+}
+
+func packGo[T Float](m, n int, src []T, lds int, dst []T, ldd int) {
+	for i := range m {
+		copy(dst[i*ldd:][:n], src[i*lds:][:n])
+	}
+}
+
+// Transpose sets the n x m matrix dst to the transpose of the m x n matrix src.
+// Both are row-major, with strides lds and ldd.
+func Transpose[T Float](m, n int, src []T, lds int, dst []T, ldd int) {
+	i := 0
+	for ; i+4 <= m; i += 4 {
+		r0, r1, r2, r3 := src[i*lds:][:n], src[(i+1)*lds:][:n], src[(i+2)*lds:][:n], src[(i+3)*lds:][:n]
+		for j := range r0 {
+			at := j*ldd + i
+			out := dst[at : at+4 : at+4]
+			out[0], out[1], out[2], out[3] = r0[j], r1[j], r2[j], r3[j]
+		}
+	}
+	for ; i < m; i++ {
+		for j, v := range src[i*lds:][:n] {
+			dst[j*ldd+i] = v
+		}
+	}
+}
