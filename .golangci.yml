@@ -37,6 +37,9 @@ linters:
     gocritic:
       disabled-checks:
         - ifElseChain
+    misspell:
+      ignore-rules:
+        - grammer # one that forms a Gram matrix
     nolintlint:
       require-explanation: true
       require-specific: true
