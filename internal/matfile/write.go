@@ -1,0 +1,84 @@
+package matfile
+
+import (
+	"io"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/internal/npy"
+)
+
+// WriteCSV writes m with a header, and its row labels in the first column. Numbers
+// are in the shortest form that reads back exactly.
+func WriteCSV(w io.Writer, m *Matrix) error {
+	rows, cols := m.Data.Dims()
+	line := appendText(nil, m.Rows.Name)
+	for j := range cols {
+		line = appendText(append(line, ','), m.Cols.Label(j))
+	}
+	if _, err := w.Write(append(line, '\n')); err != nil {
+		return err
+	}
+	for i := range rows {
+		line = appendText(line[:0], m.Rows.Label(i))
+		for j := range cols {
+			line = strconv.AppendFloat(append(line, ','), m.Data.At(i, j), 'g', -1, 64)
+		}
+		if _, err := w.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// SpreadsheetSafe returns text with an apostrophe before it if a spreadsheet
+// would otherwise run it as a formula.
+func SpreadsheetSafe(text string) string {
+	trimmed := strings.TrimLeft(text, " \t\r\n")
+	if trimmed == "" || !strings.Contains("=+-@", trimmed[:1]) {
+		return text
+	}
+	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789eE") == "" {
+		return text
+	}
+	return "'" + text
+}
+
+// appendText appends a CSV field. It quotes semicolons and tabs too, which some
+// spreadsheets split on.
+func appendText(line []byte, text string) []byte {
+	text = SpreadsheetSafe(text)
+	if strings.ContainsAny(text, ",;\t\"\r\n") {
+		text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return append(line, text...)
+}
+
+// WriteNPY writes a as an array of float64, with one dimension if it is a
+// *mat.VecDense.
+func WriteNPY(w io.Writer, a mat.Matrix) error {
+	rows, cols := a.Dims()
+	dense, ok := a.(*mat.Dense)
+	if !ok || dense.RawMatrix().Stride != cols {
+		dense = mat.DenseCopyOf(a)
+	}
+	data := dense.RawMatrix().Data[:rows*cols]
+	if _, ok := a.(*mat.VecDense); ok {
+		return npy.Write(w, data, rows)
+	}
+	return npy.Write(w, data, rows, cols)
+}
+
+// WriteLabels writes a label a line, as a label file has them. Tabs and line
+// breaks within one become spaces.
+func WriteLabels(w io.Writer, labels []string) error {
+	flatten := strings.NewReplacer("\t", " ", "\r", " ", "\n", " ")
+	for _, label := range labels {
+		if _, err := io.WriteString(w, SpreadsheetSafe(flatten.Replace(label))+"\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,199 @@
+package npy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
+)
+
+// Number is a type that arrays are read into and written from.
+type Number interface {
+	float64 | float32 | int | int32 | uint8
+}
+
+// blockSize is the number of bytes converted at a time, within the cache.
+const blockSize = 256 << 10
+
+// A Reader is an array whose header has been read, and whose data has not.
+type Reader struct {
+	Header
+	r io.Reader
+}
+
+// NewReader reads a header. Size is the length of all of r, or -1 if unknown.
+func NewReader(r io.Reader, size int64) (*Reader, error) {
+	h, used, err := readHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	if need := int64(h.Len()) * int64(h.ItemSize); size >= 0 && need > size-used {
+		return nil, fmt.Errorf("the .npy data is cut short: shape %v needs %d bytes, but there are %d", h.Shape, need, size-used)
+	}
+	return &Reader{h, r}, nil
+}
+
+// Read returns the elements in the order stored, converted to T. If T is an
+// integer type they must be integers that it can hold.
+func Read[T Number](r *Reader) ([]T, error) {
+	decode := decoderFor[T](&r.Header)
+	kind, size := typeOf[T]()
+	switch {
+	case decode == nil:
+		return nil, errors.New("the array holds text, not numbers")
+	case kind != 'f' && r.Kind == 'f':
+		return nil, errors.New("the array holds floating-point numbers, not integers")
+	}
+	if err := r.checkMemory(size); err != nil {
+		return nil, err
+	}
+	data := mem.Make[T](r.Len())
+	if kind == r.Kind && size == r.ItemSize {
+		return data, r.fill(bytesOf(data), size)
+	}
+	block := mem.Make[uint8](min(blockSize, len(data)*r.ItemSize))
+	for part := range slices.Chunk(data, blockSize/r.ItemSize) {
+		raw := block[:len(part)*r.ItemSize]
+		if err := r.fill(raw, r.ItemSize); err != nil {
+			return nil, err
+		}
+		if !decode(part, raw) {
+			return nil, fmt.Errorf("the array holds an integer beyond the range of %T", T(0))
+		}
+	}
+	return data, nil
+}
+
+// Strings returns the elements of an array of Unicode or byte strings.
+func (r *Reader) Strings() ([]string, error) {
+	if r.Kind != 'U' && r.Kind != 'S' {
+		return nil, errors.New("the array holds numbers, not text")
+	}
+	if err := r.checkMemory(r.ItemSize + 16); err != nil {
+		return nil, err
+	}
+	var texts []string
+	raw := mem.Make[uint8](r.ItemSize)
+	for range r.Len() {
+		var err error
+		var text string
+		if r.Kind == 'U' {
+			err = r.fill(raw, 4)
+			text = string(view[rune](raw))
+		} else {
+			err = r.fill(raw, 1)
+			text = string(raw)
+		}
+		if err != nil {
+			return nil, err
+		}
+		texts = append(texts, strings.Clone(strings.TrimRight(text, "\x00")))
+	}
+	return texts, nil
+}
+
+func (r *Reader) checkMemory(itemSize int) error {
+	return mem.Check(fmt.Sprintf("an array of shape %v", r.Shape), float64(r.Len())*float64(itemSize))
+}
+
+// fill reads words of the given size into raw, in this machine's byte order.
+func (r *Reader) fill(raw []byte, word int) error {
+	for block := range slices.Chunk(raw, 16*blockSize) {
+		if _, err := io.ReadFull(r.r, block); err != nil {
+			return cutShort(err)
+		}
+		if r.bigEndian != cpu.IsBigEndian {
+			swapBytes(block, word)
+		}
+	}
+	return nil
+}
+
+func swapBytes(raw []byte, word int) {
+	switch word {
+	case 2:
+		mapWords(raw, bits.ReverseBytes16)
+	case 4:
+		mapWords(raw, bits.ReverseBytes32)
+	case 8:
+		mapWords(raw, bits.ReverseBytes64)
+	}
+}
+
+func mapWords[W any](raw []byte, f func(W) W) {
+	words := view[W](raw)
+	for i, w := range words {
+		words[i] = f(w)
+	}
+}
+
+// decoderFor returns the function that converts elements of h's type, and reports
+// whether they fit. It returns nil if they are not real numbers.
+func decoderFor[T Number](h *Header) func(dst []T, raw []byte) bool {
+	return map[string]func([]T, []byte) bool{
+		"f2": fromHalf[T], "f4": convert[float32, T], "f8": convert[float64, T], "b1": fromBool[T],
+		"i1": convert[int8, T], "i2": convert[int16, T], "i4": convert[int32, T], "i8": convert[int64, T],
+		"u1": convert[uint8, T], "u2": convert[uint16, T], "u4": convert[uint32, T], "u8": convert[uint64, T],
+	}[fmt.Sprintf("%c%d", h.Kind, h.ItemSize)]
+}
+
+func convert[S float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64, T Number](dst []T, raw []byte) bool {
+	kind, _ := typeOf[T]()
+	for i, v := range view[S](raw) {
+		dst[i] = T(v)
+		if kind != 'f' && (S(dst[i]) != v || (dst[i] < 0) != (v < 0)) {
+			return false
+		}
+	}
+	return true
+}
+
+func fromBool[T Number](dst []T, raw []byte) bool {
+	for i, v := range raw {
+		dst[i] = T(min(v, 1))
+	}
+	return true
+}
+
+func fromHalf[T Number](dst []T, raw []byte) bool {
+	for i, h := range view[uint16](raw) {
+		// Moved into a float64's fields, a half is too small by the difference of
+		// the biases, whether it is normal or not.
+		word := uint64(h&0x8000)<<48 | uint64(h&0x7fff)<<42
+		if h&0x7c00 == 0x7c00 {
+			word |= 0x7ff << 52
+		}
+		dst[i] = T(math.Float64frombits(word) * 0x1p1008)
+	}
+	return true
+}
+
+// typeOf returns numpy's kind and item size for T.
+func typeOf[T Number]() (kind byte, size int) {
+	size = int(unsafe.Sizeof(T(0)))
+	switch any(T(0)).(type) {
+	case float32, float64:
+		return 'f', size
+	case uint8:
+		return 'u', size
+	}
+	return 'i', size
+}
+
+// view returns raw, which must be aligned, as a slice of W.
+func view[W any](raw []byte) []W {
+	var w W
+	return unsafe.Slice((*W)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/int(unsafe.Sizeof(w)))
+}
+
+func bytesOf[T Number](data []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*int(unsafe.Sizeof(T(0))))
+}
