@@ -6,6 +6,108 @@ package kernels
 
 import "unsafe"
 
+func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		symStepAVX2F64(lo, a, lda, u, w, v, y, dots)
+	case avx512F64:
+		symStepAVX512F64(lo, a, lda, u, w, v, y, dots)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func symStepAVX2F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
+
+//go:noescape
+func symStepAVX512F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
+
+func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		secularAVX2F64(n, d, w, m, origin, shift, sums)
+	case avx512F64:
+		secularAVX512F64(n, d, w, m, origin, shift, sums)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func secularAVX2F64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)
+
+//go:noescape
+func secularAVX512F64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)
+
+func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		loewnerAVX2F64(n, d, origin, shift, m, x, y)
+	case avx512F64:
+		loewnerAVX512F64(n, d, origin, shift, m, x, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func loewnerAVX2F64(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)
+
+//go:noescape
+func loewnerAVX512F64(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)
+
+func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64 {
+	switch which {
+	case avx2F64:
+		return cauchyAVX2F64(n, d, z, origin, shift, y)
+	case avx512F64:
+		return cauchyAVX512F64(n, d, z, origin, shift, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func cauchyAVX2F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
+
+//go:noescape
+func cauchyAVX512F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
+
+func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
+	switch which {
+	case avx2F64:
+		reflectRowsAVX2F64(m, n, k, v, tau, a, lda)
+	case avx512F64:
+		reflectRowsAVX512F64(m, n, k, v, tau, a, lda)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func reflectRowsAVX2F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
+
+//go:noescape
+func reflectRowsAVX512F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
+
+func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
+	switch which {
+	case avx2F64:
+		reflectColsAVX2F64(m, n, v, tau, a, lda)
+	case avx512F64:
+		reflectColsAVX512F64(m, n, v, tau, a, lda)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func reflectColsAVX2F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
+
+//go:noescape
+func reflectColsAVX512F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case avx2F64:

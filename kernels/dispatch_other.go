@@ -6,6 +6,48 @@ package kernels
 
 import "unsafe"
 
+func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	default:

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/format"
 	"go/parser"
+	"slices"
 	"strings"
 )
 
@@ -60,6 +61,10 @@ func writeDispatch(w *bytes.Buffer, k kernel, suffixes []string) error {
 	result := ""
 	if fn.Results != nil {
 		result = "return "
+	}
+
+	if k.only64 {
+		suffixes = slices.DeleteFunc(slices.Clone(suffixes), func(s string) bool { return strings.HasSuffix(s, "F32") })
 	}
 
 	fmt.Fprintf(w, "\nfunc %sAsm(which variant, %s {\nswitch which {\n", k.name, k.signature[1:])

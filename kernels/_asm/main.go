@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
@@ -24,6 +25,12 @@ type kernel struct {
 	name      string
 	signature string // parameters and results, as Go writes them
 	amd64     func(*gen)
+	only64    bool // there is no float32 variant
+}
+
+// targets returns the targets for which k is generated.
+func (k kernel) targets() []target {
+	return slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return k.only64 && t.elem == 4 })
 }
 
 // A family is the kernels of one assembly file.
@@ -33,6 +40,7 @@ type family struct {
 }
 
 var families = []family{
+	eigenFamily,
 	sparseFamily,
 	tileFamily,
 	vectorFamily,
@@ -65,7 +73,7 @@ func assemble(f family) ([]byte, error) {
 	ctx := build.NewContext()
 	ctx.ConstraintExpr("!purego")
 	for _, k := range f.kernels {
-		for _, t := range targets {
+		for _, t := range k.targets() {
 			ctx.Function(k.name + t.suffix())
 			ctx.Attributes(attr.NOSPLIT)
 			// avo cannot import unsafe, and any pointer has the same layout.
