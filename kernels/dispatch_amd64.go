@@ -6,6 +6,8 @@ package kernels
 
 import "unsafe"
 
+const symStepTwinOnly = false
+
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -22,6 +24,8 @@ func symStepAVX2F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.P
 
 //go:noescape
 func symStepAVX512F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
+
+const secularTwinOnly = false
 
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
@@ -40,6 +44,8 @@ func secularAVX2F64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsaf
 //go:noescape
 func secularAVX512F64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)
 
+const loewnerTwinOnly = false
+
 func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -56,6 +62,8 @@ func loewnerAVX2F64(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.P
 
 //go:noescape
 func loewnerAVX512F64(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)
+
+const cauchyTwinOnly = false
 
 func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64 {
 	switch which {
@@ -74,6 +82,8 @@ func cauchyAVX2F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.P
 //go:noescape
 func cauchyAVX512F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
 
+const reflectRowsTwinOnly = false
+
 func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
 	switch which {
 	case avx2F64:
@@ -90,6 +100,8 @@ func reflectRowsAVX2F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
 
 //go:noescape
 func reflectRowsAVX512F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
+
+const reflectColsTwinOnly = false
 
 func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
 	switch which {

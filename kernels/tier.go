@@ -69,6 +69,8 @@ const (
 	avx2F32   = avx2F64 | 1
 	avx512F64 = variant(AVX512) << 1
 	avx512F32 = avx512F64 | 1
+	neonF64   = variant(NEON) << 1
+	neonF32   = neonF64 | 1
 )
 
 func variantOf[T Float]() variant {

@@ -8,6 +8,8 @@ func TileShape[T Float]() (rows, cols int) {
 		return 8, 3 * Lanes[T]()
 	case AVX2:
 		return 6, 2 * Lanes[T]()
+	case NEON:
+		return 6, 4 * Lanes[T]()
 	}
 	return 2, 4
 }

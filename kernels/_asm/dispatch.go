@@ -19,10 +19,11 @@ func dispatchFiles() (map[string][]byte, error) {
 	}
 	builds := []struct {
 		file, constraint string
-		suffixes         []string
+		suffixes         func(kernel) []string
 	}{
-		{"dispatch_amd64.go", "!purego", amd64},
-		{"dispatch_other.go", "!amd64 || purego", nil},
+		{"dispatch_amd64.go", "!purego", func(kernel) []string { return amd64 }},
+		{"dispatch_arm64.go", "!purego", neonSuffixes},
+		{"dispatch_other.go", "!(amd64 || arm64) || purego", func(kernel) []string { return nil }},
 	}
 
 	files := map[string][]byte{}
@@ -32,7 +33,7 @@ func dispatchFiles() (map[string][]byte, error) {
 		w.WriteString("package kernels\n\nimport \"unsafe\"\n")
 		for _, f := range families {
 			for _, k := range f.kernels {
-				if err := writeDispatch(&w, k, b.suffixes); err != nil {
+				if err := writeDispatch(&w, k, b.suffixes(k)); err != nil {
 					return nil, fmt.Errorf("%s: %w", k.name, err)
 				}
 			}
@@ -67,6 +68,9 @@ func writeDispatch(w *bytes.Buffer, k kernel, suffixes []string) error {
 		suffixes = slices.DeleteFunc(slices.Clone(suffixes), func(s string) bool { return strings.HasSuffix(s, "F32") })
 	}
 
+	if k.arm64 == nil {
+		fmt.Fprintf(w, "\nconst %s = %t\n", twinOnly(k), len(suffixes) == 0)
+	}
 	fmt.Fprintf(w, "\nfunc %sAsm(which variant, %s {\nswitch which {\n", k.name, k.signature[1:])
 	for _, s := range suffixes {
 		variant := strings.ToLower(s[:len(s)-3]) + s[len(s)-3:] // AVX2F64 is avx2F64

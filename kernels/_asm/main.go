@@ -25,7 +25,8 @@ type kernel struct {
 	name      string
 	signature string // parameters and results, as Go writes them
 	amd64     func(*gen)
-	only64    bool // there is no float32 variant
+	arm64     func(*neon) // may be nil: see twinOnly
+	only64    bool        // there is no float32 variant
 }
 
 // targets returns the targets for which k is generated.
@@ -49,6 +50,9 @@ var families = []family{
 func main() {
 	log.SetFlags(0)
 
+	if err := checkTwins(); err != nil {
+		log.Fatal(err)
+	}
 	files, err := dispatchFiles()
 	if err != nil {
 		log.Fatal(err)
@@ -56,6 +60,11 @@ func main() {
 	for _, f := range families {
 		if files[f.name+"_amd64.s"], err = assemble(f); err != nil {
 			log.Fatalf("%s: %v", f.name, err)
+		}
+		if text, err := assembleNEON(f); err != nil {
+			log.Fatalf("%s: %v", f.name, err)
+		} else if text != nil {
+			files[f.name+"_arm64.s"] = text
 		}
 	}
 	for name, text := range files {

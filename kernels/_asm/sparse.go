@@ -11,8 +11,8 @@ const rowVectors = 4
 const sparseSignature = "(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)"
 
 var sparseFamily = family{"sparse", []kernel{
-	{name: "gather", signature: sparseSignature, amd64: gather},
-	{name: "scatter", signature: sparseSignature, amd64: scatter},
+	{name: "gather", signature: sparseSignature, amd64: gather, arm64: gatherNEON},
+	{name: "scatter", signature: sparseSignature, amd64: scatter, arm64: scatterNEON},
 }}
 
 // sparseRows walks the rows of a CSR matrix.

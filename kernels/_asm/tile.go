@@ -10,8 +10,9 @@ var tileFamily = family{"tile", []kernel{
 		name:      "tile",
 		signature: "(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)",
 		amd64:     tile,
+		arm64:     tileNEON,
 	},
-	{name: "pack", signature: "(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: pack},
+	{name: "pack", signature: "(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: pack, arm64: packNEON},
 }}
 
 // tile computes C a block of rows at a time, each in registers. The shapes are

@@ -3,10 +3,10 @@ package main
 import "github.com/mmcloughlin/avo/reg"
 
 var vectorFamily = family{"vector", []kernel{
-	{name: "dot", signature: "(n int, x, y unsafe.Pointer) float64", amd64: dot},
-	{name: "axpy", signature: "(n int, alpha float64, x, y unsafe.Pointer)", amd64: axpy},
-	{name: "scale", signature: "(n int, alpha float64, x, y unsafe.Pointer)", amd64: scale},
-	{name: "rot", signature: "(n int, c, s float64, x, y unsafe.Pointer)", amd64: rot},
+	{name: "dot", signature: "(n int, x, y unsafe.Pointer) float64", amd64: dot, arm64: dotNEON},
+	{name: "axpy", signature: "(n int, alpha float64, x, y unsafe.Pointer)", amd64: axpy, arm64: axpyNEON},
+	{name: "scale", signature: "(n int, alpha float64, x, y unsafe.Pointer)", amd64: scale, arm64: scaleNEON},
+	{name: "rot", signature: "(n int, c, s float64, x, y unsafe.Pointer)", amd64: rot, arm64: rotNEON},
 }}
 
 // sweepPair calls body for each vector i of the parameters x and y.

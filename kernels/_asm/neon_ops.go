@@ -1,0 +1,52 @@
+package main
+
+import "fmt"
+
+// Go's assembler has few instructions for vectors of floats. The rest are written
+// as words, each with its GNU spelling in a comment, which a test of package
+// kernels holds against a disassembler.
+
+// word emits an encoded instruction. Bit 22 selects float64.
+func (a *neon) word(encoding int, spelling string) {
+	fmt.Fprintf(a.text, "\tWORD $0x%08x // %s\n", encoding|a.elem/8<<22, spelling)
+}
+
+// gnu spells a whole vector as GNU tools do.
+func (a *neon) gnu(v vreg) string { return fmt.Sprintf("v%d.%s", int(v), a.pick("2d", "4s")) }
+
+// whole spells a whole vector as Go does.
+func (a *neon) whole(v vreg) string { return v.as(a.pick("D2", "S4")) }
+
+// binary emits z = y op x.
+func (a *neon) binary(op string, encoding int, x, y, z vreg) {
+	a.word(encoding|int(x)<<16|int(y)<<5|int(z), fmt.Sprintf("%s %s, %s, %s", op, a.gnu(z), a.gnu(y), a.gnu(x)))
+}
+
+func (a *neon) add(x, y, z vreg) { a.binary("fadd", 0x4e20d400, x, y, z) }
+func (a *neon) mul(x, y, z vreg) { a.binary("fmul", 0x6e20dc00, x, y, z) }
+
+// fma emits z += y*x, and fnma z -= y*x.
+func (a *neon) fma(x, y, z vreg)  { a.emit("VFMLA", a.whole(x), a.whole(y), a.whole(z)) }
+func (a *neon) fnma(x, y, z vreg) { a.emit("VFMLS", a.whole(x), a.whole(y), a.whole(z)) }
+
+// fmaFirst emits z += y*x[0], which spares a broadcast.
+func (a *neon) fmaFirst(x, y, z vreg) {
+	a.word(0x4f801000|int(x)<<16|int(y)<<5|int(z), fmt.Sprintf("fmla %s, %s, v%d.%s[0]", a.gnu(z), a.gnu(y), int(x), a.pick("d", "s")))
+}
+
+// first returns a new register with the element at m in its first lane.
+func (a *neon) first(m any) vreg {
+	v := a.vector()
+	a.emit(a.pick("FMOVD", "FMOVS"), m, v)
+	return v
+}
+
+// spread copies the first lane of v to the others.
+func (a *neon) spread(v vreg) { a.emit("VDUP", v.as(a.pick("D[0]", "S[0]")), a.whole(v)) }
+
+// total leaves the sum of the lanes of v in each of them.
+func (a *neon) total(v vreg) {
+	for n := a.lanes(); n > 1; n /= 2 {
+		a.binary("faddp", 0x6e20d400, v, v, v)
+	}
+}

@@ -1,0 +1,87 @@
+package main
+
+// neonRows walks the rows of a CSR matrix.
+type neonRows struct {
+	*neon
+	rows, indptr, indices, values gpr
+}
+
+func (a *neon) sparseRows() neonRows {
+	return neonRows{a, a.param("rows"), a.param("indptr"), a.param("indices"), a.param("values")}
+}
+
+// each emits row for every row. dense points to the matching row of a block.
+func (r neonRows) each(dense, stride gpr, row func()) {
+	r.countDown(r.rows, 1, func() {
+		row()
+		r.advance(lit(8), r.indptr)
+		r.advance(stride, dense)
+	})
+}
+
+// entries emits body for each entry of the current row, unroll at a time while
+// they last. body gets the entry's place in its group, its value in the first
+// lane, and the row of the block at base that its index selects.
+func (r neonRows) entries(unroll int, base, stride gpr, body func(u int, v vreg, row addr)) {
+	index, value, count := r.general(), r.general(), r.general()
+	r.emit("MOVD", r.indptr.at(0), index)
+	r.emit("MOVD", r.indptr.at(8), count)
+	r.emit("SUB", index, count)
+	r.emit("ADD", index.shifted(r.elemShift()), r.values, value)
+	r.emit("ADD", index.shifted(2), r.indices, index)
+	for _, group := range []int{unroll, 1} {
+		r.countDown(count, group, func() {
+			for u := range group {
+				r.scope(func() {
+					row := r.general()
+					r.emit("MOVWU", index.at(4*u), row)
+					r.emit("MADD", stride, base, row, row)
+					body(u, r.first(value.at(r.elem*u)), row.at(0))
+				})
+			}
+			r.advance(lit(4*group), index)
+			r.advance(lit(r.elem*group), value)
+		})
+	}
+}
+
+func gatherNEON(a *neon) {
+	r := a.sparseRows()
+	x, ldx, y, ldy := a.param("x"), a.stride("ldx"), a.param("y"), a.stride("ldy")
+	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
+		r.each(y, ldy, func() {
+			// Independent sums hide the latency of the additions.
+			acc := make([][]vreg, min(4, 8/s.vectors))
+			for u := range acc {
+				acc[u] = a.zeros(s.vectors)
+			}
+			r.entries(len(acc), x, ldx, func(u int, v vreg, row addr) {
+				for j, xj := range s.loadAll(row) {
+					a.fmaFirst(v, xj, acc[u][j])
+				}
+			})
+			for j, sum := range acc[0] {
+				for _, other := range acc[1:] {
+					a.add(other[j], sum, sum)
+				}
+				s.store(sum, y.at(0), j)
+			}
+		})
+	})
+}
+
+func scatterNEON(a *neon) {
+	r := a.sparseRows()
+	x, ldx, y, ldy := a.param("x"), a.stride("ldx"), a.param("y"), a.stride("ldy")
+	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
+		r.each(x, ldx, func() {
+			xs := s.loadAll(x.at(0))
+			r.entries(2, y, ldy, func(_ int, v vreg, row addr) {
+				for j, sum := range s.loadAll(row) {
+					a.fmaFirst(v, xs[j], sum)
+					s.store(sum, row, j)
+				}
+			})
+		})
+	})
+}

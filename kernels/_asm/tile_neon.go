@@ -1,0 +1,65 @@
+package main
+
+// tileNEON holds six rows of four vectors, as kernels.TileShape says.
+func tileNEON(a *neon) {
+	const rows, vectors = 6, 4
+	m, next, rsa, c, ldc := a.param("m"), a.param("a"), a.stride("rsa"), a.param("c"), a.stride("ldc")
+	csa, ldb := a.stride("csa"), a.stride("ldb")
+	a.forWidths(a.param("n"), vectors, func(s neonSpan) {
+		block, done := a.label("block"), a.label("end")
+		a.here(block)
+
+		// Past the last row the pointers repeat it, as on amd64.
+		ptrs, acc := make([]gpr, rows), make([][]vreg, rows)
+		for i := range rows {
+			ptrs[i], acc[i] = a.clone(next), a.zeros(s.vectors)
+			a.advance(rsa, next)
+			a.emit("CMP", lit(i+1), m)
+			a.emit("CSEL", "GT", next, ptrs[i], next)
+		}
+		b, offset := a.param("b"), a.general()
+		a.emit("MOVD", "ZR", offset)
+		a.countDown(a.param("k"), 1, func() {
+			bs := s.loadAll(b.at(0))
+			for i, row := range ptrs {
+				a.scope(func() {
+					x := a.first(row.plus(offset))
+					for j := range bs {
+						a.fmaFirst(x, bs[j], acc[i][j])
+					}
+				})
+			}
+			a.advance(csa, offset)
+			a.advance(ldb, b)
+		})
+
+		alpha, beta, betaBits := a.scalar("alpha"), a.scalar("beta"), a.param("beta")
+		a.advance(betaBits, betaBits) // drops the sign of a zero
+		for _, row := range acc {
+			overwrite := a.label("overwrite")
+			s.eachVector(func(j int) { a.mul(alpha, row[j], row[j]) })
+			a.emit("CBZ", betaBits, overwrite)
+			s.eachVector(func(j int) { a.fma(s.load(c.at(0), j), beta, row[j]) })
+			a.here(overwrite)
+			s.eachVector(func(j int) { s.store(row[j], c.at(0), j) })
+			a.emit("SUB", lit(1), m)
+			a.emit("CBZ", m, done)
+			a.advance(ldc, c)
+		}
+		a.emit("B", block)
+		a.here(done)
+	})
+}
+
+func packNEON(a *neon) {
+	m, src, lds, dst, ldd := a.param("m"), a.param("src"), a.stride("lds"), a.param("dst"), a.stride("ldd")
+	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
+		a.countDown(m, 1, func() {
+			for j, v := range s.loadAll(src.at(0)) {
+				s.store(v, dst.at(0), j)
+			}
+			a.advance(lds, src)
+			a.advance(ldd, dst)
+		})
+	})
+}
