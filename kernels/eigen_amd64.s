@@ -1337,30 +1337,88 @@ TEXT ·reflectRowsAVX2F64(SB), NOSPLIT, $0-56
 
 loop4:
 	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
+	CMPQ   R10, $+4
 	JL     done7
 
 loop6:
-	VBROADCASTSD (R9), Y2
-	VMASKMOVPS   (R8), Y0, Y3
-	VFMADD231PD  Y3, Y2, Y1
+	VBROADCASTSD (R9), Y3
+	VMASKMOVPS   (R8), Y0, Y4
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y3
+	VMASKMOVPS   (R8), Y0, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y3
+	VMASKMOVPS   (R8), Y0, Y4
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y3
+	VMASKMOVPS   (R8), Y0, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop6
+
+done7:
+	CMPQ R10, $+1
+	JL   done9
+
+loop8:
+	VBROADCASTSD (R9), Y3
+	VMASKMOVPS   (R8), Y0, Y4
+	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop6
+	JGE          loop8
 
-done7:
-	VBROADCASTSD (BX), Y2
-	VMULPD       Y2, Y1, Y1
+done9:
+	VBROADCASTSD (BX), Y3
+	VADDPD       Y2, Y1, Y1
+	VMULPD       Y3, Y1, Y1
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done9
+	CMPQ         R8, $+4
+	JL           done11
 
-loop8:
+loop10:
+	VBROADCASTSD (DX), Y2
+	VMASKMOVPS   (SI), Y0, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y2
+	VMASKMOVPS   (SI), Y0, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y2
+	VMASKMOVPS   (SI), Y0, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y2
+	VMASKMOVPS   (SI), Y0, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop10
+
+done11:
+	CMPQ R8, $+1
+	JL   done13
+
+loop12:
 	VBROADCASTSD (DX), Y2
 	VMASKMOVPS   (SI), Y0, Y3
 	VFNMADD231PD Y1, Y2, Y3
@@ -1369,9 +1427,9 @@ loop8:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop8
+	JGE          loop12
 
-done9:
+done13:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
@@ -1382,33 +1440,87 @@ done5:
 
 full2:
 	CMPQ CX, $+1
-	JL   done11
+	JL   done15
 
-loop10:
+loop14:
 	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done13
+	CMPQ   R10, $+4
+	JL     done17
 
-loop12:
-	VBROADCASTSD (R9), Y1
-	VFMADD231PD  (R8), Y1, Y0
+loop16:
+	VBROADCASTSD (R9), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y2
+	VFMADD231PD  (R8), Y2, Y1
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y2
+	VFMADD231PD  (R8), Y2, Y1
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop16
+
+done17:
+	CMPQ R10, $+1
+	JL   done19
+
+loop18:
+	VBROADCASTSD (R9), Y2
+	VFMADD231PD  (R8), Y2, Y0
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop12
+	JGE          loop18
 
-done13:
-	VBROADCASTSD (BX), Y1
-	VMULPD       Y1, Y0, Y0
+done19:
+	VBROADCASTSD (BX), Y2
+	VADDPD       Y1, Y0, Y0
+	VMULPD       Y2, Y0, Y0
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done15
+	CMPQ         R8, $+4
+	JL           done21
 
-loop14:
+loop20:
+	VBROADCASTSD (DX), Y1
+	VMOVUPD      (SI), Y2
+	VFNMADD231PD Y0, Y1, Y2
+	VMOVUPD      Y2, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y1
+	VMOVUPD      (SI), Y2
+	VFNMADD231PD Y0, Y1, Y2
+	VMOVUPD      Y2, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y1
+	VMOVUPD      (SI), Y2
+	VFNMADD231PD Y0, Y1, Y2
+	VMOVUPD      Y2, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y1
+	VMOVUPD      (SI), Y2
+	VFNMADD231PD Y0, Y1, Y2
+	VMOVUPD      Y2, (SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop20
+
+done21:
+	CMPQ R8, $+1
+	JL   done23
+
+loop22:
 	VBROADCASTSD (DX), Y1
 	VMOVUPD      (SI), Y2
 	VFNMADD231PD Y0, Y1, Y2
@@ -1417,57 +1529,133 @@ loop14:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop14
+	JGE          loop22
 
-done15:
+done23:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop10
+	JGE  loop14
 
-done11:
+done15:
 	JMP end1
 
 wider3:
 	CMPQ    R8, $+8
-	JG      wider17
-	JE      full16
+	JG      wider25
+	JE      full24
 	ANDQ    $+3, R8
 	LEAQ    ·maskWindow+32(SB), R9
 	NEGQ    R8
 	VMOVUPD (R9)(R8*8), Y0
 	CMPQ    CX, $+1
-	JL      done19
+	JL      done27
 
-loop18:
+loop26:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done21
+	CMPQ   R10, $+4
+	JL     done29
 
-loop20:
-	VBROADCASTSD (R9), Y3
-	VFMADD231PD  (R8), Y3, Y1
-	VMASKMOVPS   32(R8), Y0, Y4
-	VFMADD231PD  Y4, Y3, Y2
+loop28:
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  (R8), Y5, Y1
+	VMASKMOVPS   32(R8), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y2
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y5
+	VFMADD231PD  (R8), Y5, Y3
+	VMASKMOVPS   32(R8), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y5
+	VFMADD231PD  (R8), Y5, Y1
+	VMASKMOVPS   32(R8), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y2
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y5
+	VFMADD231PD  (R8), Y5, Y3
+	VMASKMOVPS   32(R8), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop28
+
+done29:
+	CMPQ R10, $+1
+	JL   done31
+
+loop30:
+	VBROADCASTSD (R9), Y5
+	VFMADD231PD  (R8), Y5, Y1
+	VMASKMOVPS   32(R8), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y2
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop20
+	JGE          loop30
 
-done21:
-	VBROADCASTSD (BX), Y3
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y3, Y2, Y2
+done31:
+	VBROADCASTSD (BX), Y5
+	VADDPD       Y3, Y1, Y1
+	VMULPD       Y5, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VMULPD       Y5, Y2, Y2
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done23
+	CMPQ         R8, $+4
+	JL           done33
 
-loop22:
+loop32:
+	VBROADCASTSD (DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMASKMOVPS   32(SI), Y0, Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMASKMOVPS   32(SI), Y0, Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMASKMOVPS   32(SI), Y0, Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMASKMOVPS   32(SI), Y0, Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop32
+
+done33:
+	CMPQ R8, $+1
+	JL   done35
+
+loop34:
 	VBROADCASTSD (DX), Y3
 	VMOVUPD      (SI), Y4
 	VFNMADD231PD Y1, Y3, Y4
@@ -1479,49 +1667,121 @@ loop22:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop22
+	JGE          loop34
 
-done23:
+done35:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop18
+	JGE  loop26
 
-done19:
+done27:
 	JMP end1
 
-full16:
+full24:
 	CMPQ CX, $+1
-	JL   done25
+	JL   done37
 
-loop24:
+loop36:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done27
+	CMPQ   R10, $+4
+	JL     done39
 
-loop26:
-	VBROADCASTSD (R9), Y2
-	VFMADD231PD  (R8), Y2, Y0
-	VFMADD231PD  32(R8), Y2, Y1
+loop38:
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y4
+	VFMADD231PD  (R8), Y4, Y2
+	VFMADD231PD  32(R8), Y4, Y3
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y4
+	VFMADD231PD  (R8), Y4, Y2
+	VFMADD231PD  32(R8), Y4, Y3
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop38
+
+done39:
+	CMPQ R10, $+1
+	JL   done41
+
+loop40:
+	VBROADCASTSD (R9), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop26
+	JGE          loop40
 
-done27:
-	VBROADCASTSD (BX), Y2
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y2, Y1, Y1
+done41:
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y2, Y0, Y0
+	VMULPD       Y4, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VMULPD       Y4, Y1, Y1
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done29
+	CMPQ         R8, $+4
+	JL           done43
 
-loop28:
+loop42:
+	VBROADCASTSD (DX), Y2
+	VMOVUPD      (SI), Y3
+	VFNMADD231PD Y0, Y2, Y3
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      32(SI), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMOVUPD      Y3, 32(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y2
+	VMOVUPD      (SI), Y3
+	VFNMADD231PD Y0, Y2, Y3
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      32(SI), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMOVUPD      Y3, 32(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y2
+	VMOVUPD      (SI), Y3
+	VFNMADD231PD Y0, Y2, Y3
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      32(SI), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMOVUPD      Y3, 32(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y2
+	VMOVUPD      (SI), Y3
+	VFNMADD231PD Y0, Y2, Y3
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      32(SI), Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VMOVUPD      Y3, 32(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop42
+
+done43:
+	CMPQ R8, $+1
+	JL   done45
+
+loop44:
 	VBROADCASTSD (DX), Y2
 	VMOVUPD      (SI), Y3
 	VFNMADD231PD Y0, Y2, Y3
@@ -1533,60 +1793,154 @@ loop28:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop28
+	JGE          loop44
 
-done29:
+done45:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop24
+	JGE  loop36
 
-done25:
+done37:
 	JMP end1
 
-wider17:
+wider25:
 	CMPQ    R8, $+12
-	JG      wider31
-	JE      full30
+	JG      wider47
+	JE      full46
 	ANDQ    $+3, R8
 	LEAQ    ·maskWindow+32(SB), R9
 	NEGQ    R8
 	VMOVUPD (R9)(R8*8), Y0
 	CMPQ    CX, $+1
-	JL      done33
+	JL      done49
 
-loop32:
+loop48:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done35
+	CMPQ   R10, $+4
+	JL     done51
 
-loop34:
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  (R8), Y4, Y1
-	VFMADD231PD  32(R8), Y4, Y2
-	VMASKMOVPS   64(R8), Y0, Y5
-	VFMADD231PD  Y5, Y4, Y3
+loop50:
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  (R8), Y7, Y1
+	VFMADD231PD  32(R8), Y7, Y2
+	VMASKMOVPS   64(R8), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y7
+	VFMADD231PD  (R8), Y7, Y4
+	VFMADD231PD  32(R8), Y7, Y5
+	VMASKMOVPS   64(R8), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y7
+	VFMADD231PD  (R8), Y7, Y1
+	VFMADD231PD  32(R8), Y7, Y2
+	VMASKMOVPS   64(R8), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y7
+	VFMADD231PD  (R8), Y7, Y4
+	VFMADD231PD  32(R8), Y7, Y5
+	VMASKMOVPS   64(R8), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop50
+
+done51:
+	CMPQ R10, $+1
+	JL   done53
+
+loop52:
+	VBROADCASTSD (R9), Y7
+	VFMADD231PD  (R8), Y7, Y1
+	VFMADD231PD  32(R8), Y7, Y2
+	VMASKMOVPS   64(R8), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y3
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop34
+	JGE          loop52
 
-done35:
-	VBROADCASTSD (BX), Y4
-	VMULPD       Y4, Y1, Y1
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y4, Y3, Y3
+done53:
+	VBROADCASTSD (BX), Y7
+	VADDPD       Y4, Y1, Y1
+	VMULPD       Y7, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VMULPD       Y7, Y2, Y2
+	VADDPD       Y6, Y3, Y3
+	VMULPD       Y7, Y3, Y3
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done37
+	CMPQ         R8, $+4
+	JL           done55
 
-loop36:
+loop54:
+	VBROADCASTSD (DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMASKMOVPS   64(SI), Y0, Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMASKMOVPS   64(SI), Y0, Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMASKMOVPS   64(SI), Y0, Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMASKMOVPS   64(SI), Y0, Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop54
+
+done55:
+	CMPQ R8, $+1
+	JL   done57
+
+loop56:
 	VBROADCASTSD (DX), Y4
 	VMOVUPD      (SI), Y5
 	VFNMADD231PD Y1, Y4, Y5
@@ -1601,52 +1955,142 @@ loop36:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop36
+	JGE          loop56
 
-done37:
+done57:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop32
+	JGE  loop48
 
-done33:
+done49:
 	JMP end1
 
-full30:
+full46:
 	CMPQ CX, $+1
-	JL   done39
+	JL   done59
 
-loop38:
+loop58:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done41
+	CMPQ   R10, $+4
+	JL     done61
 
-loop40:
-	VBROADCASTSD (R9), Y3
-	VFMADD231PD  (R8), Y3, Y0
-	VFMADD231PD  32(R8), Y3, Y1
-	VFMADD231PD  64(R8), Y3, Y2
+loop60:
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y6
+	VFMADD231PD  (R8), Y6, Y3
+	VFMADD231PD  32(R8), Y6, Y4
+	VFMADD231PD  64(R8), Y6, Y5
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y6
+	VFMADD231PD  (R8), Y6, Y3
+	VFMADD231PD  32(R8), Y6, Y4
+	VFMADD231PD  64(R8), Y6, Y5
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop60
+
+done61:
+	CMPQ R10, $+1
+	JL   done63
+
+loop62:
+	VBROADCASTSD (R9), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop40
+	JGE          loop62
 
-done41:
-	VBROADCASTSD (BX), Y3
-	VMULPD       Y3, Y0, Y0
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y3, Y2, Y2
+done63:
+	VBROADCASTSD (BX), Y6
+	VADDPD       Y3, Y0, Y0
+	VMULPD       Y6, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	VMULPD       Y6, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VMULPD       Y6, Y2, Y2
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done43
+	CMPQ         R8, $+4
+	JL           done65
 
-loop42:
+loop64:
+	VBROADCASTSD (DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y0, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      32(SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      64(SI), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMOVUPD      Y4, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y0, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      32(SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      64(SI), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMOVUPD      Y4, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y0, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      32(SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      64(SI), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMOVUPD      Y4, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y3
+	VMOVUPD      (SI), Y4
+	VFNMADD231PD Y0, Y3, Y4
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      32(SI), Y4
+	VFNMADD231PD Y1, Y3, Y4
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      64(SI), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMOVUPD      Y4, 64(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop64
+
+done65:
+	CMPQ R8, $+1
+	JL   done67
+
+loop66:
 	VBROADCASTSD (DX), Y3
 	VMOVUPD      (SI), Y4
 	VFNMADD231PD Y0, Y3, Y4
@@ -1661,63 +2105,175 @@ loop42:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop42
+	JGE          loop66
 
-done43:
+done67:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop38
+	JGE  loop58
 
-done39:
+done59:
 	JMP end1
 
-wider31:
+wider47:
 	CMPQ    R8, $+16
-	JG      wider45
-	JE      full44
+	JG      wider69
+	JE      full68
 	ANDQ    $+3, R8
 	LEAQ    ·maskWindow+32(SB), R9
 	NEGQ    R8
 	VMOVUPD (R9)(R8*8), Y0
 	CMPQ    CX, $+1
-	JL      done47
+	JL      done71
 
-loop46:
+loop70:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done49
+	CMPQ   R10, $+4
+	JL     done73
 
-loop48:
-	VBROADCASTSD (R9), Y5
-	VFMADD231PD  (R8), Y5, Y1
-	VFMADD231PD  32(R8), Y5, Y2
-	VFMADD231PD  64(R8), Y5, Y3
-	VMASKMOVPS   96(R8), Y0, Y6
-	VFMADD231PD  Y6, Y5, Y4
+loop72:
+	VBROADCASTSD (R9), Y9
+	VFMADD231PD  (R8), Y9, Y1
+	VFMADD231PD  32(R8), Y9, Y2
+	VFMADD231PD  64(R8), Y9, Y3
+	VMASKMOVPS   96(R8), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y9
+	VFMADD231PD  (R8), Y9, Y5
+	VFMADD231PD  32(R8), Y9, Y6
+	VFMADD231PD  64(R8), Y9, Y7
+	VMASKMOVPS   96(R8), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y8
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y9
+	VFMADD231PD  (R8), Y9, Y1
+	VFMADD231PD  32(R8), Y9, Y2
+	VFMADD231PD  64(R8), Y9, Y3
+	VMASKMOVPS   96(R8), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y9
+	VFMADD231PD  (R8), Y9, Y5
+	VFMADD231PD  32(R8), Y9, Y6
+	VFMADD231PD  64(R8), Y9, Y7
+	VMASKMOVPS   96(R8), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y8
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop72
+
+done73:
+	CMPQ R10, $+1
+	JL   done75
+
+loop74:
+	VBROADCASTSD (R9), Y9
+	VFMADD231PD  (R8), Y9, Y1
+	VFMADD231PD  32(R8), Y9, Y2
+	VFMADD231PD  64(R8), Y9, Y3
+	VMASKMOVPS   96(R8), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop48
+	JGE          loop74
 
-done49:
-	VBROADCASTSD (BX), Y5
-	VMULPD       Y5, Y1, Y1
-	VMULPD       Y5, Y2, Y2
-	VMULPD       Y5, Y3, Y3
-	VMULPD       Y5, Y4, Y4
+done75:
+	VBROADCASTSD (BX), Y9
+	VADDPD       Y5, Y1, Y1
+	VMULPD       Y9, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y9, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VMULPD       Y9, Y3, Y3
+	VADDPD       Y8, Y4, Y4
+	VMULPD       Y9, Y4, Y4
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done51
+	CMPQ         R8, $+4
+	JL           done77
 
-loop50:
+loop76:
+	VBROADCASTSD (DX), Y5
+	VMOVUPD      (SI), Y6
+	VFNMADD231PD Y1, Y5, Y6
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      32(SI), Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VMOVUPD      Y6, 32(SI)
+	VMOVUPD      64(SI), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(SI)
+	VMASKMOVPS   96(SI), Y0, Y6
+	VFNMADD231PD Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y5
+	VMOVUPD      (SI), Y6
+	VFNMADD231PD Y1, Y5, Y6
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      32(SI), Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VMOVUPD      Y6, 32(SI)
+	VMOVUPD      64(SI), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(SI)
+	VMASKMOVPS   96(SI), Y0, Y6
+	VFNMADD231PD Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y5
+	VMOVUPD      (SI), Y6
+	VFNMADD231PD Y1, Y5, Y6
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      32(SI), Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VMOVUPD      Y6, 32(SI)
+	VMOVUPD      64(SI), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(SI)
+	VMASKMOVPS   96(SI), Y0, Y6
+	VFNMADD231PD Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y5
+	VMOVUPD      (SI), Y6
+	VFNMADD231PD Y1, Y5, Y6
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      32(SI), Y6
+	VFNMADD231PD Y2, Y5, Y6
+	VMOVUPD      Y6, 32(SI)
+	VMOVUPD      64(SI), Y6
+	VFNMADD231PD Y3, Y5, Y6
+	VMOVUPD      Y6, 64(SI)
+	VMASKMOVPS   96(SI), Y0, Y6
+	VFNMADD231PD Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop76
+
+done77:
+	CMPQ R8, $+1
+	JL   done79
+
+loop78:
 	VBROADCASTSD (DX), Y5
 	VMOVUPD      (SI), Y6
 	VFNMADD231PD Y1, Y5, Y6
@@ -1735,55 +2291,163 @@ loop50:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop50
+	JGE          loop78
 
-done51:
+done79:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop46
+	JGE  loop70
 
-done47:
+done71:
 	JMP end1
 
-full44:
+full68:
 	CMPQ CX, $+1
-	JL   done53
+	JL   done81
 
-loop52:
+loop80:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done55
+	CMPQ   R10, $+4
+	JL     done83
 
-loop54:
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  (R8), Y4, Y0
-	VFMADD231PD  32(R8), Y4, Y1
-	VFMADD231PD  64(R8), Y4, Y2
-	VFMADD231PD  96(R8), Y4, Y3
+loop82:
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Y8
+	VFMADD231PD  (R8), Y8, Y4
+	VFMADD231PD  32(R8), Y8, Y5
+	VFMADD231PD  64(R8), Y8, Y6
+	VFMADD231PD  96(R8), Y8, Y7
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Y8
+	VFMADD231PD  (R8), Y8, Y4
+	VFMADD231PD  32(R8), Y8, Y5
+	VFMADD231PD  64(R8), Y8, Y6
+	VFMADD231PD  96(R8), Y8, Y7
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop82
+
+done83:
+	CMPQ R10, $+1
+	JL   done85
+
+loop84:
+	VBROADCASTSD (R9), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop54
+	JGE          loop84
 
-done55:
-	VBROADCASTSD (BX), Y4
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y4, Y3, Y3
+done85:
+	VBROADCASTSD (BX), Y8
+	VADDPD       Y4, Y0, Y0
+	VMULPD       Y8, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VMULPD       Y8, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y8, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VMULPD       Y8, Y3, Y3
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done57
+	CMPQ         R8, $+4
+	JL           done87
 
-loop56:
+loop86:
+	VBROADCASTSD (DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y0, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      64(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 64(SI)
+	VMOVUPD      96(SI), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMOVUPD      Y5, 96(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y0, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      64(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 64(SI)
+	VMOVUPD      96(SI), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMOVUPD      Y5, 96(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y0, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      64(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 64(SI)
+	VMOVUPD      96(SI), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMOVUPD      Y5, 96(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Y4
+	VMOVUPD      (SI), Y5
+	VFNMADD231PD Y0, Y4, Y5
+	VMOVUPD      Y5, (SI)
+	VMOVUPD      32(SI), Y5
+	VFNMADD231PD Y1, Y4, Y5
+	VMOVUPD      Y5, 32(SI)
+	VMOVUPD      64(SI), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPD      Y5, 64(SI)
+	VMOVUPD      96(SI), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMOVUPD      Y5, 96(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop86
+
+done87:
+	CMPQ R8, $+1
+	JL   done89
+
+loop88:
 	VBROADCASTSD (DX), Y4
 	VMOVUPD      (SI), Y5
 	VFNMADD231PD Y0, Y4, Y5
@@ -1801,18 +2465,18 @@ loop56:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop56
+	JGE          loop88
 
-done57:
+done89:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop52
+	JGE  loop80
 
-done53:
+done81:
 	JMP end1
 
-wider45:
+wider69:
 end1:
 	VZEROUPPER
 	RET
@@ -1840,30 +2504,88 @@ TEXT ·reflectRowsAVX512F64(SB), NOSPLIT, $0-56
 
 loop4:
 	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
+	CMPQ   R10, $+4
 	JL     done7
 
 loop6:
-	VBROADCASTSD (R9), Z1
-	VMOVUPD.Z    (R8), K1, Z2
-	VFMADD231PD  Z2, Z1, Z0
+	VBROADCASTSD (R9), Z2
+	VMOVUPD.Z    (R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z2
+	VMOVUPD.Z    (R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z2
+	VMOVUPD.Z    (R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z0
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z2
+	VMOVUPD.Z    (R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z1
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop6
+
+done7:
+	CMPQ R10, $+1
+	JL   done9
+
+loop8:
+	VBROADCASTSD (R9), Z2
+	VMOVUPD.Z    (R8), K1, Z3
+	VFMADD231PD  Z3, Z2, Z0
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop6
+	JGE          loop8
 
-done7:
-	VBROADCASTSD (BX), Z1
-	VMULPD       Z1, Z0, Z0
+done9:
+	VBROADCASTSD (BX), Z2
+	VADDPD       Z1, Z0, Z0
+	VMULPD       Z2, Z0, Z0
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done9
+	CMPQ         R8, $+4
+	JL           done11
 
-loop8:
+loop10:
+	VBROADCASTSD (DX), Z1
+	VMOVUPD.Z    (SI), K1, Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z1
+	VMOVUPD.Z    (SI), K1, Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z1
+	VMOVUPD.Z    (SI), K1, Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z1
+	VMOVUPD.Z    (SI), K1, Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop10
+
+done11:
+	CMPQ R8, $+1
+	JL   done13
+
+loop12:
 	VBROADCASTSD (DX), Z1
 	VMOVUPD.Z    (SI), K1, Z2
 	VFNMADD231PD Z0, Z1, Z2
@@ -1872,9 +2594,9 @@ loop8:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop8
+	JGE          loop12
 
-done9:
+done13:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
@@ -1885,33 +2607,87 @@ done5:
 
 full2:
 	CMPQ CX, $+1
-	JL   done11
+	JL   done15
 
-loop10:
+loop14:
 	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done13
+	CMPQ   R10, $+4
+	JL     done17
 
-loop12:
-	VBROADCASTSD (R9), Z1
-	VFMADD231PD  (R8), Z1, Z0
+loop16:
+	VBROADCASTSD (R9), Z2
+	VFMADD231PD  (R8), Z2, Z0
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z2
+	VFMADD231PD  (R8), Z2, Z1
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z2
+	VFMADD231PD  (R8), Z2, Z0
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z2
+	VFMADD231PD  (R8), Z2, Z1
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop16
+
+done17:
+	CMPQ R10, $+1
+	JL   done19
+
+loop18:
+	VBROADCASTSD (R9), Z2
+	VFMADD231PD  (R8), Z2, Z0
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop12
+	JGE          loop18
 
-done13:
-	VBROADCASTSD (BX), Z1
-	VMULPD       Z1, Z0, Z0
+done19:
+	VBROADCASTSD (BX), Z2
+	VADDPD       Z1, Z0, Z0
+	VMULPD       Z2, Z0, Z0
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done15
+	CMPQ         R8, $+4
+	JL           done21
 
-loop14:
+loop20:
+	VBROADCASTSD (DX), Z1
+	VMOVUPD      (SI), Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z1
+	VMOVUPD      (SI), Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z1
+	VMOVUPD      (SI), Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, (SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z1
+	VMOVUPD      (SI), Z2
+	VFNMADD231PD Z0, Z1, Z2
+	VMOVUPD      Z2, (SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop20
+
+done21:
+	CMPQ R8, $+1
+	JL   done23
+
+loop22:
 	VBROADCASTSD (DX), Z1
 	VMOVUPD      (SI), Z2
 	VFNMADD231PD Z0, Z1, Z2
@@ -1920,57 +2696,133 @@ loop14:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop14
+	JGE          loop22
 
-done15:
+done23:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop10
+	JGE  loop14
 
-done11:
+done15:
 	JMP end1
 
 wider3:
 	CMPQ  R8, $+16
-	JG    wider17
-	JE    full16
+	JG    wider25
+	JE    full24
 	ANDQ  $+7, R8
 	MOVQ  $-1, R9
 	BZHIQ R8, R9, R9
 	KMOVW R9, K1
 	CMPQ  CX, $+1
-	JL    done19
+	JL    done27
 
-loop18:
+loop26:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done21
+	CMPQ   R10, $+4
+	JL     done29
 
-loop20:
-	VBROADCASTSD (R9), Z2
-	VFMADD231PD  (R8), Z2, Z0
-	VMOVUPD.Z    64(R8), K1, Z3
-	VFMADD231PD  Z3, Z2, Z1
+loop28:
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VMOVUPD.Z    64(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z1
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z4
+	VFMADD231PD  (R8), Z4, Z2
+	VMOVUPD.Z    64(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VMOVUPD.Z    64(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z1
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z4
+	VFMADD231PD  (R8), Z4, Z2
+	VMOVUPD.Z    64(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop28
+
+done29:
+	CMPQ R10, $+1
+	JL   done31
+
+loop30:
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VMOVUPD.Z    64(R8), K1, Z5
+	VFMADD231PD  Z5, Z4, Z1
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop20
+	JGE          loop30
 
-done21:
-	VBROADCASTSD (BX), Z2
-	VMULPD       Z2, Z0, Z0
-	VMULPD       Z2, Z1, Z1
+done31:
+	VBROADCASTSD (BX), Z4
+	VADDPD       Z2, Z0, Z0
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z3, Z1, Z1
+	VMULPD       Z4, Z1, Z1
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done23
+	CMPQ         R8, $+4
+	JL           done33
 
-loop22:
+loop32:
+	VBROADCASTSD (DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD.Z    64(SI), K1, Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD.Z    64(SI), K1, Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD.Z    64(SI), K1, Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD.Z    64(SI), K1, Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop32
+
+done33:
+	CMPQ R8, $+1
+	JL   done35
+
+loop34:
 	VBROADCASTSD (DX), Z2
 	VMOVUPD      (SI), Z3
 	VFNMADD231PD Z0, Z2, Z3
@@ -1982,49 +2834,121 @@ loop22:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop22
+	JGE          loop34
 
-done23:
+done35:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop18
+	JGE  loop26
 
-done19:
+done27:
 	JMP end1
 
-full16:
+full24:
 	CMPQ CX, $+1
-	JL   done25
+	JL   done37
 
-loop24:
+loop36:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done27
+	CMPQ   R10, $+4
+	JL     done39
 
-loop26:
-	VBROADCASTSD (R9), Z2
-	VFMADD231PD  (R8), Z2, Z0
-	VFMADD231PD  64(R8), Z2, Z1
+loop38:
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VFMADD231PD  64(R8), Z4, Z1
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z4
+	VFMADD231PD  (R8), Z4, Z2
+	VFMADD231PD  64(R8), Z4, Z3
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VFMADD231PD  64(R8), Z4, Z1
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z4
+	VFMADD231PD  (R8), Z4, Z2
+	VFMADD231PD  64(R8), Z4, Z3
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop38
+
+done39:
+	CMPQ R10, $+1
+	JL   done41
+
+loop40:
+	VBROADCASTSD (R9), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VFMADD231PD  64(R8), Z4, Z1
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop26
+	JGE          loop40
 
-done27:
-	VBROADCASTSD (BX), Z2
-	VMULPD       Z2, Z0, Z0
-	VMULPD       Z2, Z1, Z1
+done41:
+	VBROADCASTSD (BX), Z4
+	VADDPD       Z2, Z0, Z0
+	VMULPD       Z4, Z0, Z0
+	VADDPD       Z3, Z1, Z1
+	VMULPD       Z4, Z1, Z1
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done29
+	CMPQ         R8, $+4
+	JL           done43
 
-loop28:
+loop42:
+	VBROADCASTSD (DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      64(SI), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      64(SI), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      64(SI), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, 64(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z2
+	VMOVUPD      (SI), Z3
+	VFNMADD231PD Z0, Z2, Z3
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      64(SI), Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VMOVUPD      Z3, 64(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop42
+
+done43:
+	CMPQ R8, $+1
+	JL   done45
+
+loop44:
 	VBROADCASTSD (DX), Z2
 	VMOVUPD      (SI), Z3
 	VFNMADD231PD Z0, Z2, Z3
@@ -2036,60 +2960,154 @@ loop28:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop28
+	JGE          loop44
 
-done29:
+done45:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop24
+	JGE  loop36
 
-done25:
+done37:
 	JMP end1
 
-wider17:
+wider25:
 	CMPQ  R8, $+24
-	JG    wider31
-	JE    full30
+	JG    wider47
+	JE    full46
 	ANDQ  $+7, R8
 	MOVQ  $-1, R9
 	BZHIQ R8, R9, R9
 	KMOVW R9, K1
 	CMPQ  CX, $+1
-	JL    done33
+	JL    done49
 
-loop32:
+loop48:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done35
+	CMPQ   R10, $+4
+	JL     done51
 
-loop34:
-	VBROADCASTSD (R9), Z3
-	VFMADD231PD  (R8), Z3, Z0
-	VFMADD231PD  64(R8), Z3, Z1
-	VMOVUPD.Z    128(R8), K1, Z4
-	VFMADD231PD  Z4, Z3, Z2
+loop50:
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VMOVUPD.Z    128(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z2
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z6
+	VFMADD231PD  (R8), Z6, Z3
+	VFMADD231PD  64(R8), Z6, Z4
+	VMOVUPD.Z    128(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VMOVUPD.Z    128(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z2
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z6
+	VFMADD231PD  (R8), Z6, Z3
+	VFMADD231PD  64(R8), Z6, Z4
+	VMOVUPD.Z    128(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop50
+
+done51:
+	CMPQ R10, $+1
+	JL   done53
+
+loop52:
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VMOVUPD.Z    128(R8), K1, Z7
+	VFMADD231PD  Z7, Z6, Z2
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop34
+	JGE          loop52
 
-done35:
-	VBROADCASTSD (BX), Z3
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z3, Z1, Z1
-	VMULPD       Z3, Z2, Z2
+done53:
+	VBROADCASTSD (BX), Z6
+	VADDPD       Z3, Z0, Z0
+	VMULPD       Z6, Z0, Z0
+	VADDPD       Z4, Z1, Z1
+	VMULPD       Z6, Z1, Z1
+	VADDPD       Z5, Z2, Z2
+	VMULPD       Z6, Z2, Z2
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done37
+	CMPQ         R8, $+4
+	JL           done55
 
-loop36:
+loop54:
+	VBROADCASTSD (DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD.Z    128(SI), K1, Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop54
+
+done55:
+	CMPQ R8, $+1
+	JL   done57
+
+loop56:
 	VBROADCASTSD (DX), Z3
 	VMOVUPD      (SI), Z4
 	VFNMADD231PD Z0, Z3, Z4
@@ -2104,52 +3122,142 @@ loop36:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop36
+	JGE          loop56
 
-done37:
+done57:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop32
+	JGE  loop48
 
-done33:
+done49:
 	JMP end1
 
-full30:
+full46:
 	CMPQ CX, $+1
-	JL   done39
+	JL   done59
 
-loop38:
+loop58:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done41
+	CMPQ   R10, $+4
+	JL     done61
 
-loop40:
-	VBROADCASTSD (R9), Z3
-	VFMADD231PD  (R8), Z3, Z0
-	VFMADD231PD  64(R8), Z3, Z1
-	VFMADD231PD  128(R8), Z3, Z2
+loop60:
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VFMADD231PD  128(R8), Z6, Z2
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z6
+	VFMADD231PD  (R8), Z6, Z3
+	VFMADD231PD  64(R8), Z6, Z4
+	VFMADD231PD  128(R8), Z6, Z5
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VFMADD231PD  128(R8), Z6, Z2
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z6
+	VFMADD231PD  (R8), Z6, Z3
+	VFMADD231PD  64(R8), Z6, Z4
+	VFMADD231PD  128(R8), Z6, Z5
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop60
+
+done61:
+	CMPQ R10, $+1
+	JL   done63
+
+loop62:
+	VBROADCASTSD (R9), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VFMADD231PD  128(R8), Z6, Z2
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop40
+	JGE          loop62
 
-done41:
-	VBROADCASTSD (BX), Z3
-	VMULPD       Z3, Z0, Z0
-	VMULPD       Z3, Z1, Z1
-	VMULPD       Z3, Z2, Z2
+done63:
+	VBROADCASTSD (BX), Z6
+	VADDPD       Z3, Z0, Z0
+	VMULPD       Z6, Z0, Z0
+	VADDPD       Z4, Z1, Z1
+	VMULPD       Z6, Z1, Z1
+	VADDPD       Z5, Z2, Z2
+	VMULPD       Z6, Z2, Z2
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done43
+	CMPQ         R8, $+4
+	JL           done65
 
-loop42:
+loop64:
+	VBROADCASTSD (DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      128(SI), Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, 128(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      128(SI), Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, 128(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      128(SI), Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, 128(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z3
+	VMOVUPD      (SI), Z4
+	VFNMADD231PD Z0, Z3, Z4
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      64(SI), Z4
+	VFNMADD231PD Z1, Z3, Z4
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      128(SI), Z4
+	VFNMADD231PD Z2, Z3, Z4
+	VMOVUPD      Z4, 128(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop64
+
+done65:
+	CMPQ R8, $+1
+	JL   done67
+
+loop66:
 	VBROADCASTSD (DX), Z3
 	VMOVUPD      (SI), Z4
 	VFNMADD231PD Z0, Z3, Z4
@@ -2164,63 +3272,175 @@ loop42:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop42
+	JGE          loop66
 
-done43:
+done67:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop38
+	JGE  loop58
 
-done39:
+done59:
 	JMP end1
 
-wider31:
+wider47:
 	CMPQ  R8, $+32
-	JG    wider45
-	JE    full44
+	JG    wider69
+	JE    full68
 	ANDQ  $+7, R8
 	MOVQ  $-1, R9
 	BZHIQ R8, R9, R9
 	KMOVW R9, K1
 	CMPQ  CX, $+1
-	JL    done47
+	JL    done71
 
-loop46:
+loop70:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done49
+	CMPQ   R10, $+4
+	JL     done73
 
-loop48:
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VFMADD231PD  64(R8), Z4, Z1
-	VFMADD231PD  128(R8), Z4, Z2
-	VMOVUPD.Z    192(R8), K1, Z5
-	VFMADD231PD  Z5, Z4, Z3
+loop72:
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VMOVUPD.Z    192(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z3
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z8
+	VFMADD231PD  (R8), Z8, Z4
+	VFMADD231PD  64(R8), Z8, Z5
+	VFMADD231PD  128(R8), Z8, Z6
+	VMOVUPD.Z    192(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VMOVUPD.Z    192(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z3
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z8
+	VFMADD231PD  (R8), Z8, Z4
+	VFMADD231PD  64(R8), Z8, Z5
+	VFMADD231PD  128(R8), Z8, Z6
+	VMOVUPD.Z    192(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop72
+
+done73:
+	CMPQ R10, $+1
+	JL   done75
+
+loop74:
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VMOVUPD.Z    192(R8), K1, Z9
+	VFMADD231PD  Z9, Z8, Z3
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop48
+	JGE          loop74
 
-done49:
-	VBROADCASTSD (BX), Z4
-	VMULPD       Z4, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VMULPD       Z4, Z2, Z2
-	VMULPD       Z4, Z3, Z3
+done75:
+	VBROADCASTSD (BX), Z8
+	VADDPD       Z4, Z0, Z0
+	VMULPD       Z8, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VMULPD       Z8, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VMULPD       Z8, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VMULPD       Z8, Z3, Z3
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done51
+	CMPQ         R8, $+4
+	JL           done77
 
-loop50:
+loop76:
+	VBROADCASTSD (DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD.Z    192(SI), K1, Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop76
+
+done77:
+	CMPQ R8, $+1
+	JL   done79
+
+loop78:
 	VBROADCASTSD (DX), Z4
 	VMOVUPD      (SI), Z5
 	VFNMADD231PD Z0, Z4, Z5
@@ -2238,55 +3458,163 @@ loop50:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop50
+	JGE          loop78
 
-done51:
+done79:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop46
+	JGE  loop70
 
-done47:
+done71:
 	JMP end1
 
-full44:
+full68:
 	CMPQ CX, $+1
-	JL   done53
+	JL   done81
 
-loop52:
+loop80:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
 	MOVQ   SI, R8
 	MOVQ   DX, R9
 	MOVQ   AX, R10
-	CMPQ   R10, $+1
-	JL     done55
+	CMPQ   R10, $+4
+	JL     done83
 
-loop54:
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VFMADD231PD  64(R8), Z4, Z1
-	VFMADD231PD  128(R8), Z4, Z2
-	VFMADD231PD  192(R8), Z4, Z3
+loop82:
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VFMADD231PD  192(R8), Z8, Z3
+	ADDQ         DI, R8
+	VBROADCASTSD 8(R9), Z8
+	VFMADD231PD  (R8), Z8, Z4
+	VFMADD231PD  64(R8), Z8, Z5
+	VFMADD231PD  128(R8), Z8, Z6
+	VFMADD231PD  192(R8), Z8, Z7
+	ADDQ         DI, R8
+	VBROADCASTSD 16(R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VFMADD231PD  192(R8), Z8, Z3
+	ADDQ         DI, R8
+	VBROADCASTSD 24(R9), Z8
+	VFMADD231PD  (R8), Z8, Z4
+	VFMADD231PD  64(R8), Z8, Z5
+	VFMADD231PD  128(R8), Z8, Z6
+	VFMADD231PD  192(R8), Z8, Z7
+	ADDQ         DI, R8
+	ADDQ         $+32, R9
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop82
+
+done83:
+	CMPQ R10, $+1
+	JL   done85
+
+loop84:
+	VBROADCASTSD (R9), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VFMADD231PD  192(R8), Z8, Z3
 	ADDQ         DI, R8
 	ADDQ         $+8, R9
 	SUBQ         $+1, R10
 	CMPQ         R10, $+1
-	JGE          loop54
+	JGE          loop84
 
-done55:
-	VBROADCASTSD (BX), Z4
-	VMULPD       Z4, Z0, Z0
-	VMULPD       Z4, Z1, Z1
-	VMULPD       Z4, Z2, Z2
-	VMULPD       Z4, Z3, Z3
+done85:
+	VBROADCASTSD (BX), Z8
+	VADDPD       Z4, Z0, Z0
+	VMULPD       Z8, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VMULPD       Z8, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VMULPD       Z8, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VMULPD       Z8, Z3, Z3
 	MOVQ         AX, R8
-	CMPQ         R8, $+1
-	JL           done57
+	CMPQ         R8, $+4
+	JL           done87
 
-loop56:
+loop86:
+	VBROADCASTSD (DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      192(SI), Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, 192(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 8(DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      192(SI), Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, 192(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 16(DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      192(SI), Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, 192(SI)
+	ADDQ         DI, SI
+	VBROADCASTSD 24(DX), Z4
+	VMOVUPD      (SI), Z5
+	VFNMADD231PD Z0, Z4, Z5
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      64(SI), Z5
+	VFNMADD231PD Z1, Z4, Z5
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      128(SI), Z5
+	VFNMADD231PD Z2, Z4, Z5
+	VMOVUPD      Z5, 128(SI)
+	VMOVUPD      192(SI), Z5
+	VFNMADD231PD Z3, Z4, Z5
+	VMOVUPD      Z5, 192(SI)
+	ADDQ         DI, SI
+	ADDQ         $+32, DX
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop86
+
+done87:
+	CMPQ R8, $+1
+	JL   done89
+
+loop88:
 	VBROADCASTSD (DX), Z4
 	VMOVUPD      (SI), Z5
 	VFNMADD231PD Z0, Z4, Z5
@@ -2304,18 +3632,18 @@ loop56:
 	ADDQ         $+8, DX
 	SUBQ         $+1, R8
 	CMPQ         R8, $+1
-	JGE          loop56
+	JGE          loop88
 
-done57:
+done89:
 	ADDQ $+8, BX
 	SUBQ $+1, CX
 	CMPQ CX, $+1
-	JGE  loop52
+	JGE  loop80
 
-done53:
+done81:
 	JMP end1
 
-wider45:
+wider69:
 end1:
 	VZEROUPPER
 	RET

@@ -1,7 +1,8 @@
 // Package eig solves the small symmetric eigenproblems inside the solvers.
 //
-// A matrix is reduced to tridiagonal form by Householder reflectors, that is
-// solved by divide and conquer, and the wanted vectors are transformed back.
+// A matrix is reduced to tridiagonal form by Householder reflectors, by way of a
+// band if it is large. That is solved by divide and conquer, and the wanted
+// vectors alone are transformed back.
 package eig
 
 import (
@@ -21,8 +22,6 @@ const (
 	// negligible is treated as zero in a matrix scaled to about 1. It is far below
 	// rounding, yet large enough that no square or reciprocal leaves the range.
 	negligible = 0x1p-160
-	// maxStrip is the most vectors that are transformed back together.
-	maxStrip = 24
 )
 
 var errNotFinite = errors.New("the matrix of an eigenproblem has an entry that is not finite")
@@ -63,62 +62,4 @@ func unitScale(a blas.Dense[float64]) (float64, error) {
 	}
 	_, exp := math.Frexp(largest)
 	return math.Ldexp(1, -min(max(exp, -1022), 1022)), nil
-}
-
-// solve fills values and vectors with the leading eigenpairs of scale times a.
-func solve(ctx context.Context, p *par.Pool, a blas.Dense[float64], scale float64, values []float64, vectors blas.Dense[float64]) error {
-	room := arenas.Get().(*arena)
-	defer room.release()
-	n, k := vectors.Dims()
-	if n < minShared {
-		p = nil
-	}
-
-	d, e := room.floats(n), room.floats(n)
-	q, err := tridiagonalize(ctx, room, lowerBlocks(room, a, scale), d, e)
-	if err != nil {
-		return err
-	}
-	t := newTree(room, d, e, a)
-	if err := t.solve(ctx, p, k); err != nil {
-		return err
-	}
-
-	// A strip of vectors stays in cache while all the reflectors pass over it.
-	q.prepare(p, room)
-	_, width := kernels.TileShape[float64]()
-	width = min(width, maxStrip)
-	strips := room.floats(p.Workers() * n * width)
-	p.Range(k, width, func(lo, hi, worker int) {
-		if ctx.Err() != nil {
-			return
-		}
-		z := blas.Dense[float64]{Rows: n, Cols: hi - lo, Stride: width, Data: strips[worker*n*width:]}
-		for j := lo; j < hi; j++ {
-			row := t.order[n-1-j]
-			values[j] = t.values[row]
-			for i, x := range t.vectors.Row(row) {
-				z.Data[i*width+j-lo] = x
-			}
-		}
-		q.apply(z)
-		kernels.Pack(n, z.Cols, z.Data, width, vectors.Data[lo:], vectors.Stride)
-	})
-	return ctx.Err()
-}
-
-// lowerBlocks returns scale times a, padded with zeros to whole blocks. Only the
-// blocks on and below the diagonal are set.
-func lowerBlocks(room *arena, a blas.Dense[float64], scale float64) blas.Dense[float64] {
-	n := roundUp(a.Rows, kernels.SymBlock)
-	b := room.matrix(n, n)
-	for i := range n {
-		row, set := b.Row(i)[:roundUp(i+1, kernels.SymBlock)], 0
-		if i < a.Rows {
-			set = min(len(row), a.Cols)
-			kernels.Scale(scale, a.Row(i)[:set], row)
-		}
-		clear(row[set:])
-	}
-	return b
 }

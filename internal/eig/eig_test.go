@@ -173,23 +173,36 @@ func check(t rapid.TB, p *par.Pool, a matrix, k, exp int) {
 	}
 }
 
+// eachReduction runs f as it is, and with every matrix reduced by way of a band.
+func eachReduction(t *testing.T, f func(*testing.T)) {
+	t.Helper()
+	t.Run("usual", f)
+	defer func(n int) { minTwoStages = n }(minTwoStages)
+	minTwoStages = -1000
+	t.Run("band", f)
+}
+
 func TestSmallOrders(t *testing.T) {
-	testkit.EachTier(t, func(t *testing.T) {
-		testkit.Check(t, func(t *rapid.T) {
-			rng := testkit.Rand(t)
-			n := 1 + rng.IntN(rapid.SampledFrom([]int{10, 40, 130}).Draw(t, "most"))
-			g, exp := gallery[rng.IntN(len(gallery))], rapid.SampledFrom([]int{0, -900, 900}).Draw(t, "exp")
-			a := g.make(rng, n)
-			if g.name == "wild" {
-				exp = max(exp, 0) // or all its entries might underflow
-			}
-			t.Logf("%s of order %d", g.name, n)
-			check(t, nil, a, 1+rng.IntN(n), exp)
-		})
+	eachReduction(t, func(t *testing.T) { testkit.EachTier(t, testSmallOrders) })
+}
+
+func testSmallOrders(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		rng := testkit.Rand(t)
+		n := 1 + rng.IntN(rapid.SampledFrom([]int{10, 40, 130}).Draw(t, "most"))
+		g, exp := gallery[rng.IntN(len(gallery))], rapid.SampledFrom([]int{0, -900, 900}).Draw(t, "exp")
+		a := g.make(rng, n)
+		if g.name == "wild" {
+			exp = max(exp, 0) // or all its entries might underflow
+		}
+		t.Logf("%s of order %d", g.name, n)
+		check(t, nil, a, 1+rng.IntN(n), exp)
 	})
 }
 
-func TestGallery(t *testing.T) {
+func TestGallery(t *testing.T) { eachReduction(t, testGallery) }
+
+func testGallery(t *testing.T) {
 	p := par.New(2)
 	defer p.Close()
 	orders := []int{1, 2, 3, 64, 189, 530}
@@ -217,7 +230,9 @@ func TestEndsOfTheRange(t *testing.T) {
 	}
 }
 
-func TestSameBitsOnAnyPool(t *testing.T) {
+func TestSameBitsOnAnyPool(t *testing.T) { eachReduction(t, testSameBits) }
+
+func testSameBits(t *testing.T) {
 	for _, g := range gallery[:3] {
 		a := g.make(rand.New(rand.NewPCG(3, 4)), 600)
 		var want []float64
@@ -237,7 +252,9 @@ func TestSameBitsOnAnyPool(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestRefusals(t *testing.T) { eachReduction(t, testRefusals) }
+
+func testRefusals(t *testing.T) {
 	for _, x := range []float64{math.NaN(), math.Inf(-1)} {
 		if _, _, err := Top(t.Context(), nil, blas.NewDense(2, 2, []float64{1, x, x, 1}), 1); !errors.Is(err, errNotFinite) {
 			t.Errorf("entry %v: got %v", x, err)

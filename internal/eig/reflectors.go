@@ -62,14 +62,17 @@ func triangularFactor(v blas.Dense[float64], tau, t []float64) {
 	}
 }
 
-// apply multiplies z, at most one tile wide, by the orthogonal matrix.
+// apply multiplies z, at most stripWidth wide, by the orthogonal matrix.
 func (q *reflectors) apply(z blas.Dense[float64]) {
-	var w, tw [maxBlock * maxStrip]float64
-	k := z.Cols
+	var w, tw [maxBlock * stripWidth]float64
+	_, width := kernels.TileShape[float64]()
 	for lo := q.gap; lo < len(q.tau); lo += q.block {
 		v := q.rows(lo)
-		kernels.Tile(v.Rows, k, v.Cols, 1, v.Data, v.Stride, 1, z.Data, z.Stride, 0, w[:], k)
-		kernels.Tile(v.Rows, k, v.Rows, 1, q.t[lo*q.block:], v.Rows, 1, w[:], k, 0, tw[:], k)
-		kernels.Tile(v.Cols, k, v.Rows, -1, v.Data, 1, v.Stride, tw[:], k, 1, z.Data, z.Stride)
+		for j := 0; j < z.Cols; j += width {
+			k := min(width, z.Cols-j)
+			kernels.Tile(v.Rows, k, v.Cols, 1, v.Data, v.Stride, 1, z.Data[j:], z.Stride, 0, w[:], k)
+			kernels.Tile(v.Rows, k, v.Rows, 1, q.t[lo*q.block:], v.Rows, 1, w[:], k, 0, tw[:], k)
+			kernels.Tile(v.Cols, k, v.Rows, -1, v.Data, 1, v.Stride, tw[:], k, 1, z.Data[j:], z.Stride)
+		}
 	}
 }

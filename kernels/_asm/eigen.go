@@ -161,29 +161,35 @@ func reflectRows(g *gen) {
 	g.forWidths(g.param("n"), rowVectors, func(s span) {
 		g.countDown(k, 1, func() {
 			// Both passes step through the m rows and the m elements of v.
-			pass := func(row, elem reg.Register, body func(x reg.VecVirtual, j int)) {
+			pass := func(row, elem reg.Register, body func(x reg.VecVirtual, i, j int)) {
 				count := g.GP64()
 				g.MOVQ(m, count)
-				g.countDown(count, 1, func() {
-					x := g.splat(elem, 0)
-					for j := range s.vectors {
-						body(x, j)
-					}
-					g.ADDQ(lda, row)
-					g.ADDQ(imm(g.elem), elem)
-				})
+				for _, unroll := range []int{4, 1} {
+					g.countDown(count, unroll, func() {
+						for i := range unroll {
+							x := g.splat(elem, i*g.elem)
+							for j := range s.vectors {
+								body(x, i, j)
+							}
+							g.ADDQ(lda, row)
+						}
+						g.ADDQ(imm(unroll*g.elem), elem)
+					})
+				}
 			}
-			acc, row, elem := g.zeros(s.vectors), g.GP64(), g.GP64()
+			// Even and odd rows have their own sums, to hide the latency of additions.
+			acc, row, elem := [2][]reg.VecVirtual{g.zeros(s.vectors), g.zeros(s.vectors)}, g.GP64(), g.GP64()
 			g.MOVQ(a, row)
 			g.MOVQ(v, elem)
-			pass(row, elem, func(x reg.VecVirtual, j int) { g.fma(s.source(at(row), j), x, acc[j]) })
+			pass(row, elem, func(x reg.VecVirtual, i, j int) { g.fma(s.source(at(row), j), x, acc[i%2][j]) })
 			factor := g.splat(tau, 0)
-			for _, sum := range acc {
+			for j, sum := range acc[0] {
+				g.add(acc[1][j], sum, sum)
 				g.mul(factor, sum, sum)
 			}
-			pass(a, v, func(x reg.VecVirtual, j int) {
+			pass(a, v, func(x reg.VecVirtual, _, j int) {
 				y := s.load(at(a), j)
-				g.fnma(acc[j], x, y)
+				g.fnma(acc[0][j], x, y)
 				s.store(y, at(a), j)
 			})
 			g.ADDQ(imm(g.elem), tau)

@@ -1,0 +1,97 @@
+package eig
+
+import (
+	"context"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// stripWidth is the most vectors that are transformed back together.
+const stripWidth = 24
+
+// minTwoStages is the order from which a band is worth its second set of
+// reflectors. Each wanted vector and each dense row raises it a little. Tests
+// lower it.
+var minTwoStages = 400
+
+// solve fills values and vectors with the leading eigenpairs of scale times a.
+func solve(ctx context.Context, p *par.Pool, a blas.Dense[float64], scale float64, values []float64, vectors blas.Dense[float64]) error {
+	room := arenas.Get().(*arena)
+	defer room.release()
+	n, k := vectors.Dims()
+	if n < minShared {
+		p = nil
+	}
+
+	d, e := room.floats(n), room.floats(n)
+	q, b, err := reduce(ctx, p, room, a, scale, k, d, e)
+	if err != nil {
+		return err
+	}
+	t := newTree(room, d, e, a)
+	if err := t.solve(ctx, p, k); err != nil {
+		return err
+	}
+
+	// A strip of vectors stays in cache while all the reflectors pass over it.
+	q.prepare(p, room)
+	strips := room.floats(p.Workers() * n * stripWidth)
+	p.Range(k, stripWidth, func(lo, hi, worker int) {
+		if ctx.Err() != nil {
+			return
+		}
+		z := blas.Dense[float64]{Rows: n, Cols: hi - lo, Stride: stripWidth, Data: strips[worker*n*stripWidth:]}
+		for j := lo; j < hi; j++ {
+			row := t.order[n-1-j]
+			values[j] = t.values[row]
+			for i, x := range t.vectors.Row(row) {
+				z.Data[i*stripWidth+j-lo] = x
+			}
+		}
+		if b != nil {
+			b.apply(z)
+		}
+		q.apply(z)
+		kernels.Pack(n, z.Cols, z.Data, stripWidth, vectors.Data[lo:], vectors.Stride)
+	})
+	return ctx.Err()
+}
+
+// reduce sets d and e to the tridiagonal form of scale times a. The band is nil
+// unless it took two stages.
+func reduce(ctx context.Context, p *par.Pool, room *arena, a blas.Dense[float64], scale float64, k int, d, e []float64) (*reflectors, *band, error) {
+	n, dense := a.Rows, denseOrder(a)
+	if n < minTwoStages+(400*k+500*dense)/n {
+		q, err := tridiagonalize(ctx, room, lowerBlocks(room, a, scale, kernels.SymBlock), d, e)
+		return q, nil, err
+	}
+	b := newBand(room, n)
+	for i := dense; i < n; i++ {
+		inBand := a.Row(i)[i-bandwidth : i+1]
+		kernels.Scale(scale, inBand, inBand)
+		b.setRow(i, a.Row(i))
+	}
+	q, err := reduceToBand(ctx, p, room, lowerBlocks(room, a.Slice(0, dense, 0, dense), scale, denseBlock), dense, b)
+	if err != nil {
+		return nil, nil, err
+	}
+	return q, b, b.tridiagonalize(ctx, d, e)
+}
+
+// lowerBlocks returns scale times a, padded with zeros to whole blocks. Only the
+// blocks on and below the diagonal are set.
+func lowerBlocks(room *arena, a blas.Dense[float64], scale float64, block int) blas.Dense[float64] {
+	n := roundUp(a.Rows, block)
+	b := room.matrix(n, n)
+	for i := range n {
+		row, set := b.Row(i)[:roundUp(i+1, block)], 0
+		if i < a.Rows {
+			set = min(len(row), a.Cols)
+			kernels.Scale(scale, a.Row(i)[:set], row)
+		}
+		clear(row[set:])
+	}
+	return b
+}
