@@ -1,6 +1,7 @@
 package svd
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -69,8 +70,9 @@ type Options struct {
 	// reached only by a run that has stalled.
 	MaxIter int
 
-	// Passes, for Randomized, is a fixed number of products of a sketch of
-	// k + Oversample columns with A'A, in place of the tolerance.
+	// Passes, for Randomized, replaces the tolerance by a fixed number of power
+	// steps on a sketch of k + Oversample columns. The result is the best in the
+	// span of all the steps, and falling short of Tol is then no error.
 	Passes int
 
 	// Oversample, for Randomized, is the number of columns of the sketch beyond k.
@@ -96,4 +98,26 @@ type Progress struct {
 	Iterations int // block products with A'A so far
 	Converged  int // triplets that had converged at the last check
 	K          int // triplets wanted
+}
+
+// maxDirect is the longest short side for which Direct may be asked when k is
+// far below it. The Gram matrix then takes 2 GiB.
+const maxDirect = 1 << 14
+
+// check returns an error for options that make no sense for k triplets of a
+// matrix whose shorter side is n.
+func (o Options) check(n, k int) error {
+	switch {
+	case o.Method < Auto || o.Method > Direct:
+		return fmt.Errorf("unknown method %d", int(o.Method))
+	case !(o.Tol >= 0 && o.Tol < 1):
+		return fmt.Errorf("the tolerance is %v, but must be below 1, and positive or zero for the default", o.Tol)
+	case o.MaxIter < 0 || o.Passes < 0 || o.Workers < 0:
+		return fmt.Errorf("MaxIter, Passes and Workers are %d, %d and %d, but none may be negative", o.MaxIter, o.Passes, o.Workers)
+	case o.Method != Randomized && (o.Passes != 0 || o.Oversample != 0):
+		return errors.New("passes and oversampling apply only to the randomized method")
+	case o.Method == Direct && n > max(maxDirect, 4*k):
+		return fmt.Errorf("the direct method is limited to a shorter side of %d, and this matrix has %d: use auto or lanczos", maxDirect, n)
+	}
+	return nil
 }

@@ -1,0 +1,126 @@
+package orth
+
+import (
+	"math"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// A correction replaces X by (X - Q h) m.
+type correction struct{ h, m Small }
+
+// newCorrection returns the correction that would make X orthonormal and
+// orthogonal to Q in exact arithmetic, given h = Q'X and gram = X'X. It also
+// returns r, the inverse of its m, and the most that it magnifies a column's
+// rounding errors.
+//
+// The Gram matrix of X - Q h is gram - h'h, and r is its Cholesky factor. Columns
+// are scaled to unit length first, so their sizes do not matter. A pivot lost in
+// rounding leaves its column projected but not normalised, for the next pass.
+func newCorrection(h, gram Small, eps float64) (r Small, c correction, growth float64) {
+	n := gram.Rows
+	norms := make([]float64, n)
+	for j := range norms {
+		norms[j] = math.Sqrt(gram.At(j, j))
+	}
+	s := blas.NewDense[float64](n, n, nil)
+	for i := range n {
+		row := s.Row(i)
+		for j, v := range gram.Row(i) {
+			row[j] = v / (norms[i] * norms[j])
+		}
+	}
+	scaled := Convert[float64](h)
+	for i := range h.Rows {
+		row := scaled.Row(i)
+		for j := range row {
+			row[j] /= norms[j]
+		}
+	}
+	blas.Gemm(nil, blas.Trans, blas.NoTrans, -1, scaled, scaled, 1, s)
+
+	r, order := cholesky(s, 64*eps*math.Sqrt(float64(n)))
+	m := invert(r, order)
+	squares := make([]float64, n)
+	for i := range n {
+		mRow, rRow := m.Row(i), r.Row(i)
+		for j, v := range mRow {
+			squares[j] += v * v
+			mRow[j] = v / norms[i]
+			rRow[j] *= norms[j]
+		}
+	}
+	for _, v := range squares {
+		growth = max(growth, math.Sqrt(v))
+	}
+	return r, correction{h, m}, growth
+}
+
+// cholesky returns r with r'r = s, which is upper triangular once its rows and
+// columns are both taken in the order returned. That is the natural order unless
+// a pivot is much smaller than another. Pivots below floor are raised to it, and
+// their rows left otherwise empty.
+func cholesky(s Small, floor float64) (r Small, order []int) {
+	n := s.Rows
+	r, order = blas.NewDense[float64](n, n, nil), make([]int, n)
+	pivots := make([]float64, n)
+	for j := range n {
+		order[j], pivots[j] = j, s.At(j, j)
+	}
+	first := 0 // every column before it has had its turn
+	for step := range n {
+		best := step
+		for l := step; l < n; l++ {
+			if pivots[order[l]] > pivots[order[best]] {
+				best = l
+			}
+		}
+		if pivots[order[step]] < pivots[order[best]]/16 {
+			order[step], order[best] = order[best], order[step]
+		}
+		j := order[step]
+		row := r.Row(j)
+		if !(pivots[j] > floor) {
+			row[j] = math.Sqrt(floor)
+			continue
+		}
+		if j == step && first == step {
+			first++
+		}
+		copy(row[first:], s.Row(j)[first:])
+		for _, i := range order[:step] {
+			kernels.Axpy(-r.Data[i*n+j], r.Row(i)[first:], row[first:])
+		}
+		for _, i := range order[:step] {
+			row[i] = 0
+		}
+		root := math.Sqrt(pivots[j])
+		kernels.Scale(1/root, row, row)
+		row[j] = root
+		for _, l := range order[step+1:] {
+			pivots[l] -= row[l] * row[l]
+		}
+	}
+	return r, order
+}
+
+// invert returns the inverse of a factor from cholesky.
+func invert(r Small, order []int) Small {
+	n := r.Rows
+	m := blas.NewDense[float64](n, n, nil)
+	starts := make([]int, n) // where each finished row of m stops being zero
+	first := n
+	for step := n - 1; step >= 0; step-- {
+		i := order[step]
+		first = min(first, i)
+		starts[i] = first
+		row, factors := m.Row(i), r.Row(i)
+		row[i] = 1
+		for _, l := range order[step+1:] {
+			kernels.Axpy(-factors[l], m.Row(l)[starts[l]:], row[starts[l]:])
+		}
+		kernels.Scale(1/factors[i], row, row)
+	}
+	return m
+}

@@ -1,0 +1,55 @@
+package orth
+
+import (
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// Width returns the number of columns of the blocks side by side.
+func Width[T kernels.Float](blocks []blas.Dense[T]) (n int) {
+	for _, b := range blocks {
+		n += b.Cols
+	}
+	return n
+}
+
+// Identity returns the identity of order n.
+func Identity(n int) Small {
+	m := blas.NewDense[float64](n, n, nil)
+	for i := range n {
+		m.Data[i*n+i] = 1
+	}
+	return m
+}
+
+// Product returns A B.
+func Product(p *par.Pool, a, b Small) Small {
+	c := blas.NewDense[float64](a.Rows, b.Cols, nil)
+	blas.Gemm(p, blas.NoTrans, blas.NoTrans, 1, a, b, 0, c)
+	return c
+}
+
+// Transposed returns a copy of A'.
+func Transposed(a Small) Small {
+	t := blas.NewDense[float64](a.Cols, a.Rows, nil)
+	kernels.Transpose(a.Rows, a.Cols, a.Data, a.Stride, t.Data, t.Stride)
+	return t
+}
+
+// Copy copies src to dst, which has the same size.
+func Copy[T kernels.Float](dst, src blas.Dense[T]) {
+	kernels.Pack(src.Rows, src.Cols, src.Data, src.Stride, dst.Data, dst.Stride)
+}
+
+// Convert returns a contiguous copy of m with elements of type To.
+func Convert[To, From kernels.Float](m blas.Dense[From]) blas.Dense[To] {
+	c := blas.NewDense[To](m.Rows, m.Cols, nil)
+	for i := range m.Rows {
+		row := c.Row(i)
+		for j, v := range m.Row(i) {
+			row[j] = To(v)
+		}
+	}
+	return c
+}

@@ -1,0 +1,160 @@
+// Package orth orthonormalises tall blocks of vectors.
+//
+// The method is block Gram-Schmidt fused with Cholesky QR, repeated until the
+// measured inner products are small. One pass over the rows applies a correction
+// and measures for the next, so a block is read two or three times in all.
+package orth
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// Small is a matrix of coefficients. These are float64 whatever the vectors are.
+type Small = blas.Dense[float64]
+
+// A Workspace holds the pool, the random source and the scratch of one solve.
+type Workspace[T kernels.Float] struct {
+	pool    *par.Pool
+	rng     *rand.PCG
+	scratch [][]T // for each worker
+}
+
+// NewWorkspace returns a workspace whose random vectors follow from the seed.
+func NewWorkspace[T kernels.Float](p *par.Pool, seed uint64) *Workspace[T] {
+	return &Workspace[T]{pool: p, rng: rand.NewPCG(seed, 0), scratch: make([][]T, p.Workers())}
+}
+
+// Randomize fills x with independent values, uniform in (-1, 1).
+func (w *Workspace[T]) Randomize(x blas.Dense[T]) {
+	seed := w.rng.Uint64()
+	w.pool.Range(x.Rows, 1+1<<14/x.Cols, func(lo, hi, _ int) {
+		rng := rand.NewPCG(seed, uint64(lo))
+		for i := lo; i < hi; i++ {
+			row := x.Row(i)
+			for j := range row {
+				row[j] = T(int64(rng.Uint64())) * 0x1p-63
+			}
+		}
+	})
+}
+
+// Orthonormalize replaces X by orthonormal columns Y that are orthogonal to Q,
+// the blocks of against side by side, and returns H and R with X = Q H + Y R.
+//
+// Where X has too low a rank, random directions complete Y and their rows of R
+// are zero. Q and X together must have no more columns than rows. R is upper
+// triangular unless X is ill conditioned.
+func (w *Workspace[T]) Orthonormalize(x blas.Dense[T], against []blas.Dense[T]) (h, r Small) {
+	f := w.factor(x, against)
+	if !f.done {
+		w.pass(x, against, &f.step, false)
+	}
+	return f.h, f.r
+}
+
+// Factor is Orthonormalize against nothing, with the last pass left to the
+// caller, who can merge it with another product: Y is the new X times M.
+func (w *Workspace[T]) Factor(x blas.Dense[T]) (m, r Small) {
+	f := w.factor(x, nil)
+	if f.done {
+		return Identity(x.Cols), f.r
+	}
+	return f.step.m, f.r
+}
+
+// A factorization has X = Q h + Y r, where Y is the current X after step.
+type factorization struct {
+	h, r Small
+	step correction
+	done bool // X is orthonormal as it stands, and there is no step
+}
+
+// maxPasses is far above need: each pass gains half the digits of T, and a
+// column is refilled once it has lost them all.
+const maxPasses = 12
+
+func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factorization {
+	eps := operand.Eps[T]()
+	f := factorization{h: blas.NewDense[float64](Width(against), x.Cols, nil), r: Identity(x.Cols)}
+	h, gram := w.pass(x, against, nil, true)
+	negligible := make([]float64, x.Cols)
+	for j := range negligible {
+		negligible[j] = eps * math.Sqrt(gram.At(j, j))
+	}
+	for pass := range maxPasses {
+		if pass > 0 && isOrthonormal(h, gram, 16*eps) {
+			f.done = true
+			break
+		}
+		if w.refill(x, gram, f.r, negligible) {
+			h, gram = w.pass(x, against, nil, true)
+		}
+		r, step, growth := newCorrection(h, gram, eps)
+		f.step = step
+		blas.Gemm(w.pool, blas.NoTrans, blas.NoTrans, 1, h, f.r, 1, f.h)
+		if pass > 0 || hasZeroDiagonal(f.r) {
+			r = Product(w.pool, r, f.r)
+		}
+		f.r = r
+		if growth <= 2 { // rounding errors are barely magnified: no need to measure again
+			break
+		}
+		h, gram = w.pass(x, against, &step, true)
+	}
+	return f
+}
+
+func hasZeroDiagonal(r Small) bool {
+	for j := range r.Rows {
+		if r.At(j, j) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isOrthonormal reports whether h is zero and gram the identity, within tol.
+func isOrthonormal(h, gram Small, tol float64) bool {
+	for _, v := range h.Data {
+		if math.Abs(v) > tol {
+			return false
+		}
+	}
+	for i := range gram.Rows {
+		for j, v := range gram.Row(i) {
+			if i == j {
+				v--
+			}
+			if math.Abs(v) > tol {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// refill replaces the columns of x that are only rounding error by random ones,
+// and reports whether there were any. Column j adds |x_j| r[j, l] to column l of
+// the original. A row of r that is zero marks a column that is random already.
+func (w *Workspace[T]) refill(x blas.Dense[T], gram, r Small, negligible []float64) bool {
+	refilled := false
+	for j := range x.Cols {
+		norm, matters, random := math.Sqrt(gram.At(j, j)), false, true
+		for l, v := range r.Row(j) {
+			matters = matters || norm*math.Abs(v) > negligible[l]
+			random = random && v == 0
+		}
+		if norm == 0 || !matters && !random {
+			w.Randomize(x.ColRange(j, j+1))
+			clear(r.Row(j))
+			refilled = true
+		}
+	}
+	return refilled
+}

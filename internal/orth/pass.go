@@ -1,0 +1,138 @@
+package orth
+
+import (
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+const (
+	// chunkLen is the number of elements of a narrow block that are worked on
+	// together. They stay in the first-level cache while other blocks stream by.
+	chunkLen = 2048
+	// wideChunk is the rows of a wide block: enough to repay packing the other factor.
+	wideChunk = 192
+	// taskWork is the fewest multiply-adds that repay a task.
+	taskWork = 1 << 18
+)
+
+// chunks returns the rows to work on at a time and the rows of a task, for a
+// product of rows of that depth with a matrix of that width.
+func chunks(depth, width int) (chunk, grain int) {
+	chunk = wideChunk
+	if width <= 16 {
+		chunk = chunkLen / max(width, 8)
+	}
+	return chunk, chunk * (1 + taskWork/(chunk*depth*width+1))
+}
+
+// Scratch returns a matrix for the worker's own use, until its next call.
+func (w *Workspace[T]) Scratch(worker, rows, cols int) blas.Dense[T] {
+	if len(w.scratch[worker]) < rows*cols {
+		w.scratch[worker] = mem.Make[T](rows * cols)
+	}
+	return blas.NewDense(rows, cols, w.scratch[worker][:rows*cols])
+}
+
+// pass applies c to x, unless it is nil. Then, if asked, it measures Q'X and X'X.
+func (w *Workspace[T]) pass(x blas.Dense[T], against []blas.Dense[T], c *correction, measure bool) (h, gram Small) {
+	width, b := Width(against), x.Cols
+	var coefs, m blas.Dense[T]
+	if c != nil {
+		coefs, m = Convert[T](c.h), Convert[T](c.m)
+	}
+	chunk, grain := chunks(width+b, b)
+	rows := func(acc []T, lo, hi, worker int) {
+		for ; lo < hi; lo += chunk {
+			end := min(hi, lo+chunk)
+			part := x.RowRange(lo, end)
+			if c != nil {
+				rest := w.Scratch(worker, end-lo, b)
+				Copy(rest, part)
+				eachBlock(against, lo, end, coefs, func(q, coefs blas.Dense[T]) {
+					blas.Gemm(nil, blas.NoTrans, blas.NoTrans, -1, q, coefs, 1, rest)
+				})
+				blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, rest, m, 0, part)
+			}
+			if measure {
+				sums := blas.NewDense(width+b, b, acc)
+				eachBlock(against, lo, end, sums, func(q, sums blas.Dense[T]) {
+					blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, q, part, 1, sums)
+				})
+				addGram(sums.RowRange(width, width+b), part)
+			}
+		}
+	}
+	if !measure {
+		w.pool.Range(x.Rows, grain, func(lo, hi, worker int) { rows(nil, lo, hi, worker) })
+		return h, gram
+	}
+	sums := blas.NewDense[T](width+b, b, nil)
+	par.Sum(w.pool, sums.Data, x.Rows, max(grain, 4*b), rows)
+	all := Convert[float64](sums)
+	h, gram = all.RowRange(0, width), all.RowRange(width, width+b)
+	for i := range b {
+		for j := range i {
+			gram.Data[i*b+j] = gram.Data[j*b+i]
+		}
+	}
+	return h, gram
+}
+
+// addGram adds X'X to at least the upper triangle of sum.
+func addGram[T kernels.Float](sum, x blas.Dense[T]) {
+	if x.Cols <= 48 {
+		blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, x, x, 1, sum)
+		return
+	}
+	blas.Syrk(nil, blas.Upper, blas.Trans, 1, x, 1, sum)
+}
+
+// eachBlock calls f with rows [lo, hi) of each block and its rows of coefs.
+func eachBlock[T kernels.Float](blocks []blas.Dense[T], lo, hi int, coefs blas.Dense[T], f func(q, coefs blas.Dense[T])) {
+	at := 0
+	for _, q := range blocks {
+		f(q.RowRange(lo, hi), coefs.RowRange(at, at+q.Cols))
+		at += q.Cols
+	}
+}
+
+// Project removes from x its components along the orthonormal columns of q.
+func (w *Workspace[T]) Project(x, q blas.Dense[T]) {
+	if q.Cols == 0 {
+		return
+	}
+	h := blas.NewDense[T](q.Cols, x.Cols, nil)
+	blas.Gemm(w.pool, blas.Trans, blas.NoTrans, 1, q, x, 0, h)
+	blas.Gemm(w.pool, blas.NoTrans, blas.NoTrans, -1, q, h, 1, x)
+}
+
+// Combine sets the blocks of dst, side by side, to those of src times coefs.
+// A block may be in both.
+func (w *Workspace[T]) Combine(dst, src []blas.Dense[T], coefs Small) {
+	c := Convert[T](coefs)
+	_, grain := chunks(c.Rows, c.Cols)
+	w.pool.Range(src[0].Rows, grain, func(lo, hi, worker int) {
+		for ; lo < hi; lo += wideChunk {
+			end := min(hi, lo+wideChunk)
+			both := w.Scratch(worker, end-lo, c.Rows+c.Cols)
+			in, out := both.ColRange(0, c.Rows), both.ColRange(c.Rows, both.Cols)
+			at := 0
+			for _, q := range src {
+				Copy(in.ColRange(at, at+q.Cols), q.RowRange(lo, end))
+				at += q.Cols
+			}
+			if len(dst) == 1 {
+				blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, in, c, 0, dst[0].RowRange(lo, end))
+				continue
+			}
+			blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, in, c, 0, out)
+			at = 0
+			for _, q := range dst {
+				Copy(q.RowRange(lo, end), out.ColRange(at, at+q.Cols))
+				at += q.Cols
+			}
+		}
+	})
+}

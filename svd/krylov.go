@@ -1,0 +1,180 @@
+package svd
+
+import (
+	"math"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/eig"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// A krylov is a block Lanczos relation for the Gram operator G,
+//
+//	G Q = Q T + N C,
+//
+// where Q is all but the last of blocks, N is the last, and C is zero outside
+// the columns of Q's last few blocks.
+//
+// Each new block is orthogonalised against its neighbours only. Orthogonality to
+// the older ones decays as Ritz vectors converge, and is restored before it passes
+// the square root of eps, which keeps T accurate (Simon's partial
+// reorthogonalisation). The decay is measured on a random sketch of the older
+// blocks, not estimated by a recurrence.
+type krylov[T kernels.Float] struct {
+	*solver[T]
+	blocks []blas.Dense[T]
+	spare  []blas.Dense[T]
+	t      orth.Small // T, and below it C
+	near   int        // the first block that C couples to N
+
+	sketch   blas.Dense[T] // random combinations of blocks[:sketched]
+	sketched int
+	maxLoss  float64
+	clean    bool // N is orthogonal to all of Q, to working precision
+	pair     buffer[T]
+}
+
+func newKrylov[T kernels.Float](s *solver[T], capacity int) *krylov[T] {
+	k := &krylov[T]{
+		solver:  s,
+		t:       blas.NewDense[float64](capacity+s.block, capacity, nil),
+		sketch:  blas.NewDense[T](s.n, blockWidth, nil),
+		maxLoss: min(math.Sqrt(operand.Eps[T]())/8, s.opts.Tol*s.margin),
+		clean:   true,
+	}
+	start := k.newBlock()
+	s.work.Randomize(start)
+	s.work.Orthonormalize(start, k.against(0, 0))
+	k.blocks = append(k.blocks, start)
+	return k
+}
+
+// size returns the number of columns of Q.
+func (k *krylov[T]) size() int { return (len(k.blocks) - 1) * k.block }
+
+// newBlock returns room for a block. Memory is taken a few megabytes at a time,
+// so a run that converges early never pays for its whole capacity.
+func (k *krylov[T]) newBlock() blas.Dense[T] {
+	if len(k.spare) == 0 {
+		count := min(k.t.Rows/k.block-len(k.blocks), max(4, len(k.blocks)/2))
+		slab := blas.NewDense[T](count*k.n, k.block, nil)
+		for i := range count {
+			k.spare = append(k.spare, slab.RowRange(i*k.n, (i+1)*k.n))
+		}
+	}
+	b := k.spare[0]
+	k.spare = k.spare[1:]
+	return b
+}
+
+// against returns the locked vectors and blocks[lo:hi].
+func (k *krylov[T]) against(lo, hi int) []blas.Dense[T] {
+	if k.locked.len() == 0 {
+		return k.blocks[lo:hi]
+	}
+	return append([]blas.Dense[T]{k.locked.v}, k.blocks[lo:hi]...)
+}
+
+// extend moves N into Q, and makes a new N from G times it.
+func (k *krylov[T]) extend() error {
+	j, b := len(k.blocks)-1, k.block
+	next := k.newBlock()
+	if err := k.mulGram(next, k.blocks[j]); err != nil {
+		return err
+	}
+	h, coupling := k.work.Orthonormalize(next, k.against(k.near, j+1))
+	k.blocks = append(k.blocks, next)
+	if k.near > 0 && k.loss() > k.maxLoss {
+		coupling = orth.Product(nil, k.reorthogonalize(), coupling)
+		k.clean = true
+	} else {
+		k.clean = k.near == 0
+	}
+
+	// C, which is in place already, becomes the last rows and columns of T.
+	lo, hi := j*b, (j+1)*b
+	kernels.Transpose(b, lo, k.t.Data[lo*k.t.Stride:], k.t.Stride, k.t.Data[lo:], k.t.Stride)
+	diagonal := k.t.Slice(lo, hi, lo, hi)
+	orth.Copy(diagonal, h.RowRange(h.Rows-b, h.Rows))
+	symmetrize(diagonal)
+	orth.Copy(k.t.Slice(hi, hi+b, lo, hi), coupling)
+	k.near = j
+	return nil
+}
+
+// loss returns about the largest component of a column of N in the blocks that
+// it was not orthogonalised against.
+func (k *krylov[T]) loss() float64 {
+	for ; k.sketched < k.near; k.sketched++ {
+		weights := blas.NewDense[T](k.block, k.sketch.Cols, nil)
+		k.work.Randomize(weights)
+		blas.Gemm(k.pool, blas.NoTrans, blas.NoTrans, 1, k.blocks[k.sketched], weights, T(min(k.sketched, 1)), k.sketch)
+	}
+	overlap := blas.NewDense[T](k.sketch.Cols, k.block, nil)
+	blas.Gemm(k.pool, blas.Trans, blas.NoTrans, 1, k.sketch, k.blocks[len(k.blocks)-1], 0, overlap)
+	loss := 0.0
+	for _, v := range overlap.Data {
+		loss = max(loss, math.Abs(float64(v)))
+	}
+	return loss
+}
+
+// reorthogonalize makes N orthogonal to all of Q, and returns R with old N = new
+// N times R, apart from what was removed. The block before N would pass its own
+// loss on to the next, so unless it is clean it goes along, in the same pass.
+func (k *krylov[T]) reorthogonalize() orth.Small {
+	last, b := len(k.blocks)-1, k.block
+	if k.clean {
+		_, r := k.work.Orthonormalize(k.blocks[last], k.against(0, last))
+		return r
+	}
+	pair := k.pair.get(k.n, 2*b)
+	halves := func(f func(half, block blas.Dense[T])) {
+		k.pool.Range(k.n, 2048, func(lo, hi, _ int) {
+			for i, block := range k.blocks[last-1:] {
+				f(pair.Slice(lo, hi, i*b, (i+1)*b), block.RowRange(lo, hi))
+			}
+		})
+	}
+	halves(orth.Copy)
+	_, r := k.work.Orthonormalize(pair, k.against(0, last-1))
+	halves(func(half, block blas.Dense[T]) { orth.Copy(block, half) })
+	return r.Slice(b, 2*b, b, 2*b)
+}
+
+// ritz holds leading eigenpairs of T. Column i of couplings is C times vector i,
+// and its length is the residual of the Ritz pair.
+type ritz struct {
+	values             []float64
+	vectors, couplings orth.Small
+}
+
+func (k *krylov[T]) ritz(count int) (r ritz, err error) {
+	size, from := k.size(), k.near*k.block
+	t := blas.NewDense[float64](size, size, nil)
+	orth.Copy(t, k.t.Slice(0, size, 0, size))
+	if r.values, r.vectors, err = eig.Top(k.ctx, k.pool, t, count); err != nil {
+		return r, err
+	}
+	r.couplings = orth.Product(nil, k.t.Slice(size, size+k.block, from, size), r.vectors.RowRange(from, size))
+	return r, nil
+}
+
+// restart shrinks Q to the given Ritz vectors, a whole number of blocks of them.
+// This is the thick restart of Wu and Simon.
+func (k *krylov[T]) restart(r ritz) {
+	keep, last := len(r.values), len(k.blocks)-1
+	kept := keep / k.block
+	k.work.Combine(k.blocks[:kept], k.blocks[:last], r.vectors)
+	k.spare = append(k.spare, k.blocks[kept:last]...)
+	k.blocks = append(k.blocks[:kept], k.blocks[last])
+
+	clear(k.t.Data)
+	for i, v := range r.values {
+		k.t.Row(i)[i] = v
+	}
+	orth.Copy(k.t.Slice(keep, keep+k.block, 0, keep), r.couplings)
+	k.near, k.sketched = 0, 0
+}

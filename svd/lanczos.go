@@ -1,0 +1,116 @@
+package svd
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// lanczos is one round of thick-restart block Lanczos.
+type lanczos[T kernels.Float] struct {
+	*krylov[T]
+	want, capacity int
+	checks         schedule
+}
+
+func newLanczos[T kernels.Float](s *solver[T], want, capacity int) *lanczos[T] {
+	return &lanczos[T]{krylov: newKrylov(s, capacity), want: want, capacity: capacity, checks: s.newSchedule(want)}
+}
+
+// run implements solver.find.
+func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
+	for {
+		if err := l.extend(); err != nil {
+			return 0, err
+		}
+		size := l.size()
+		full, spent := size == l.capacity, l.state.Iterations >= l.opts.MaxIter
+		if due := l.checks.step(); size < l.want || !full && !spent && !due {
+			continue
+		}
+
+		count := l.want
+		if full {
+			count = l.keep()
+		}
+		r, err := l.ritz(count)
+		if err != nil {
+			return 0, err
+		}
+		e := l.estimate(r)
+		if spent || l.opts.Passes == 0 && e.excess <= 1 {
+			l.work.Combine([]blas.Dense[T]{v}, l.blocks[:len(l.blocks)-1], r.vectors.ColRange(0, l.want))
+			return l.complete(e), nil
+		}
+		l.checks.record(size, e.excess)
+		if full {
+			l.restart(r)
+		}
+	}
+}
+
+// keep returns the number of Ritz vectors that a restart keeps. Those beyond the
+// wanted ones widen the gap that sets the rate of convergence.
+func (l *lanczos[T]) keep() int {
+	keep := l.want + (l.capacity-l.want)/3
+	return min((keep+l.block-1)/l.block*l.block, l.capacity-l.block)
+}
+
+// An estimate holds the wanted Ritz pairs in terms of A.
+type estimate struct {
+	values, residuals []float64
+	largest           float64 // singular value of A
+	excess            float64 // the largest ratio of a residual to its target
+}
+
+func (l *lanczos[T]) estimate(r ritz) estimate {
+	eps := operand.Eps[T]()
+	top := math.Sqrt(max(r.values[0], 0))
+	e := estimate{values: make([]float64, l.want), residuals: make([]float64, l.want), largest: top}
+	if l.locked.len() > 0 {
+		e.largest = max(top, l.locked.values[0])
+	}
+	// Below this a residual of G is rounding error. Pairs that need less are left
+	// to a later round.
+	floor := max(eps*e.largest*max(top, eps*e.largest), math.SmallestNonzeroFloat64)
+
+	l.state.Converged = l.locked.len()
+	for i := range l.want {
+		squares := 0.0
+		for row := range r.couplings.Rows {
+			squares += r.couplings.At(row, i) * r.couplings.At(row, i)
+		}
+		// With u = A v / s, the residual of A is that of G over s.
+		value, residual := math.Sqrt(max(r.values[i], floor)), math.Sqrt(squares)
+		target := l.margin * value * l.bound(value, e.largest)
+		if residual <= target {
+			l.state.Converged++
+		}
+		e.values[i], e.residuals[i] = value, (residual+floor)/value
+		e.excess = max(e.excess, residual/max(target, floor))
+	}
+	return e
+}
+
+// complete returns how many of the leading values certainly have none missing
+// among them. A run of values that is as long as a block is wide, and whose
+// residuals are too large to tell them apart, may stand for a longer one. That
+// matters if it lies clear of the last wanted value, which more copies would
+// displace.
+func (l *lanczos[T]) complete(e estimate) int {
+	last := e.values[l.want-1]
+	for lo, hi := 0, l.block; hi < l.want; lo, hi = lo+1, hi+1 {
+		spread, lead := e.values[lo]-e.values[hi-1], e.values[hi-1]-last
+		noise := 100 * operand.Eps[T]() * e.largest
+		if spread <= 10*slices.Max(e.residuals[lo:hi])+noise && lead > 10*spread && lead > l.bound(last, e.largest)/randomizedSlack {
+			for hi < l.want && e.values[hi-1]-e.values[hi] <= spread+noise {
+				hi++
+			}
+			return hi
+		}
+	}
+	return l.want
+}

@@ -1,0 +1,57 @@
+package svd
+
+import (
+	"math"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/par"
+)
+
+// signTie is how near, relatively, an entry must be to the largest to count as
+// tied with it. Without it rounding would pick the sign of a symmetric vector.
+const signTie = 1e-4
+
+// fixSigns negates pairs of columns of u and v so that, in each column of v, the
+// first entry that ties with the largest in magnitude is positive.
+func fixSigns(p *par.Pool, u, v blas.Dense[float64]) {
+	k := v.Cols
+	grain := max(64, 1<<14/k)
+	peaks := blas.NewDense[float64]((v.Rows+grain-1)/grain, k, nil) // of each range of rows
+	p.Range(v.Rows, grain, func(lo, hi, _ int) {
+		peak := peaks.Row(lo / grain)
+		for i := lo; i < hi; i++ {
+			for j, x := range v.Row(i)[:len(peak)] {
+				if x = math.Abs(x); x > peak[j] {
+					peak[j] = x
+				}
+			}
+		}
+	})
+
+	signs := make([]float64, k)
+	for j := range signs {
+		least := 0.0
+		for r := range peaks.Rows {
+			least = max(least, (1-signTie)*peaks.At(r, j))
+		}
+		i := 0
+		for peaks.At(i/grain, j) < least {
+			i += grain
+		}
+		for math.Abs(v.At(i, j)) < least {
+			i++
+		}
+		signs[j] = math.Copysign(1, v.At(i, j))
+	}
+
+	for _, m := range [...]blas.Dense[float64]{u, v} {
+		p.Range(m.Rows, grain, func(lo, hi, _ int) {
+			for i := lo; i < hi; i++ {
+				row := m.Row(i)[:len(signs)]
+				for j, sign := range signs {
+					row[j] *= sign
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,153 @@
+package svd
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// A solver finds triplets of a tall m x n matrix A in rounds. Each round finds
+// right vectors from the Gram operator A'A, and then measures them against A
+// itself. One round is enough for most matrices. Two things call for another,
+// with the triplets that are certain locked and projected out:
+//
+//   - Squaring hides values far below the largest. Once that is locked they are
+//     the largest themselves.
+//   - A block of b random vectors sees at most b copies of a repeated value, and
+//     no residual shows that more are missing. A new block does.
+type solver[T kernels.Float] struct {
+	ctx  context.Context //nolint:containedctx // a solver lives for one call
+	pool *par.Pool
+	work *orth.Workspace[T]
+	opts Options // with the defaults filled in
+
+	op      operand.Op[T]
+	flip    blas.Transpose // A is the transpose of op
+	m, n, k int
+	gram    blas.Dense[T] // A'A, if it pays to iterate on that
+	long    buffer[T]     // for A x
+
+	block  int     // width of the Krylov blocks
+	margin float64 // the share of its bound that an estimated residual must reach
+	locked triplets[T]
+	state  Progress
+}
+
+// triplets are singular triplets of A in descending order.
+type triplets[T kernels.Float] struct {
+	u, v              blas.Dense[T]
+	values, residuals []float64
+}
+
+func (t triplets[T]) len() int { return len(t.values) }
+
+func (t triplets[T]) first(n int) triplets[T] {
+	return triplets[T]{t.u.ColRange(0, n), t.v.ColRange(0, n), t.values[:n], t.residuals[:n]}
+}
+
+// solve factors op, whose norm is of the order of size.
+func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], size float64, k int, opts Options) (*Result, error) {
+	s := &solver[T]{ctx: ctx, pool: p, work: orth.NewWorkspace[T](p, opts.Seed), opts: opts, k: k, margin: 0.5, state: Progress{K: k}}
+	op, exp := normalized(op, size)
+	s.op = op
+	if s.m, s.n = op.Dims(); s.m < s.n {
+		s.m, s.n, s.flip = s.n, s.m, blas.Trans
+	}
+	if err := s.plan(); err != nil {
+		return nil, err
+	}
+	best, certain, err := s.rounds()
+	if err != nil {
+		return nil, err
+	}
+
+	res := &Result{Values: best.values, Residuals: best.residuals, Method: s.opts.Method, Iterations: s.state.Iterations, Converged: certain == k, workers: opts.Workers}
+	for i := range k {
+		res.Values[i], res.Residuals[i] = math.Ldexp(res.Values[i], -exp), math.Ldexp(res.Residuals[i], -exp)
+	}
+	u, v := as[float64](best.u), as[float64](best.v)
+	if s.flip {
+		u, v = v, u
+	}
+	fixSigns(p, u, v)
+	res.U, res.V = asMat(u), asMat(v)
+	if !res.Converged && opts.Passes == 0 {
+		err = fmt.Errorf("%w: %d of %d triplets met the tolerance %g after %d iterations", ErrNotConverged, certain, k, s.opts.Tol, res.Iterations)
+	}
+	return res, err
+}
+
+// rounds returns the best k triplets, and how many of the leading ones are certain.
+func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
+	const maxStalls = 3
+	for stalls := 0; ; {
+		v := blas.NewDense[T](s.n, s.k, nil)
+		orth.Copy(v.ColRange(0, s.locked.len()), s.locked.v)
+		complete, err := s.find(v.ColRange(s.locked.len(), s.k))
+		if err != nil {
+			return best, 0, err
+		}
+		if best, err = s.rayleighRitz(v); err != nil {
+			return best, 0, err
+		}
+		converged := 0
+		for converged < s.k && best.residuals[converged] <= s.bound(best.values[converged], best.values[0]) {
+			converged++
+		}
+		certain = min(converged, s.locked.len()+complete)
+		s.state.Converged = certain
+		s.report()
+
+		switch {
+		case certain < converged:
+			s.block *= 2 // so that many copies take few rounds
+		case certain <= s.locked.len():
+			stalls++
+			s.margin /= 8
+		}
+		if certain == s.k || stalls == maxStalls || s.state.Iterations >= s.opts.MaxIter {
+			return best, certain, nil
+		}
+		s.locked, s.gram = best.first(certain), blas.Dense[T]{}
+	}
+}
+
+// find sets v to the leading right vectors that are not locked, as nearly as the
+// Gram operator shows them. No value is missing among the first complete of them.
+func (s *solver[T]) find(v blas.Dense[T]) (complete int, err error) {
+	capacity := s.capacity(v.Cols)
+	if s.opts.Method != Direct && capacity > 0 {
+		return newLanczos(s, v.Cols, capacity).run(v)
+	}
+	if s.locked.len() == 0 {
+		s.opts.Method = Direct
+	}
+	return v.Cols, s.direct(v)
+}
+
+// bound returns the largest residual of a converged triplet.
+func (s *solver[T]) bound(value, largest float64) float64 {
+	floor := 100 * operand.Eps[T]() * largest
+	if s.opts.Method == Randomized {
+		return max(randomizedSlack*s.opts.Tol*value, floor)
+	}
+	return max(s.opts.Tol*min(largest, 100*value), floor)
+}
+
+// step counts a block product with A'A.
+func (s *solver[T]) step() {
+	s.state.Iterations++
+	s.report()
+}
+
+func (s *solver[T]) report() {
+	if s.opts.Progress != nil {
+		s.opts.Progress(s.state)
+	}
+}
