@@ -4,6 +4,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/lowrank-go/lowrank/internal/backend"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -34,6 +35,10 @@ func sizeOf[T kernels.Float]() int { return int(unsafe.Sizeof(T(0))) }
 
 // serial computes a product with no empty dimension on the calling goroutine.
 func (x product[T]) serial() {
+	if backend.Linked {
+		x.linked(backend.Get())
+		return
+	}
 	mr, nr := kernels.TileShape[T]()
 	small := x.k*x.n*sizeOf[T]() <= 16<<10 && x.m <= 64
 	if x.part == Full && !bool(x.b.trans) && (x.n <= nr || x.m <= 2*mr || small) {

@@ -9,10 +9,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/backend"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -38,7 +40,12 @@ func Top(ctx context.Context, p *par.Pool, a blas.Dense[float64], k int) ([]floa
 		return values, vectors, nil
 	}
 	scale, err := unitScale(a)
-	if err == nil {
+	if err != nil {
+		return nil, blas.Dense[float64]{}, err
+	}
+	if backend.Linked {
+		err = solveLinked(ctx, a, scale, values, vectors)
+	} else {
 		err = solve(ctx, p, a, scale, values, vectors)
 	}
 	if err != nil {
@@ -62,4 +69,28 @@ func unitScale(a blas.Dense[float64]) (float64, error) {
 	}
 	_, exp := math.Frexp(largest)
 	return math.Ldexp(1, -min(max(exp, -1022), 1022)), nil
+}
+
+// solveLinked is solve in the linked library, where it cannot be cancelled.
+func solveLinked(ctx context.Context, a blas.Dense[float64], scale float64, values []float64, vectors blas.Dense[float64]) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	n := a.Rows
+	for i := range n {
+		kernels.Scale(scale, a.Row(i), a.Row(i))
+	}
+	all, err := backend.Get().Eigen(n, a.Data, a.Stride)
+	if err != nil {
+		return err
+	}
+	descending := func(dst, ascending []float64) {
+		copy(dst, ascending[n-len(dst):])
+		slices.Reverse(dst)
+	}
+	descending(values, all)
+	for i := range n {
+		descending(vectors.Row(i), a.Row(i))
+	}
+	return nil
 }
