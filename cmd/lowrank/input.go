@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/table"
 )
 
 // matrixHelp ends the help of every command that reads a matrix.
@@ -22,6 +25,41 @@ type inputFlags struct{ opts matfile.Options }
 func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.opts.Transpose, "transpose", false, "swap rows and columns after reading")
+	flags.StringVar(&f.opts.RowLabels, "row-labels", "", "read a label for each row from `FILE`")
+	flags.StringVar(&f.opts.ColLabels, "col-labels", "", "read a label for each column from `FILE`")
+	flags.StringSliceVar(&f.opts.Triplets, "triplets", nil, "read a long table, with a line for each entry, from the columns `ROW,COL[,VALUE]`")
+	t := &f.opts.Table
+	flags.StringSliceVar(&t.Columns, "columns", nil, "use only these `COLUMNS` of a table: names, positions, or ranges such as 2-5")
+	flags.StringSliceVar(&t.Exclude, "exclude", nil, "leave out these `COLUMNS` of a table")
+	flags.StringSliceVar(&t.Labels, "label-columns", nil, "take these `COLUMNS` of a table as labels, even if they hold numbers")
+	addChoice(cmd, "header", "whether a table has a header", []string{"auto", "yes", "no"}, func(choice string) error {
+		t.Header = map[string]table.Header{"auto": table.DetectHeader, "yes": table.WithHeader, "no": table.NoHeader}[choice]
+		return nil
+	})
+	flags.IntVar(&t.Skip, "skip", 0, "pass over the first `N` lines of a table")
+	flags.Func("separator", "the `CHARACTER` between a table's fields, or tab or space (default: detected)", func(text string) error {
+		text = cmp.Or(map[string]string{"tab": "\t", `\t`: "\t", "space": " ", "comma": ",", "semicolon": ";", "::": ":"}[strings.ToLower(text)], text)
+		if len(text) != 1 || strings.ContainsAny(text, "\"\r\n0123456789.+-eE") {
+			return errors.New("must be tab, space, or one character that is not part of a number")
+		}
+		t.Separator = text[0]
+		return nil
+	})
+	flags.Func("decimal", "a table's decimal mark: `point|comma` (default: detected)", func(text string) error {
+		if t.Decimal = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[strings.ToLower(text)]; t.Decimal == 0 {
+			return errors.New("choose from point, comma")
+		}
+		return nil
+	})
+	flags.Func("encoding", "`NAME` of the encoding of text, such as windows-1252 or gbk (default utf-8)", func(name string) error {
+		f.opts.Encoding = name
+		_, err := fileio.Text(nil, name)
+		return err
+	})
+	flags.StringVar(&f.opts.Array, "array", "", "read the array `NAME` of an .npz file that has several")
+	for _, name := range []string{"columns", "exclude", "label-columns"} {
+		cmd.MarkFlagsMutuallyExclusive("triplets", name)
+	}
 }
 
 // files returns the files that read opens, for outputFlags.check.
@@ -30,6 +68,9 @@ func (f *inputFlags) files(path string) []string { return matfile.Inputs(path, f
 // read reads a matrix and says what it found. Pass a solver's error to the
 // matrix's Explain method, which names cells as the user knows them.
 func (f *inputFlags) read(cmd *cobra.Command, path string) (*matfile.Matrix, error) {
+	if n := len(f.opts.Triplets); n == 1 || n > 3 {
+		return nil, usagef("--triplets takes two or three columns, as in --triplets user,film,rating")
+	}
 	bar := newProgress("Reading")
 	opts := f.opts
 	opts.Progress = func(done, total int64) { bar.set(int(done>>10), int(total>>10)) }

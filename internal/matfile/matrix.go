@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/table"
 )
 
 // A Matrix is numbers with the names of their rows and columns.
@@ -39,10 +40,7 @@ type Axis struct {
 }
 
 // A Field is a named text for each row or column of a matrix.
-type Field struct {
-	Name   string
-	Values []string
-}
+type Field = table.Field
 
 // Numbered returns an axis labelled prefix1 to prefixN.
 func Numbered(prefix string, n int) Axis {
@@ -73,7 +71,7 @@ func (a Axis) Select(indices []int) Axis {
 	}
 	b := Axis{Name: a.Name, Labels: pick(a)}
 	for _, f := range a.Fields {
-		b.Fields = append(b.Fields, Field{f.Name, pick(Axis{Labels: f.Values})})
+		b.Fields = append(b.Fields, Field{Name: f.Name, Values: pick(Axis{Labels: f.Values})})
 	}
 	return b
 }

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/internal/chunk"
+	"github.com/lowrank-go/lowrank/internal/decimal"
 	"github.com/lowrank-go/lowrank/internal/npy"
 )
 
@@ -21,16 +23,17 @@ func WriteCSV(w io.Writer, m *Matrix) error {
 	if _, err := w.Write(append(line, '\n')); err != nil {
 		return err
 	}
-	for i := range rows {
-		line = appendText(line[:0], m.Rows.Label(i))
-		for j := range cols {
-			line = strconv.AppendFloat(append(line, ','), m.Data.At(i, j), 'g', -1, 64)
+	const cellsPerTask = 1 << 13
+	return chunk.Write(w, rows, cellsPerTask/(cols+1), func(text []byte, lo, hi int) []byte {
+		for i := lo; i < hi; i++ {
+			text = appendText(text, m.Rows.Label(i))
+			for j := range cols {
+				text = decimal.Append(append(text, ','), m.Data.At(i, j))
+			}
+			text = append(text, '\n')
 		}
-		if _, err := w.Write(append(line, '\n')); err != nil {
-			return err
-		}
-	}
-	return nil
+		return text
+	})
 }
 
 // SpreadsheetSafe returns text with an apostrophe before it if a spreadsheet

@@ -19,6 +19,9 @@ import (
 // Magic begins every .npy file.
 const Magic = "\x93NUMPY"
 
+// ErrNotNPY is the error for data that does not begin with Magic.
+var ErrNotNPY = errors.New("not a .npy file")
+
 // maxHeader is far above the length of any header without named fields.
 const maxHeader = 1 << 20
 
@@ -43,6 +46,18 @@ func (h *Header) Len() int {
 	return n
 }
 
+// Strides returns the step between elements along each dimension.
+func (h *Header) Strides() []int {
+	strides, step := make([]int, len(h.Shape)), 1
+	for i := range strides {
+		if !h.Fortran {
+			i = len(strides) - 1 - i
+		}
+		strides[i], step = step, step*h.Shape[i]
+	}
+	return strides
+}
+
 // The header is a Python dictionary. Python 2 wrote 2L for 2 and u'a' for 'a'.
 var (
 	descrField = regexp.MustCompile(`['"]descr['"]\s*:\s*u?(?:(\[)|['"]([<>|=]?)([A-Za-z])(\d{0,8})(?:\[\w*\])?['"])`)
@@ -59,7 +74,7 @@ func readHeader(r io.Reader) (Header, int64, error) {
 		return Header{}, 0, cutShort(err)
 	}
 	if string(lead[:6]) != Magic {
-		return Header{}, 0, errors.New("not a .npy file")
+		return Header{}, 0, ErrNotNPY
 	}
 	used := 10
 	switch version := lead[6]; version {

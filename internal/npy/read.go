@@ -57,7 +57,10 @@ func Read[T Number](r *Reader) ([]T, error) {
 	}
 	data := mem.Make[T](r.Len())
 	if kind == r.Kind && size == r.ItemSize {
-		return data, r.fill(bytesOf(data), size)
+		if err := r.fill(bytesOf(data), size); err != nil {
+			return nil, err
+		}
+		return data, r.finish()
 	}
 	block := mem.Make[uint8](min(blockSize, len(data)*r.ItemSize))
 	for part := range slices.Chunk(data, blockSize/r.ItemSize) {
@@ -69,7 +72,7 @@ func Read[T Number](r *Reader) ([]T, error) {
 			return nil, fmt.Errorf("the array holds an integer beyond the range of %T", T(0))
 		}
 	}
-	return data, nil
+	return data, r.finish()
 }
 
 // Strings returns the elements of an array of Unicode or byte strings.
@@ -97,7 +100,16 @@ func (r *Reader) Strings() ([]string, error) {
 		}
 		texts = append(texts, strings.Clone(strings.TrimRight(text, "\x00")))
 	}
-	return texts, nil
+	return texts, r.finish()
+}
+
+// finish reads to the end, which is where gzip and zip verify their checksums.
+func (r *Reader) finish() error {
+	n, err := io.Copy(io.Discard, io.LimitReader(r.r, 1))
+	if err == nil && n > 0 {
+		return errors.New("the .npy data goes on past the shape that its header declares")
+	}
+	return err
 }
 
 func (r *Reader) checkMemory(itemSize int) error {

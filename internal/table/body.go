@@ -1,0 +1,116 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"unicode/utf8"
+
+	"github.com/lowrank-go/lowrank/internal/chunk"
+	"github.com/lowrank-go/lowrank/internal/decimal"
+	"github.com/lowrank-go/lowrank/internal/fileio"
+)
+
+// A part is the rows of one block.
+type part struct {
+	values  []float64 // the data columns, row by row
+	labels  [][]byte  // the label columns, row by row
+	starts  []int     // where each row begins in the block
+	missing int
+}
+
+// read parses the body in parallel, and passes its parts to commit in order.
+func (l *layout) read(commit func(*part, chunk.Block) error) error {
+	return chunk.Read(l.body, l.line, l.sep.whole, l.parse, commit)
+}
+
+func (l *layout) parse(p *part, b chunk.Block) error {
+	*p = part{values: p.values[:0], labels: p.labels[:0], starts: p.starts[:0]}
+	for at := 0; at < len(b.Text); {
+		before := *p
+		next, blank, err := l.parseRow(p, b, at)
+		if err != nil {
+			if !isComment(b.Text[at:]) {
+				return err
+			}
+			next, blank = at+bytes.IndexByte(b.Text[at:], '\n')+1, true
+		}
+		if blank {
+			*p = before
+		} else {
+			p.starts = append(p.starts, at)
+		}
+		at = next
+	}
+	return nil
+}
+
+// parseRow appends the cells of the record at b.Text[start].
+func (l *layout) parseRow(p *part, b chunk.Block, start int) (next int, blank bool, err error) {
+	text, sep, mark := b.Text, l.sep, l.notation.mark
+	if mark == byte(sep) || mark == 0 {
+		mark = '0' // matches nothing, since it is sought after the digits
+	}
+	at, j, last := start, 0, false
+	for blank = true; !last; j++ {
+		role := margin // fields past the last column must be empty too
+		if j < len(l.columns) {
+			role = l.columns[j].role
+		}
+		if role == data {
+			// Nearly every cell is a plain number with its separator just after it.
+			x, end := decimal.Float(text, at, mark)
+			if c := text[end]; end > at && (c == byte(sep) || c == '\n') {
+				p.values, blank = append(p.values, x), false
+				at, last = sep.skip(text, end)
+				continue
+			}
+		}
+		var field []byte
+		if field, next, last, err = sep.field(text, at); err != nil {
+			return 0, false, fmt.Errorf("line %d: %w", b.LineAt(at), err)
+		}
+		blank = blank && len(field) == 0
+		if j >= len(l.columns) && len(field) > 0 {
+			return 0, false, l.widthError(b, start)
+		}
+		if err := l.add(p, role, field); err != nil {
+			return 0, false, fmt.Errorf("%s: %w", l.place(b.LineAt(at), j), err)
+		}
+		at = next
+	}
+	if j < len(l.columns) && !blank {
+		return 0, false, l.widthError(b, start)
+	}
+	return at, blank, nil
+}
+
+func (l *layout) add(p *part, r role, field []byte) error {
+	switch r {
+	case data:
+		x, err := l.notation.parse(field)
+		if p.values = append(p.values, x); math.IsNaN(x) {
+			p.missing++
+		}
+		return err
+	case label:
+		if p.labels = append(p.labels, field); !utf8.Valid(field) {
+			return fileio.ErrNotUTF8
+		}
+	case margin:
+		if len(field) > 0 {
+			return fmt.Errorf("%.40q is in a column that began empty and has no name: pass it to --columns or --exclude", field)
+		}
+	case unused:
+	}
+	return nil
+}
+
+func (l *layout) widthError(b chunk.Block, start int) error {
+	fields, _, err := l.sep.record(nil, b.Text, start)
+	if err != nil {
+		return fmt.Errorf("line %d: %w", b.LineAt(start), err)
+	}
+	return fmt.Errorf("line %d, which begins %.40q: the table has %d fields separated by %q, but this line has %d",
+		b.LineAt(start), fields[0], len(l.columns), byte(l.sep), len(fields))
+}
