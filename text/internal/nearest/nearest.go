@@ -1,0 +1,131 @@
+// Package nearest ranks vectors by their cosine with a query.
+package nearest
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/kernels"
+	"github.com/lowrank-go/lowrank/text"
+)
+
+// An Index holds named vectors at unit length in float32, so that a search is one
+// pass of inner products over half the bytes. It is safe to search from many
+// goroutines while nothing is appended.
+type Index struct {
+	dims  int
+	scale []float64
+	noise float64
+	names []string
+	units []float32
+	zero  []bool
+}
+
+// New returns an empty index. Vectors and queries are multiplied by scale, element
+// by element, unless it is nil. One that is then no longer than noise has no
+// direction: it is never found, and finds nothing.
+func New(dims int, scale []float64, noise float64) *Index {
+	if scale == nil {
+		scale = slices.Repeat([]float64{1}, dims)
+	}
+	return &Index{dims: dims, scale: scale, noise: noise}
+}
+
+// Append adds the rows of vectors under the names, and returns x.
+func Append[T kernels.Float](x *Index, names []string, vectors blas.Dense[T]) *Index {
+	first := len(x.names)
+	x.names = append(x.names, names...)
+	x.units = slices.Grow(x.units, len(names)*x.dims)[:len(x.names)*x.dims]
+	for i := range names {
+		x.zero = append(x.zero, !toUnit(x, x.Unit(first+i), vectors.Row(i)))
+	}
+	return x
+}
+
+// toUnit sets dst to the direction of v, or to zero if it has none.
+func toUnit[T kernels.Float](x *Index, dst []float32, v []T) bool {
+	for j, s := range x.scale {
+		dst[j] = float32(s * float64(v[j]))
+	}
+	length := math.Sqrt(float64(kernels.Dot(dst, dst)))
+	if !(length > x.noise && length <= math.MaxFloat32) {
+		clear(dst)
+		return false
+	}
+	kernels.Scale(float32(1/length), dst, dst)
+	return true
+}
+
+// Unit returns the direction of vector i, which the caller must not change.
+func (x *Index) Unit(i int) []float32 { return x.units[i*x.dims:][:x.dims] }
+
+// Find returns the number of the one vector with that name.
+func (x *Index) Find(name string) (int, error) {
+	i := slices.Index(x.names, name)
+	switch {
+	case i < 0:
+		return 0, fmt.Errorf("no document has the id %q", name)
+	case slices.Contains(x.names[i+1:], name):
+		return 0, fmt.Errorf("more than one document has the id %q", name)
+	}
+	return i, nil
+}
+
+// Search returns the n vectors nearest to v, best first. What names v in an error.
+func (x *Index) Search(what string, v []float64, n int) ([]text.Match, error) {
+	unit := make([]float32, x.dims)
+	toUnit(x, unit, v)
+	return x.Along(what, unit, n)
+}
+
+// Neighbors returns the n other vectors nearest to vector i.
+func (x *Index) Neighbors(i, n int) ([]text.Match, error) {
+	return x.Along(x.names[i], x.Unit(i), n, i)
+}
+
+// Along returns the n vectors nearest to a sum of results of Unit, except those
+// that skip lists.
+func (x *Index) Along(what string, direction []float32, n int, skip ...int) ([]text.Match, error) {
+	length := math.Sqrt(float64(kernels.Dot(direction, direction)))
+	if length < 1e-5 { // unit vectors that cancel leave rounding error
+		return nil, fmt.Errorf("%.80q has no weight in the %d dimensions of the model, so nothing is near it", what, x.dims)
+	}
+	best := Top(x.names, n, func(i int) float64 {
+		if x.zero[i] || slices.Contains(skip, i) {
+			return math.NaN()
+		}
+		return float64(kernels.Dot(direction, x.Unit(i)))
+	})
+	for i := range best {
+		best[i].Score = max(-1, min(1, best[i].Score/length))
+	}
+	return best, nil
+}
+
+// Top returns the n names of highest score, best first, and equal ones in order.
+// It leaves out those whose score is NaN.
+func Top(names []string, n int, score func(i int) float64) []text.Match {
+	n = min(n, len(names))
+	if n <= 0 {
+		return []text.Match{}
+	}
+	// Candidates are cut to the best n whenever there are 2n, which raises the bar.
+	best, bar := make([]text.Match, 0, 2*n), math.Inf(-1)
+	cut := func() {
+		slices.SortFunc(best, func(a, b text.Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Index-b.Index) })
+		best = best[:min(n, len(best))]
+	}
+	for i := range names {
+		if s := score(i); s > bar {
+			if best = append(best, text.Match{Index: i, Name: names[i], Score: s}); len(best) == 2*n {
+				cut()
+				bar = best[n-1].Score
+			}
+		}
+	}
+	cut()
+	return best
+}

@@ -1,0 +1,124 @@
+package text
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
+)
+
+// Options adjust [Vectorize]. The zero value gives the defaults.
+type Options struct {
+	Analyzer
+	// Limits default to the terms that are in two documents or more.
+	Limits
+	Weighting Weighting
+
+	// Workers is the number of goroutines, the caller's among them. The default is
+	// GOMAXPROCS.
+	Workers int
+	// Progress, if not nil, is called on the caller's goroutine from time to time.
+	Progress func(Progress)
+}
+
+// A Matrix holds documents as rows of term weights. A document without a term of
+// the vocabulary keeps its id and has an empty row.
+type Matrix struct {
+	IDs     []string
+	Weights *sparse.CSR[float64]
+}
+
+// A Vectorizer weights new texts as those of a corpus were weighted. It is safe
+// for many goroutines.
+type Vectorizer struct {
+	*Vocabulary
+	Weighting Weighting
+	// Global holds the factor of each term's weight that came from the corpus, such
+	// as its inverse document frequency.
+	Global []float64
+}
+
+// Vectorize reads a corpus, chooses its vocabulary, and returns its weighted matrix.
+func Vectorize(ctx context.Context, docs Corpus, opts Options) (*Vectorizer, *Matrix, error) {
+	if !opts.Weighting.valid() {
+		return nil, nil, fmt.Errorf("text: unknown %v", opts.Weighting)
+	}
+	r, err := opts.compile()
+	if err = cmp.Or(err, opts.check()); err != nil {
+		return nil, nil, err
+	}
+	opts.MinDF = cmp.Or(opts.MinDF, 2)
+
+	var lex lexicon
+	ids, bags, err := countCorpus(ctx, docs, encoder{rules: r, number: lex.number}, opts.Workers, opts.Progress)
+	if err != nil {
+		return nil, nil, err
+	}
+	freq, documents := frequencies(bags, int(lex.size.Load()))
+	terms, place, err := lex.choose(freq, documents, opts.Limits)
+	if err != nil {
+		return nil, nil, err
+	}
+	pool := blas.NewPool(opts.Workers)
+	defer pool.Close()
+	renumber(pool, bags, place)
+	counts, err := byTerm(bags, len(terms), len(ids))
+	if err != nil {
+		return nil, nil, err
+	}
+	v := &Vectorizer{newVocabulary(terms, r), opts.Weighting, opts.Weighting.global(counts)}
+	return v, &Matrix{ids, v.weigh(pool, counts)}, nil
+}
+
+// Transform returns the weighted matrix of new documents. Workers is as in [Options].
+func (v *Vectorizer) Transform(ctx context.Context, docs Corpus, workers int) (*Matrix, error) {
+	ids, bags, err := countCorpus(ctx, docs, encoder{rules: v.rules, number: v.number}, workers, nil)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := byTerm(bags, len(v.terms), len(ids))
+	if err != nil {
+		return nil, err
+	}
+	pool := blas.NewPool(workers)
+	defer pool.Close()
+	return &Matrix{ids, v.weigh(pool, counts)}, nil
+}
+
+// weigh returns the weights of documents by terms, from counts of terms by documents.
+func (v *Vectorizer) weigh(pool *blas.Pool, counts *sparse.CSR[float64]) *sparse.CSR[float64] {
+	a := counts.Transposed(pool)
+	rows, _ := a.Dims()
+	pool.Range(rows, 512, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			terms, values := a.Row(i)
+			v.Weighting.apply(terms, values, v.Global)
+		}
+	})
+	return a
+}
+
+// Query returns the weights of one text as a matrix of one row, or an error that
+// wraps [ErrUnknownWords].
+func (v *Vectorizer) Query(text string) (*sparse.CSR[float64], error) {
+	tokens, _ := v.Encode(text)
+	if len(tokens) == 0 {
+		return nil, unknownWords(text)
+	}
+	slices.Sort(tokens)
+	var (
+		terms  []int32
+		counts []float64
+	)
+	for i, term := range tokens {
+		if i == 0 || term != tokens[i-1] {
+			terms, counts = append(terms, int32(term)), append(counts, 0)
+		}
+		counts[len(counts)-1]++
+	}
+	v.Weighting.apply(terms, counts, v.Global)
+	return sparse.NewCSR(1, len(v.terms), []int{0, len(terms)}, terms, counts)
+}

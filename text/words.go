@@ -1,0 +1,176 @@
+package text
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/clipperhouse/uax29/v2/words"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Tokenizer splits a text into words. It is called from many goroutines at
+// once. [Words] and [strings.FieldsSeq] are tokenizers.
+type Tokenizer func(text string) iter.Seq[string]
+
+// maxWordBytes is longer than any word, and keeps encoded data out of a vocabulary.
+const maxWordBytes = 200
+
+// Words is the default tokenizer. It drops apostrophes and invisible characters,
+// normalises to NFKC, folds case, and breaks at colons and at the word boundaries
+// of Unicode annex 29. A word has a letter or a digit, and at most 200 bytes.
+//
+// Chinese, Japanese and Korean give each pair of adjacent characters as a word.
+// So do Thai, Lao, Khmer and Burmese, which are also written without spaces.
+func Words(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for lo, hi := nextField(text, 0); lo < hi; lo, hi = nextField(text, hi) {
+			if !fieldWords(text[lo:hi], yield) {
+				return
+			}
+		}
+	}
+}
+
+// The part that a byte can play in a word.
+const (
+	breaks = iota // never in a word
+	joins         // in a word only between two others, like the point of 3.5
+	inside        // may be anywhere in a word
+)
+
+var byteClass = func() (class [256]uint8) {
+	for b := range rune(len(class)) {
+		switch {
+		case b >= utf8.RuneSelf || isAlphanumeric(b) || b == '_' || isApostrophe(b):
+			class[b] = inside
+		case strings.ContainsRune(`.,;"`, b):
+			class[b] = joins
+		}
+	}
+	return class
+}()
+
+// nextField returns the bounds of the first field at or after from, which are
+// equal if there is none. A field is cut from its neighbours by ASCII that no word
+// can span, so its words depend on its bytes alone and can be remembered.
+func nextField(text string, from int) (lo, hi int) {
+	lo = from
+	for lo < len(text) && byteClass[text[lo]] != inside {
+		lo++
+	}
+	for hi = lo; ; hi++ {
+		for hi < len(text) && byteClass[text[hi]] == inside {
+			hi++
+		}
+		if hi+1 >= len(text) || byteClass[text[hi]] != joins || byteClass[text[hi+1]] != inside {
+			return lo, hi
+		}
+	}
+}
+
+// fieldWords yields the words of a field, and reports whether yield wants more.
+func fieldWords(field string, yield func(string) bool) bool {
+	for s := normalize(field); s != ""; {
+		n := spanOf(s, false)
+		if !spacedWords(s[:n], yield) {
+			return false
+		}
+		s = s[n:]
+		n = spanOf(s, true)
+		if !characterPairs(s[:n], yield) {
+			return false
+		}
+		s = s[n:]
+	}
+	return true
+}
+
+var fold = cases.Fold()
+
+func normalize(s string) string {
+	s = strings.Map(simplify, s)
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf && !isCommonHan(r) }) {
+		return strings.ToLower(s)
+	}
+	// Normalising can uncover capitals and apostrophes, and folding can leave
+	// accents decomposed. It makes a Turkish İ an i with a second dot.
+	s = strings.Map(simplify, fold.String(norm.NFKC.String(s)))
+	return norm.NFKC.String(strings.ReplaceAll(s, "i\u0307", "i"))
+}
+
+// simplify drops the characters that vary between spellings of one word, and
+// makes spaces of the separators that annex 29 lets a word span.
+func simplify(r rune) rune {
+	switch {
+	case r == ':' || r == '\u200b' || r == utf8.RuneError:
+		return ' '
+	case isApostrophe(r):
+		return -1
+	case r >= utf8.RuneSelf && !isCommonHan(r) && unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+		return -1
+	}
+	return r
+}
+
+func isApostrophe(r rune) bool {
+	return r == '\'' || r == '`' || r == '´' || r == 'ʼ' || r == '‘' || r == '’'
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// isCommonHan reports whether r is in the main block of ideographs, which have
+// neither case nor other forms.
+func isCommonHan(r rune) bool { return 0x4e00 <= r && r <= 0x9fff }
+
+var pairedScripts = []*unicode.RangeTable{
+	unicode.Hangul, unicode.Hiragana, unicode.Katakana, unicode.Han,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+}
+
+func isPaired(r rune) bool {
+	const firstThai = 0xe00
+	if r < firstThai {
+		return false
+	}
+	return isCommonHan(r) || r == 'ー' || unicode.In(r, unicode.L, unicode.M) && unicode.In(r, pairedScripts...)
+}
+
+// spanOf returns the length of the run of paired, or of other, characters that
+// starts s.
+func spanOf(s string, paired bool) int {
+	for i, r := range s {
+		if isPaired(r) != paired {
+			return i
+		}
+	}
+	return len(s)
+}
+
+func spacedWords(s string, yield func(string) bool) bool {
+	for segments := words.FromString(s); segments.Next(); {
+		word := segments.Value()
+		if len(word) <= maxWordBytes && strings.ContainsFunc(word, isAlphanumeric) && !yield(word) {
+			return false
+		}
+	}
+	return true
+}
+
+// characterPairs yields the overlapping pairs in s, or its only character.
+func characterPairs(s string, yield func(string) bool) bool {
+	_, first := utf8.DecodeRuneInString(s)
+	if first == len(s) {
+		return s == "" || yield(s)
+	}
+	for first < len(s) {
+		_, second := utf8.DecodeRuneInString(s[first:])
+		if !yield(s[:first+second]) {
+			return false
+		}
+		s, first = s[first:], second
+	}
+	return true
+}

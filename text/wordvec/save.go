@@ -1,0 +1,101 @@
+package wordvec
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/modelfile"
+	"github.com/lowrank-go/lowrank/text"
+	"github.com/lowrank-go/lowrank/text/internal/store"
+)
+
+// WriteText writes the vectors in the text format of word2vec, which gensim and
+// others read: their number and length, then a word and its vector on each line,
+// commonest first. A space within a word becomes an underscore.
+func (m *Model) WriteText(w io.Writer) error {
+	if _, err := fmt.Fprintln(w, m.Vectors.Rows, m.Vectors.Cols); err != nil {
+		return err
+	}
+	const rowsPerPart = 64
+	pool := blas.NewPool(m.Workers)
+	defer pool.Close()
+	parts := make([][]byte, 8*pool.Workers())
+	for first := 0; first < m.Vectors.Rows; first += len(parts) * rowsPerPart {
+		pool.Run(len(parts), func(part, _ int) {
+			lo, lines := first+part*rowsPerPart, parts[part][:0]
+			for i := lo; i < min(lo+rowsPerPart, m.Vectors.Rows); i++ {
+				lines = m.appendLine(lines, i)
+			}
+			parts[part] = lines
+		})
+		for _, part := range parts {
+			if _, err := w.Write(part); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *Model) appendLine(dst []byte, i int) []byte {
+	dst = append(dst, strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) {
+			return '_'
+		}
+		return r
+	}, m.Vocabulary.Terms()[i])...)
+	for _, x := range m.Vectors.Row(i) {
+		dst = strconv.AppendFloat(append(dst, ' '), float64(x), 'g', -1, 32)
+	}
+	return append(dst, '\n')
+}
+
+const kind = "wordvec"
+
+type countSettings struct {
+	Words    int `json:"words"`
+	NonZeros int `json:"nonzeros"`
+}
+
+// Save writes the model as an .npz file.
+func (m *Model) Save(w io.Writer) error {
+	f := modelfile.New(kind)
+	store.PutVocabulary(f, m.Vocabulary)
+	store.PutSpectrum(f, store.Spectrum{Values: m.Values, Residuals: m.Residuals, Norm: m.Norm, Converged: m.Converged})
+	f.PutSettings("counts", countSettings{m.Words, m.NonZeros})
+	modelfile.PutDense(f, "vectors", m.Vectors)
+	return f.Write(w)
+}
+
+// Load reads a model that Save wrote.
+func Load(r io.Reader) (*Model, error) { return LoadWith(r, nil) }
+
+// LoadWith is Load for a model that was fitted with a custom tokenizer, which a
+// file cannot hold.
+func LoadWith(r io.Reader, tokenizer text.Tokenizer) (*Model, error) {
+	f, err := modelfile.Read(r, kind)
+	if err != nil {
+		return nil, err
+	}
+	v, err := store.GetVocabulary(f, tokenizer)
+	if err != nil {
+		return nil, err
+	}
+	var counts countSettings
+	f.Settings("counts", &counts)
+	s := store.GetSpectrum(f)
+	m := &Model{
+		Vocabulary: v, Vectors: modelfile.Dense[float32](f, "vectors", len(v.Terms()), len(s.Values)),
+		Values: s.Values, Residuals: s.Residuals, Norm: s.Norm, Converged: s.Converged,
+		Words: counts.Words, NonZeros: counts.NonZeros,
+	}
+	if f.Err() != nil {
+		return nil, f.Err()
+	}
+	m.init()
+	return m, nil
+}
