@@ -125,7 +125,7 @@ func Corpus(docs, terms, topics int) iter.Seq2[int, string] {
 }
 
 // Counts returns cells by genes, as single-cell sequencing counts them: small
-// integers in about 5% of the places, and a few columns that are nearly full.
+// integers in about 6% of the places, and a few columns that are nearly full.
 func Counts(cells, genes int) *sparse.CSR[float64] {
 	return mixture{topics: 30, head: 3, length: logNormal(max(10, float64(genes)/12), 0.4)}.counts(cells, genes)
 }

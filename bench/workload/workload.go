@@ -12,6 +12,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -59,7 +60,7 @@ func Float32(a mat.Matrix) mat.Matrix {
 }
 
 func narrow(x []float64) []float32 {
-	y := make([]float32, len(x))
+	y := mem.Make[float32](len(x))
 	for i, v := range x {
 		y[i] = float32(v)
 	}
