@@ -37,7 +37,7 @@ func (f *File) Write(w io.Writer) error {
 		return a.write(w)
 	}
 	names := append([]string{versionName, kindName, contentsName}, f.names...)
-	arrays := []array{{data: []int64{Version}}, textArray(f.kind), textArray(strings.Join(f.names, " "))}
+	arrays := []array{{data: []int{Version}}, textArray(f.kind), textArray(strings.Join(f.names, " "))}
 	for _, name := range f.names {
 		arrays = append(arrays, f.arrays[name])
 	}
@@ -111,7 +111,7 @@ func open(r io.Reader) (*archive, error) {
 	}
 	f := a.file
 	a.load(versionName)
-	if version, _ := get[int64](f, versionName); f.err == nil {
+	if version, _ := get[int](f, versionName); f.err == nil {
 		if version[0] > Version {
 			return nil, fmt.Errorf("the model file has format version %d, but this release reads up to version %d: upgrade lowrank", version[0], Version)
 		}

@@ -14,7 +14,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -107,23 +106,11 @@ func (f *File) Floats(name string, n int) []float64 {
 }
 
 // PutInts stores a vector of integers.
-func (f *File) PutInts(name string, v []int) {
-	wide := make([]int64, len(v))
-	for i, x := range v {
-		wide[i] = int64(x)
-	}
-	f.put(name, array{[]int{len(v)}, wide})
-}
+func (f *File) PutInts(name string, v []int) { f.put(name, array{[]int{len(v)}, v}) }
 
 // Ints returns a vector of n integers.
 func (f *File) Ints(name string, n int) []int {
-	wide, _ := get[int64](f, name, n)
-	v := make([]int, len(wide))
-	for i, x := range wide {
-		if v[i] = int(x); int64(v[i]) != x {
-			f.Check(false, "%s holds %d, which is too large for this machine", name, x)
-		}
-	}
+	v, _ := get[int](f, name, n)
 	return v
 }
 
@@ -170,9 +157,9 @@ const (
 
 // PutStrings stores a list of strings, byte for byte.
 func (f *File) PutStrings(name string, list []string) {
-	offsets := make([]int64, len(list)+1)
+	offsets := make([]int, len(list)+1)
 	for i, s := range list {
-		offsets[i+1] = offsets[i] + int64(len(s))
+		offsets[i+1] = offsets[i] + len(s)
 	}
 	text := make([]byte, 0, offsets[len(list)])
 	for _, s := range list {
@@ -187,9 +174,9 @@ func (f *File) Strings(name string, n int) []string {
 	if n != Any {
 		n++
 	}
-	offsets, _ := get[int64](f, name+offsetsSuffix, n)
+	offsets, _ := get[int](f, name+offsetsSuffix, n)
 	raw, _ := get[byte](f, name+bytesSuffix, Any)
-	f.Check(len(offsets) > 0 && offsets[0] == 0 && offsets[len(offsets)-1] == int64(len(raw)) && slices.IsSorted(offsets),
+	f.Check(len(offsets) > 0 && offsets[0] == 0 && offsets[len(offsets)-1] == len(raw) && slices.IsSorted(offsets),
 		"the offsets of %s do not divide its text", name)
 	if f.err != nil {
 		return nil
@@ -220,29 +207,9 @@ func (f *File) Settings(name string, v any) {
 	}
 }
 
-func textArray(s string) array { return array{data: []rune(s)} }
-
 func (f *File) text(name string) string {
-	runes, _ := get[rune](f, name)
-	return string(runes)
-}
-
-func (a array) finite() bool {
-	switch v := a.data.(type) {
-	case []float64:
-		return finite(v)
-	case []float32:
-		return finite(v)
+	if scalar, _ := get[string](f, name); f.err == nil {
+		return scalar[0]
 	}
-	return true
-}
-
-func finite[T kernels.Float](v []T) bool {
-	bad := func(x T) bool { return !(math.Abs(float64(x)) <= math.MaxFloat64) }
-	for run := range slices.Chunk(v, 1<<12) {
-		if bad(kernels.Dot(run, run)) && slices.ContainsFunc(run, bad) {
-			return false
-		}
-	}
-	return true
+	return ""
 }

@@ -161,20 +161,22 @@ func TestRefusals(t *testing.T) {
 	}
 	without := func(name string) []byte { return edited(t, name, func([]byte) []byte { return nil }) }
 	for want, data := range map[string][]byte{
-		"not a lowrank model":          []byte("a,b\n1,2\n"),
-		"no lowrank_version":           without(versionName),
-		"cut short":                    encode(t, sample)[:500],
-		"version 2":                    with(versionName, array{data: []int64{2}}),
-		"version is 0":                 with(versionName, array{data: []int64{0}}),
-		`kind "pca", not test`:         with(kindName, textArray("pca")),
-		"no labels_offsets":            without("labels_offsets"),
-		"offsets of labels":            with("labels_offsets", array{[]int{2}, []int64{0, 1 << 40}}),
-		"floats holds a number":        with("floats", array{[]int{1}, []float64{math.NaN()}}),
-		"floats has elements":          with("floats", array{[]int{1}, []int64{1}}),
-		"floats has 2 dimensions":      with("floats", array{[]int{1, 1}, []float64{1}}),
-		"needs 3 along axis 0":         with("ints", array{[]int{1}, []int64{1}}),
-		"matrix is empty":              with("matrix", array{[]int{2, 0}, []float64{}}),
-		"does not match its 8 bytes":   with("matrix", array{[]int{1 << 30, 1 << 20}, []float64{1}}),
+		"not a lowrank model":     []byte("a,b\n1,2\n"),
+		"no lowrank_version":      without(versionName),
+		"cut short":               encode(t, sample)[:500],
+		"version 2":               with(versionName, array{data: []int{2}}),
+		"version is 0":            with(versionName, array{data: []int{0}}),
+		`kind "pca", not test`:    with(kindName, textArray("pca")),
+		"no labels_offsets":       without("labels_offsets"),
+		"offsets of labels":       with("labels_offsets", array{[]int{2}, []int{0, 1 << 30}}),
+		"floats holds a number":   with("floats", array{[]int{1}, []float64{math.NaN()}}),
+		"floats has elements":     with("floats", array{[]int{1}, []int{1}}),
+		"floats has 2 dimensions": with("floats", array{[]int{1, 1}, []float64{1}}),
+		"needs 3 along axis 0":    with("ints", array{[]int{1}, []int{1}}),
+		"matrix is empty":         with("matrix", array{[]int{2, 0}, []float64{}}),
+		"but there are 48": edited(t, "matrix", func(b []byte) []byte {
+			return bytes.Replace(b, []byte("(2, 3), }          "), []byte("(20000000000, 3), }"), 1)
+		}),
 		"settings: unexpected end of ": with("settings", textArray("{")),
 	} {
 		if _, err := decode(bytes.NewReader(data)); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,0 +1,85 @@
+package modelfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/internal/npy"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// An array is one .npy member. Its data is a slice of an element type.
+type array struct {
+	shape []int
+	data  any
+}
+
+type element interface {
+	~float64 | ~float32 | int | byte | string
+}
+
+func textArray(s string) array { return array{data: []string{s}} }
+
+func (a array) write(w io.Writer) error {
+	switch v := a.data.(type) {
+	case []float64:
+		return npy.Write(w, v, a.shape...)
+	case []float32:
+		return npy.Write(w, v, a.shape...)
+	case []int:
+		return npy.Write(w, v, a.shape...)
+	case []byte:
+		return npy.Write(w, v, a.shape...)
+	case []string:
+		return npy.WriteStrings(w, v, a.shape...)
+	}
+	return fmt.Errorf("no numpy type for %T", a.data)
+}
+
+func readArray(from io.Reader, size int64) (array, error) {
+	r, err := npy.NewReader(from, size)
+	if err != nil {
+		return array{}, err
+	}
+	a := array{shape: r.Shape}
+	switch {
+	case r.Fortran:
+		err = errors.New("it is in Fortran order")
+	case r.Kind == 'f' && r.ItemSize == 8:
+		a.data, err = npy.Read[float64](r)
+	case r.Kind == 'f' && r.ItemSize == 4:
+		a.data, err = npy.Read[float32](r)
+	case r.Kind == 'i':
+		a.data, err = npy.Read[int](r)
+	case r.Kind == 'u' && r.ItemSize == 1:
+		a.data, err = npy.Read[byte](r)
+	case r.Kind == 'U' && len(r.Shape) == 0:
+		a.data, err = r.Strings()
+	default:
+		err = errors.New("no model has elements of its type")
+	}
+	return a, err
+}
+
+func (a array) finite() bool {
+	switch v := a.data.(type) {
+	case []float64:
+		return finite(v)
+	case []float32:
+		return finite(v)
+	}
+	return true
+}
+
+func finite[T kernels.Float](v []T) bool {
+	bad := func(x T) bool { return !(math.Abs(float64(x)) <= math.MaxFloat64) }
+	for run := range slices.Chunk(v, 1<<12) {
+		if bad(kernels.Dot(run, run)) && slices.ContainsFunc(run, bad) {
+			return false
+		}
+	}
+	return true
+}
