@@ -6,7 +6,90 @@ package kernels
 
 import "unsafe"
 
+<<<<<<< HEAD
 const symStepTwinOnly = false
+=======
+func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		momentsAVX2F64(m, n, x, ldx, shift, sum, abs, squares)
+	case avx2F32:
+		momentsAVX2F32(m, n, x, ldx, shift, sum, abs, squares)
+	case avx512F64:
+		momentsAVX512F64(m, n, x, ldx, shift, sum, abs, squares)
+	case avx512F32:
+		momentsAVX512F32(m, n, x, ldx, shift, sum, abs, squares)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func momentsAVX2F64(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
+
+//go:noescape
+func momentsAVX2F32(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
+
+//go:noescape
+func momentsAVX512F64(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
+
+//go:noescape
+func momentsAVX512F32(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
+
+func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
+	switch which {
+	case avx2F64:
+		centerColsAVX2F64(m, n, x, ldx, shift, scale, rest, y, ldy)
+	case avx2F32:
+		centerColsAVX2F32(m, n, x, ldx, shift, scale, rest, y, ldy)
+	case avx512F64:
+		centerColsAVX512F64(m, n, x, ldx, shift, scale, rest, y, ldy)
+	case avx512F32:
+		centerColsAVX512F32(m, n, x, ldx, shift, scale, rest, y, ldy)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func centerColsAVX2F64(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func centerColsAVX2F32(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func centerColsAVX512F64(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func centerColsAVX512F32(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
+
+func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		centerAVX2F64(n, shift, scale, rest, x, y)
+	case avx2F32:
+		centerAVX2F32(n, shift, scale, rest, x, y)
+	case avx512F64:
+		centerAVX512F64(n, shift, scale, rest, x, y)
+	case avx512F32:
+		centerAVX512F32(n, shift, scale, rest, x, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func centerAVX2F64(n int, shift, scale, rest float64, x, y unsafe.Pointer)
+
+//go:noescape
+func centerAVX2F32(n int, shift, scale, rest float64, x, y unsafe.Pointer)
+
+//go:noescape
+func centerAVX512F64(n int, shift, scale, rest float64, x, y unsafe.Pointer)
+
+//go:noescape
+func centerAVX512F32(n int, shift, scale, rest float64, x, y unsafe.Pointer)
+>>>>>>> d95b20a (wip)
 
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {

@@ -6,7 +6,30 @@ package kernels
 
 import "unsafe"
 
+<<<<<<< HEAD
 const symStepTwinOnly = true
+=======
+func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+>>>>>>> d95b20a (wip)
 
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {

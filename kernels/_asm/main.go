@@ -41,6 +41,7 @@ type family struct {
 }
 
 var families = []family{
+	centerFamily,
 	eigenFamily,
 	sparseFamily,
 	tileFamily,
