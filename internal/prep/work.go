@@ -1,0 +1,223 @@
+package prep
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// work is a matrix on its way through the steps, stored by rows.
+type work[T kernels.Float] struct {
+	operand.Matrix[T]
+	pool    *par.Pool
+	missing bool
+	owned   bool // its entries are a copy, and may be overwritten
+}
+
+func newWork[T kernels.Float](p *par.Pool, m operand.Matrix[T], missing bool) *work[T] {
+	w := &work[T]{Matrix: m, pool: p, missing: missing, owned: m.Transposed}
+	switch rows, cols := m.Dims(); {
+	case !m.Transposed:
+	case m.Sparse != nil:
+		w.Matrix = operand.Matrix[T]{Sparse: m.Sparse.Transposed(p)}
+	default:
+		const block = 64
+		from, to := m.Dense, blas.NewDense[T](rows, cols, nil)
+		p.Range(rows, block, func(lo, hi, _ int) {
+			kernels.Transpose(cols, hi-lo, from.Data[lo:], from.Stride, to.Data[lo*cols:], cols)
+		})
+		w.Matrix = operand.Matrix[T]{Dense: to}
+	}
+	return w
+}
+
+func row[T kernels.Float](m operand.Matrix[T], i int) []T {
+	if m.Sparse != nil {
+		_, values := m.Sparse.Row(i)
+		return values
+	}
+	return m.Dense.Row(i)
+}
+
+// eachRange divides the rows among the workers.
+func (w *work[T]) eachRange(f func(lo, hi, worker int)) {
+	rows, width := w.Dims()
+	if w.Sparse != nil {
+		width = w.Sparse.NNZ() / rows
+	}
+	w.pool.Range(rows, 1<<15/(width+8), f)
+}
+
+// require returns an error for the first entry that is not finite, at least low,
+// or missing where that is allowed.
+func (w *work[T]) require(low T, want string) error {
+	ok := func(v T) bool { return v >= low && float64(v) <= math.MaxFloat64 || w.missing && v != v }
+	var failed atomic.Bool
+	w.eachRange(func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			for _, v := range row(w.Matrix, i) {
+				if !ok(v) {
+					failed.Store(true)
+					return
+				}
+			}
+		}
+	})
+	if failed.Load() {
+		return w.Check(want, ok)
+	}
+	return nil
+}
+
+// rowTotals returns the total of each row, or nil if they are not wanted.
+func (w *work[T]) rowTotals(wanted bool) ([]float64, error) {
+	if !wanted {
+		return nil, nil
+	}
+	if err := w.require(0, "finite and not negative for rows to be normalised"); err != nil {
+		return nil, err
+	}
+	rows, cols := w.Dims()
+	totals := make([]float64, rows)
+	w.eachRange(func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			sum, seen := 0.0, cols
+			for _, v := range row(w.Matrix, i) {
+				if v == v {
+					sum += float64(v)
+				} else {
+					seen--
+				}
+			}
+			// Missing cells count as the row's average, or gaps would inflate the rest.
+			totals[i] = sum * (float64(cols) / float64(max(seen, 1)))
+		}
+	})
+	if i := slices.Index(totals, math.Inf(1)); i >= 0 {
+		return nil, fmt.Errorf("the total of row %d (counting from 0) is too large; scale the entries down", i)
+	}
+	return totals, nil
+}
+
+// target returns where a step that keeps the shape writes its entries, and makes
+// that the matrix.
+func (w *work[T]) target() (from, to operand.Matrix[T], err error) {
+	from = w.Matrix
+	switch rows, cols := w.Dims(); {
+	case w.owned:
+	case w.Sparse != nil:
+		indptr, indices, _ := w.Sparse.Raw()
+		w.Sparse, err = sparse.NewCSR(rows, cols, indptr, indices, mem.Make[T](len(indices)))
+	default:
+		w.Dense = blas.NewDense[T](rows, cols, nil)
+	}
+	w.owned = true
+	return from, w.Matrix, err
+}
+
+// mapEntries scales each row from its total to rowTotal, if there are totals, and
+// then takes logarithms.
+func (w *work[T]) mapEntries(totals []float64, rowTotal float64, log1p bool) error {
+	if totals == nil && !log1p {
+		return nil
+	}
+	if totals == nil {
+		if err := w.require(T(-1+operand.Eps[T]()/2), "finite and above -1 for log(1 + x)"); err != nil {
+			return err
+		}
+	}
+	from, to, err := w.target()
+	if err != nil {
+		return err
+	}
+	w.eachRange(func(lo, hi, _ int) {
+		var logs logTable[T]
+		for i := lo; i < hi; i++ {
+			factor := 1.0
+			if totals != nil && totals[i] > 0 {
+				factor = rowTotal / totals[i]
+			}
+			if x, y := row(from, i), row(to, i); log1p {
+				logs.apply(factor, x, y)
+			} else {
+				kernels.Scale(T(factor), x, y)
+			}
+		}
+	})
+	return nil
+}
+
+// A logTable remembers log(1 + factor n) for small whole n, which most counts are.
+type logTable[T kernels.Float] struct {
+	factor float64
+	logs   [256]T // zero until computed
+}
+
+// apply sets y to log(1 + factor x).
+func (t *logTable[T]) apply(factor float64, x, y []T) {
+	if factor != t.factor {
+		*t = logTable[T]{factor: factor}
+	}
+	y = y[:len(x)]
+	for j, v := range x {
+		n := uint8(int32(v))
+		if T(n) != v {
+			y[j] = T(math.Log1p(factor * float64(v)))
+			continue
+		}
+		if t.logs[n] == 0 && n != 0 {
+			t.logs[n] = T(math.Log1p(factor * float64(v)))
+		}
+		y[j] = t.logs[n]
+	}
+}
+
+// mapColumns keeps and divides columns, where the lists are not nil, and returns
+// the finished matrix.
+func (w *work[T]) mapColumns(keep []int, divisors []float64) (mat.Matrix, error) {
+	if keep != nil {
+		var err error
+		if w.Matrix, err = selectColumns(w, keep); err != nil {
+			return nil, err
+		}
+		w.owned = true
+	}
+	if divisors != nil {
+		from, to, err := w.target()
+		if err != nil {
+			return nil, err
+		}
+		w.eachRange(func(lo, hi, _ int) {
+			for i := lo; i < hi; i++ {
+				divide(from, i, divisors, row(to, i))
+			}
+		})
+	}
+	if w.Sparse != nil {
+		return w.Sparse, nil
+	}
+	return w.Dense, nil
+}
+
+func divide[T kernels.Float](m operand.Matrix[T], i int, divisors []float64, out []T) {
+	if m.Sparse == nil {
+		for j, v := range m.Dense.Row(i) {
+			out[j] = T(float64(v) / divisors[j])
+		}
+		return
+	}
+	indices, values := m.Sparse.Row(i)
+	for q, j := range indices {
+		out[q] = T(float64(values[q]) / divisors[j])
+	}
+}
