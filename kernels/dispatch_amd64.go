@@ -6,9 +6,8 @@ package kernels
 
 import "unsafe"
 
-<<<<<<< HEAD
-const symStepTwinOnly = false
-=======
+const momentsTwinOnly = false
+
 func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -35,6 +34,8 @@ func momentsAVX512F64(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squa
 
 //go:noescape
 func momentsAVX512F32(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
+
+const centerColsTwinOnly = false
 
 func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
 	switch which {
@@ -63,6 +64,8 @@ func centerColsAVX512F64(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest
 //go:noescape
 func centerColsAVX512F32(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
 
+const centerTwinOnly = false
+
 func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -89,7 +92,8 @@ func centerAVX512F64(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 
 //go:noescape
 func centerAVX512F32(n int, shift, scale, rest float64, x, y unsafe.Pointer)
->>>>>>> d95b20a (wip)
+
+const symStepTwinOnly = false
 
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {

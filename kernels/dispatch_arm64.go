@@ -6,6 +6,33 @@ package kernels
 
 import "unsafe"
 
+const momentsTwinOnly = true
+
+func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const centerColsTwinOnly = true
+
+func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const centerTwinOnly = true
+
+func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 const symStepTwinOnly = true
 
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {

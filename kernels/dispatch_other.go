@@ -6,15 +6,16 @@ package kernels
 
 import "unsafe"
 
-<<<<<<< HEAD
-const symStepTwinOnly = true
-=======
+const momentsTwinOnly = true
+
 func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
+
+const centerColsTwinOnly = true
 
 func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
 	switch which {
@@ -23,13 +24,16 @@ func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sc
 	}
 }
 
+const centerTwinOnly = true
+
 func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
->>>>>>> d95b20a (wip)
+
+const symStepTwinOnly = true
 
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {
