@@ -3,13 +3,13 @@ package sparse
 import (
 	"fmt"
 	"io"
-	"slices"
 	"sort"
 	"strconv"
 
 	"github.com/lowrank-go/lowrank/internal/chunk"
 	"github.com/lowrank-go/lowrank/internal/decimal"
 	"github.com/lowrank-go/lowrank/internal/mtx"
+	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -32,20 +32,35 @@ func ReadMatrixMarket(r io.Reader) (*CSR[float64], error) {
 			}
 		}
 		return b.Build()
-	case !slices.IsSorted(m.I):
-		return FromTriplets(m.Rows, m.Cols, m.I, m.J, m.Values)
 	}
-	// The entries come row by row, so they are already where they belong.
-	a := &CSR[float64]{rows: m.Rows, cols: m.Cols, indptr: make([]int, m.Rows+1), indices: m.J, values: m.Values}
-	p := 0
-	for i := range m.Rows {
-		for p < len(m.I) && int(m.I[p]) == i {
-			p++
+	a := inPlace(m.Rows, m.Cols, m.I, m.J, m.Values)
+	if a == nil {
+		if a = inPlace(m.Cols, m.Rows, m.J, m.I, m.Values); a == nil {
+			return FromTriplets(m.Rows, m.Cols, m.I, m.J, m.Values)
 		}
-		a.indptr[i+1] = p
+		p := par.New(0)
+		defer p.Close()
+		a = a.Transposed(p)
 	}
 	a.canonicalize()
 	return a, nil
+}
+
+// inPlace makes a matrix of the entries' own arrays if they come row by row, and
+// otherwise returns nil. Its rows may be unsorted.
+func inPlace(rows, cols int, i, j []int32, values []float64) *CSR[float64] {
+	indptr := make([]int, rows+1)
+	p := 0
+	for row := range int32(rows) {
+		for p < len(i) && i[p] == row {
+			p++
+		}
+		indptr[row+1] = p
+	}
+	if p < len(i) {
+		return nil
+	}
+	return &CSR[float64]{rows: rows, cols: cols, indptr: indptr, indices: j, values: values}
 }
 
 // WriteMatrixMarket writes the stored entries of a as a general real coordinate

@@ -1,7 +1,7 @@
-// Package decimal parses numbers in place, in the middle of a larger text.
+// Package decimal parses and prints numbers in the middle of a larger text.
 //
-// Readers spend most of their time here. Unlike strconv it finds the end of the
-// number itself, and takes eight digits at a step. Results are correctly rounded.
+// Readers and writers spend most of their time here. It gives strconv's results a
+// few times faster for numbers of ordinary size, and leaves the others to strconv.
 package decimal
 
 import (
@@ -12,8 +12,11 @@ import (
 	"strconv"
 )
 
-// maxDigits is the most digits that always fit a uint64.
-const maxDigits = 19
+// MaxDigits is the most digits that always fit an int64.
+const MaxDigits = 18
+
+// maxMantissa is the same for a uint64.
+const maxMantissa = 19
 
 var (
 	pow10 = [16]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
@@ -48,15 +51,20 @@ func leading(w uint64) (value uint64, n int) {
 	return w * (10000<<32 + 1) >> 32, n
 }
 
-// Uint returns the value of the digits at text[at], and where they end. It takes
-// at most 16. If there are none, end is at.
+// Uint returns the value of the digits at text[at], and where they end. If there
+// are none, end is at. More than MaxDigits of them may overflow.
+//
+// It takes a byte at a time: the lengths of indices and counts are predictable, so
+// the processor runs ahead, where a word's length would have to be waited for.
 func Uint(text []byte, at int) (value uint64, end int) {
-	value, n := leading(word(text, at))
-	if n < 8 {
-		return value, at + n
+	for end = at; uint(end) < uint(len(text)); end++ {
+		digit := uint64(text[end]) - '0'
+		if digit > 9 {
+			break
+		}
+		value = 10*value + digit
 	}
-	low, n := leading(word(text, at+8))
-	return value*pow10[n&15] + low, at + 8 + n
+	return value, end
 }
 
 // Float returns the number at text[at], and where it ends. A number has digits,
@@ -77,10 +85,7 @@ func Float(text []byte, at int, mark byte) (value float64, end int) {
 	first := at + int(negative|positive)
 
 	// The digits make one integer, which wraps round if there are too many.
-	var mantissa uint64
-	for end = first; end < len(text) && text[end]-'0' < 10; end++ {
-		mantissa = 10*mantissa + uint64(text[end]-'0')
-	}
+	mantissa, end := Uint(text, first)
 	digits, exponent := end-first, 0
 	if end < len(text) && text[end] == mark {
 		end++
@@ -97,7 +102,7 @@ func Float(text []byte, at int, mark byte) (value float64, end int) {
 	if digits == 0 {
 		return 0, at
 	}
-	if digits > maxDigits {
+	if digits > maxMantissa {
 		digits = significant(text[first:end], digits)
 	}
 	if end+1 < len(text) && text[end]|0x20 == 'e' {
@@ -107,13 +112,15 @@ func Float(text []byte, at int, mark byte) (value float64, end int) {
 	}
 
 	switch {
-	case digits > maxDigits || exponent > 0 || exponent <= -len(pow5):
+	case digits > maxMantissa || exponent > 0 || exponent <= -len(pow5):
 		var ok bool
 		if value, ok = general(text[first:end], mark, mantissa, digits, exponent); !ok {
 			return 0, at
 		}
 	case exponent == 0:
 		value = float64(mantissa)
+	case digits <= 15 && exponent >= -22:
+		value = float64(int64(mantissa)) / math.Pow10(-exponent) // both are exact
 	default:
 		value = divide(mantissa, -exponent)
 	}
@@ -163,7 +170,7 @@ func divide(mantissa uint64, k int) float64 {
 
 // general converts the unsigned numbers that divide cannot.
 func general(number []byte, mark byte, mantissa uint64, digits, exponent int) (value float64, ok bool) {
-	if digits <= maxDigits && mantissa < 1<<53 && exponent > 0 && exponent <= 22 {
+	if digits <= maxMantissa && mantissa < 1<<53 && exponent > 0 && exponent <= 22 {
 		return float64(mantissa) * math.Pow10(exponent), true // both factors are exact
 	}
 	if mark != '.' {

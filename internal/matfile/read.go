@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
@@ -151,7 +152,7 @@ func decodeText(f *fileio.File, opts Options) (*Matrix, error) {
 		}
 		return readMarket(text, array)
 	case len(opts.Triplets) > 0:
-		return readTriplets(text, opts)
+		return readTriplets(text, f.Size, opts)
 	}
 	return readTable(text, f.Size, opts.Table)
 }
@@ -221,8 +222,8 @@ func readTable(r io.Reader, size int64, opts table.Options) (*Matrix, error) {
 	return m, nil
 }
 
-func readTriplets(r io.Reader, opts Options) (*Matrix, error) {
-	t, err := table.ReadTriplets(r, opts.Triplets, opts.Table)
+func readTriplets(r io.Reader, size int64, opts Options) (*Matrix, error) {
+	t, err := table.ReadTriplets(r, size, opts.Triplets, opts.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -230,11 +231,19 @@ func readTriplets(r io.Reader, opts Options) (*Matrix, error) {
 	if err := mem.CheckSparse(int64(rows), int64(cols), int64(len(t.Values))); err != nil {
 		return nil, err
 	}
+	// Entries that come row by row fall into the transpose already sorted.
+	flip := slices.IsSorted(t.I)
+	if flip {
+		rows, cols, t.I, t.J = cols, rows, t.J, t.I
+	}
 	a, err := sparse.FromTriplets(rows, cols, t.I, t.J, t.Values)
 	if err != nil {
 		return nil, err
 	}
 	m := &Matrix{Data: a, Rows: axisOf(t.Rows), Cols: axisOf(t.Cols), Missing: t.Missing, Notes: t.Notes}
+	if flip {
+		m.Data = a.T()
+	}
 	if repeats := len(t.Values) - a.NNZ(); repeats > 0 {
 		m.notef("repeated pairs summed: %d", repeats)
 	}

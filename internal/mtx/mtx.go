@@ -65,25 +65,16 @@ func Read(r io.Reader) (*Matrix, error) {
 // parse sets part to the entries of a block. Plain lines are parsed here, and all
 // others, right or wrong, by parseLine.
 func (h *header) parse(part *Matrix, b chunk.Block) error {
-	part.I, part.J, part.Values = part.I[:0], part.J[:0], part.Values[:0]
 	text := b.Text
+	lines := bytes.Count(text, []byte{'\n'})
+	is, js, values := resize(part.I, lines), resize(part.J, lines), resize(part.Values, lines)
+	n := 0
 	for at := 0; at < len(text); {
-		var i, j uint64
-		value, end, ok := 1.0, at, !h.vector
-		if !h.array {
-			i, end = decimal.Uint(text, skipBlanks(text, end))
-			j, end = decimal.Uint(text, skipSeparator(text, end))
-			ok = ok && i-1 < uint64(h.rows) && j-1 < uint64(h.cols) && text[end] <= ' '
-		}
-		if !h.pattern {
-			start := skipBlanks(text, end)
-			value, end = decimal.Float(text, start, '.')
-			ok = ok && end > start
-		}
-		if end = skipBlanks(text, end); !ok || text[end] != '\n' {
-			end = at + bytes.IndexByte(text[at:], '\n')
+		i, j, value, end := h.parsePlain(text, at)
+		if end == at {
+			end += bytes.IndexByte(text[at:], '\n') + 1
 			if isComment(text[at:end]) {
-				at = end + 1
+				at = end
 				continue
 			}
 			var err error
@@ -91,30 +82,56 @@ func (h *header) parse(part *Matrix, b chunk.Block) error {
 				return fmt.Errorf("line %d: %w", b.LineAt(at), err)
 			}
 		}
-		if !h.array {
-			part.I, part.J = append(part.I, int32(i-1)), append(part.J, int32(j-1))
-		}
-		part.Values = append(part.Values, value)
-		at = end + 1
+		is[n], js[n], values[n] = int32(i-1), int32(j-1), value
+		at, n = end, n+1
+	}
+	if part.I, part.J, part.Values = is[:n], js[:n], values[:n]; h.array {
+		part.I, part.J = is[:0], js[:0]
 	}
 	return nil
 }
 
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// parsePlain parses the line at text[at], if it is an entry in the usual form.
+// The next line is at end, which is at if it is not.
+func (h *header) parsePlain(text []byte, at int) (i, j uint64, value float64, end int) {
+	end = skipBlanks(text, at)
+	if !h.array {
+		start := end
+		if i, end = decimal.Uint(text, start); i-1 >= uint64(h.rows) || end-start > decimal.MaxDigits || h.vector {
+			return 0, 0, 0, at
+		}
+		start = skipBlanks(text, end)
+		if j, end = decimal.Uint(text, start); j-1 >= uint64(h.cols) || end-start > decimal.MaxDigits || text[end] > ' ' {
+			return 0, 0, 0, at
+		}
+	}
+	if value = 1; !h.pattern {
+		start := skipBlanks(text, end)
+		var count uint64
+		if count, end = decimal.Uint(text, start); text[end] <= ' ' && end-start <= decimal.MaxDigits {
+			value = float64(int64(count))
+		} else {
+			value, end = decimal.Float(text, start, '.')
+		}
+		if end == start {
+			return 0, 0, 0, at
+		}
+	}
+	if end = skipBlanks(text, end); text[end] != '\n' {
+		return 0, 0, 0, at
+	}
+	return i, j, value, end + 1
+}
+
 // skipBlanks relies on the newline that ends every block.
 func skipBlanks(text []byte, at int) int {
-	for text[at] == ' ' || text[at] == '\t' || text[at] == '\r' {
+	const blanks = 1<<' ' | 1<<'\t' | 1<<'\r'
+	for text[at] <= ' ' && uint64(blanks)>>(text[at]&63)&1 != 0 {
 		at++
 	}
 	return at
-}
-
-// skipSeparator is skipBlanks where there must be a blank. If there is none it
-// goes to the end of the block, where no number is found.
-func skipSeparator(text []byte, at int) int {
-	if end := skipBlanks(text, at); end > at {
-		return end
-	}
-	return len(text) - 1
 }
 
 // isComment is also true of a blank line.
@@ -188,60 +205,4 @@ func lineOfEntry(b chunk.Block, n int) int {
 		number++
 	}
 	return number
-}
-
-// unfold turns the columns of a lower triangle into the whole array.
-func (m *Matrix) unfold(mirror float64) error {
-	n, lower := m.Rows, m.Values
-	if err := mem.Check("the symmetric matrix", 12*float64(n)*float64(n)); err != nil {
-		return err
-	}
-	m.Values = mem.Make[float64](n * n)
-	skip := 0
-	if mirror < 0 {
-		skip = 1
-	}
-	for j := range n {
-		for i := j + skip; i < n; i++ {
-			m.Values[j*n+i], m.Values[i*n+j] = lower[0], mirror*lower[0]
-			lower = lower[1:]
-		}
-	}
-	return nil
-}
-
-// reflect adds the image of each entry off the diagonal.
-func (m *Matrix) reflect(mirror float64) error {
-	n := len(m.Values)
-	if err := cmp.Or(mem.CheckSparse(int64(m.Rows), int64(m.Cols), 2*int64(n)), m.checkOneTriangle()); err != nil {
-		return err
-	}
-	m.I, m.J, m.Values = slices.Grow(m.I, n), slices.Grow(m.J, n), slices.Grow(m.Values, n)
-	for p := range n {
-		if i, j := m.I[p], m.J[p]; i != j {
-			m.I, m.J, m.Values = append(m.I, j), append(m.J, i), append(m.Values, mirror*m.Values[p])
-		}
-	}
-	return nil
-}
-
-// checkOneTriangle refuses a file that gives both (i, j) and (j, i), whose values
-// would otherwise be doubled.
-func (m *Matrix) checkOneTriangle() error {
-	var upper, lower bool
-	for p, i := range m.I {
-		upper, lower = upper || i < m.J[p], lower || i > m.J[p]
-	}
-	if !upper || !lower {
-		return nil
-	}
-	seen := map[[2]int32]bool{}
-	for p, i := range m.I {
-		j := m.J[p]
-		if i != j && seen[[2]int32{j, i}] {
-			return fmt.Errorf("the banner declares symmetry, but both (%d, %d) and (%d, %d) are given: keep one triangle, or declare it general", j+1, i+1, i+1, j+1)
-		}
-		seen[[2]int32{i, j}] = true
-	}
-	return nil
 }

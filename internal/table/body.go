@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/lowrank-go/lowrank/internal/chunk"
@@ -19,9 +20,18 @@ type part struct {
 	missing int
 }
 
-// read parses the body in parallel, and passes its parts to commit in order.
-func (l *layout) read(commit func(*part, chunk.Block) error) error {
-	return chunk.Read(l.body, l.line, l.sep.whole, l.parse, commit)
+// read parses the body in parallel, and passes its parts to commit in order, with
+// the number of rows that a file of this size should have in all, or zero.
+func (l *layout) read(size int64, commit func(p *part, b chunk.Block, rows int) error) error {
+	var rows, length float64
+	return chunk.Read(l.body, l.line, l.sep.whole, l.parse, func(p *part, b chunk.Block) error {
+		rows, length = rows+float64(len(p.starts)), length+float64(len(b.Text))
+		if b.Last || size < 0 {
+			return commit(p, b, 0)
+		}
+		// A tenth to spare costs only addresses, and mostly saves a copy.
+		return commit(p, b, int(min(1.1*rows*float64(size)/length, math.MaxInt32)))
+	})
 }
 
 func (l *layout) parse(p *part, b chunk.Block) error {
@@ -58,11 +68,11 @@ func (l *layout) parseRow(p *part, b chunk.Block, start int) (next int, blank bo
 			role = l.columns[j].role
 		}
 		if role == data {
-			// Nearly every cell is a plain number with its separator just after it.
-			x, end := decimal.Float(text, at, mark)
-			if c := text[end]; end > at && (c == byte(sep) || c == '\n') {
-				p.values, blank = append(p.values, x), false
-				at, last = sep.skip(text, end)
+			have, run := len(p.values), l.columns[j].run
+			p.values = slices.Grow(p.values, run)
+			var n int
+			if n, at, last = sep.numbers(p.values[have:have+run], text, at, mark, l.counts); n > 0 {
+				p.values, blank, j = p.values[:have+n], false, j+n-1
 				continue
 			}
 		}
@@ -83,6 +93,30 @@ func (l *layout) parseRow(p *part, b chunk.Block, start int) (next int, blank bo
 		return 0, false, l.widthError(b, start)
 	}
 	return at, blank, nil
+}
+
+// numbers fills values from the fields at text[at] for as long as they are plain
+// numbers, which nearly all are. It returns how many were, and the rest as field does.
+// Counts is a hint that they are whole and have no sign.
+func (s separator) numbers(values []float64, text []byte, at int, mark byte, counts bool) (n, next int, last bool) {
+	for n < len(values) && !last {
+		x, end := 0.0, at
+		if counts {
+			var count uint64
+			count, end = decimal.Uint(text, at)
+			x = float64(int64(count))
+		}
+		if text[end] != byte(s) || end-at > decimal.MaxDigits {
+			x, end = decimal.Float(text, at, mark)
+		}
+		if end == at || text[end] != byte(s) && text[end] != '\n' {
+			break
+		}
+		values[n] = x
+		n++
+		at, last = s.skip(text, end)
+	}
+	return n, at, last
 }
 
 func (l *layout) add(p *part, r role, field []byte) error {

@@ -23,6 +23,7 @@ type column struct {
 	name    string
 	role    role
 	guessed bool // a label only because the sample had words in it
+	run     int  // columns of data from this one on, without a break
 }
 
 // idName matches the names of columns whose numbers only identify rows. pandas

@@ -18,6 +18,7 @@ type layout struct {
 	sep      separator
 	notation notation
 	header   bool
+	counts   bool // most of the first row is digits alone
 	columns  []column
 	notes    []string
 
@@ -66,6 +67,16 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 	l.guessRoles(s, body)
 	if err := assign(l); err != nil {
 		return nil, err
+	}
+	for j, run := len(l.columns)-1, 0; j >= 0; j-- {
+		if run++; l.columns[j].role != data {
+			run = 0
+		}
+		l.columns[j].run = run
+	}
+	if len(body) > 0 {
+		others := slices.DeleteFunc(slices.Clone(body[0].fields), func(field []byte) bool { return len(bytes.Trim(field, "0123456789")) == 0 })
+		l.counts = 2*len(others) < len(l.columns)
 	}
 	if l.notation = (notation{opts.Decimal, true}); opts.Decimal == 0 {
 		l.notation = s.notation(body, l.columns)

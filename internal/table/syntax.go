@@ -37,7 +37,9 @@ func (s separator) field(text []byte, at int) (field []byte, next int, last bool
 	for !s.ends(text[at]) {
 		at++
 	}
-	field = bytes.TrimSpace(text[start:at])
+	if field = text[start:at]; len(field) > 0 && (field[len(field)-1]-'!' > '~'-'!' || field[0] > '~') {
+		field = bytes.TrimSpace(field)
+	}
 	switch {
 	case quoted == start:
 	case len(field) == quoted-start:

@@ -12,9 +12,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/lowrank-go/lowrank/internal/chunk"
 	"github.com/lowrank-go/lowrank/internal/mem"
@@ -61,15 +61,10 @@ func Read(r io.Reader, size int64, opts Options) (*Table, error) {
 		return nil, errors.New("the table has no column of numbers; for pairs of ids, use --triplets")
 	}
 	t := &Table{Cols: len(numbers), Fields: make([]Field, len(labels))}
-	expected := 0
-	err = l.read(func(p *part, b chunk.Block) (err error) {
-		if t.Rows == 0 && !b.Last {
-			// A tenth to spare costs only addresses, and mostly saves a copy.
-			expected = int(min(1.1*float64(len(p.values))*float64(size)/float64(len(b.Text)), math.MaxInt/2))
-		}
+	err = l.read(size, func(p *part, _ chunk.Block, rows int) (err error) {
 		t.addLabels(p.labels)
 		t.Rows, t.Missing = t.Rows+len(p.starts), t.Missing+p.missing
-		t.Values, err = mem.Append(t.Values, p.values, expected)
+		t.Values, err = mem.Append(t.Values, p.values, rows*t.Cols)
 		return err
 	})
 	if err != nil {
@@ -86,6 +81,7 @@ func Read(r io.Reader, size int64, opts Options) (*Table, error) {
 	if err := t.nameFields(l, opts.Labels); err != nil {
 		return nil, err
 	}
+	t.dropTotal(l)
 	t.Notes = l.notes
 	return t, nil
 }
@@ -125,10 +121,43 @@ func (t *Table) nameFields(l *layout, asked []string) error {
 	if len(labels) > 1 {
 		l.notef("also not data: %s", l.list(slices.Delete(labels, t.Key, t.Key+1)))
 	}
-	if last := t.Fields[t.Key].Values[t.Rows-1]; strings.EqualFold(strings.TrimPrefix(last, "Grand "), "total") {
-		l.notef("the last row, %q, is read as data", last)
-	}
 	return nil
+}
+
+var totalName = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
+
+// dropTotal leaves out a last row that is called a total, if it does hold the sums
+// of most columns, to within what rounding for display allows.
+func (t *Table) dropTotal(l *layout) {
+	last := t.Rows - 1
+	if last < 2 || !slices.ContainsFunc(t.Fields, func(f Field) bool { return totalName.MatchString(f.Values[last]) }) {
+		return
+	}
+	sums, totals := make([]float64, t.Cols), t.Values[last*t.Cols:]
+	for row := range slices.Chunk(t.Values[:last*t.Cols], t.Cols) {
+		for j, x := range row {
+			if !math.IsNaN(x) {
+				sums[j] += x
+			}
+		}
+	}
+	agree, empty := 0, 0
+	for j, total := range totals {
+		if math.IsNaN(total) {
+			empty++
+		} else if math.Abs(total-sums[j]) <= 0.01*math.Abs(total) {
+			agree++
+		}
+	}
+	if 2*agree <= t.Cols-empty {
+		l.notef("the last row is called a total but is not the sum, so it is data")
+		return
+	}
+	l.notef("left out the last row, a total")
+	t.Rows, t.Values, t.Missing = last, t.Values[:last*t.Cols], t.Missing-empty
+	for i := range t.Fields {
+		t.Fields[i].Values = t.Fields[i].Values[:last]
+	}
 }
 
 // strayWord returns the first word of a column that proves to be numbers. It looks

@@ -23,8 +23,9 @@ type Triplets struct {
 }
 
 // ReadTriplets reads a long table. Names gives the columns of the row's id, the
-// column's id and the value. Without the third, each line counts one.
-func ReadTriplets(r io.Reader, names []string, opts Options) (*Triplets, error) {
+// column's id and the value. Without the third, each line counts one. Size is as
+// for Read.
+func ReadTriplets(r io.Reader, size int64, names []string, opts Options) (*Triplets, error) {
 	var chosen []int
 	l, err := newLayout(r, opts, names, func(l *layout) (err error) {
 		chosen, err = l.chooseTriplets(names)
@@ -38,7 +39,7 @@ func ReadTriplets(r io.Reader, names []string, opts Options) (*Triplets, error) 
 	var codes [2][]int32
 	var coded []int32
 	t := new(Triplets)
-	err = l.read(func(p *part, b chunk.Block) (err error) {
+	err = l.read(size, func(p *part, b chunk.Block, rows int) (err error) {
 		for side, x := range ids {
 			coded = coded[:0]
 			for row, at := range p.starts {
@@ -48,12 +49,12 @@ func ReadTriplets(r io.Reader, names []string, opts Options) (*Triplets, error) 
 				}
 				coded = append(coded, code)
 			}
-			if codes[side], err = mem.Append(codes[side], coded, 0); err != nil {
+			if codes[side], err = mem.Append(codes[side], coded, rows); err != nil {
 				return err
 			}
 		}
 		t.Missing += p.missing
-		t.Values, err = mem.Append(t.Values, p.values, 0)
+		t.Values, err = mem.Append(t.Values, p.values, rows)
 		return err
 	})
 	if err != nil {
@@ -108,8 +109,7 @@ func (x *index) code(id []byte) (int32, error) {
 	if len(x.names) == math.MaxInt32 {
 		return 0, fmt.Errorf("there are more ids than the limit of %d", math.MaxInt32)
 	}
-	// Reading on into the block lets decimal take its fast path.
-	if n, end := decimal.Uint(id[:cap(id)], 0); end == len(id) && n < 1<<22 && (id[0] != '0' || end == 1) {
+	if n, end := decimal.Uint(id, 0); end == len(id) && end <= decimal.MaxDigits && n < 1<<22 && (id[0] != '0' || end == 1) {
 		if int(n) >= len(x.small) {
 			x.small = append(x.small, make([]int32, int(n)+1-len(x.small))...)
 		}
