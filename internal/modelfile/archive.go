@@ -72,9 +72,9 @@ func Read(r io.Reader, kinds ...string) (*File, error) {
 	return f, nil
 }
 
-// KindOf returns the kind of the model in data, without reading its arrays.
-func KindOf(data []byte) (string, error) {
-	a, err := open(bytes.NewReader(data))
+// KindOf returns the kind of the model in r, without reading its arrays.
+func KindOf(r io.Reader) (string, error) {
+	a, err := open(r)
 	if err != nil {
 		return "", err
 	}

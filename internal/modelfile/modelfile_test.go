@@ -83,7 +83,7 @@ func TestRoundTrip(t *testing.T) {
 			t.Fatalf("got %v, %v", got, err)
 		}
 	}
-	if kind, err := KindOf(data); kind != "test" || err != nil {
+	if kind, err := KindOf(bytes.NewReader(data)); kind != "test" || err != nil {
 		t.Errorf("KindOf = %q, %v", kind, err)
 	}
 

@@ -51,7 +51,7 @@ type Steps struct {
 }
 
 // Fit fits the steps to a, and returns them with the prepared matrix, which has
-// the precision of a. It is a itself if there is nothing to do.
+// the precision of a. It shares the entries of a if there is nothing to do.
 func Fit(p *par.Pool, a mat.Matrix, o Options) (Steps, mat.Matrix, error) {
 	if operand.Is32(a) {
 		return fit[float32](p, a, o)
@@ -63,10 +63,6 @@ func fit[T kernels.Float](p *par.Pool, a mat.Matrix, o Options) (Steps, mat.Matr
 	if o.TopVariable < 0 {
 		return Steps{}, nil, fmt.Errorf("the number of most variable columns to keep is %d, but must be positive", o.TopVariable)
 	}
-	if o == (Options{Missing: o.Missing}) && a != nil {
-		_, cols := a.Dims()
-		return Steps{Columns: cols, Missing: o.Missing}, a, nil
-	}
 	m, err := operand.Of[T](a)
 	if err != nil {
 		return Steps{}, nil, err
@@ -76,6 +72,9 @@ func fit[T kernels.Float](p *par.Pool, a mat.Matrix, o Options) (Steps, mat.Matr
 		return Steps{}, nil, err
 	}
 	s := Steps{Columns: cols, Log1p: o.Log1p, Missing: o.Missing}
+	if o == (Options{Missing: o.Missing}) {
+		return s, asMatrix(m), nil
+	}
 	w := newWork(p, m, o.Missing)
 	totals, err := w.rowTotals(o.NormalizeRows)
 	if err != nil {
@@ -129,17 +128,7 @@ func largest(values []float64, n int) []int {
 
 // Apply prepares new rows as the training rows were prepared.
 func (s Steps) Apply(p *par.Pool, a mat.Matrix) (mat.Matrix, error) {
-	if a == nil {
-		return nil, errors.New("the matrix is nil")
-	}
-	switch rows, cols := a.Dims(); {
-	case cols != s.Columns:
-		return nil, fmt.Errorf("the matrix has %d columns, but the model was fitted to %d", cols, s.Columns)
-	case rows == 0:
-		return nil, errors.New("the matrix has no rows")
-	case s.RowTotal == 0 && !s.Log1p && s.Keep == nil && s.Scale == nil:
-		return a, nil
-	case operand.Is32(a):
+	if operand.Is32(a) {
 		return apply[float32](p, a, s)
 	}
 	return apply[float64](p, a, s)
@@ -149,6 +138,14 @@ func apply[T kernels.Float](p *par.Pool, a mat.Matrix, s Steps) (mat.Matrix, err
 	m, err := operand.Of[T](a)
 	if err != nil {
 		return nil, err
+	}
+	switch rows, cols := m.Dims(); {
+	case cols != s.Columns:
+		return nil, fmt.Errorf("the matrix has %d columns, but the model was fitted to %d", cols, s.Columns)
+	case rows == 0:
+		return nil, errors.New("the matrix has no rows")
+	case s.RowTotal == 0 && !s.Log1p && s.Keep == nil && s.Scale == nil:
+		return asMatrix(m), nil
 	}
 	w := newWork(p, m, s.Missing)
 	totals, err := w.rowTotals(s.RowTotal != 0)

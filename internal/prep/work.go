@@ -203,10 +203,17 @@ func (w *work[T]) mapColumns(keep []int, divisors []float64) (mat.Matrix, error)
 			}
 		})
 	}
-	if w.Sparse != nil {
-		return w.Sparse, nil
+	return asMatrix(w.Matrix), nil
+}
+
+func asMatrix[T kernels.Float](m operand.Matrix[T]) (a mat.Matrix) {
+	if a = m.Dense; m.Sparse != nil {
+		a = m.Sparse
 	}
-	return w.Dense, nil
+	if m.Transposed {
+		return a.T()
+	}
+	return a
 }
 
 func divide[T kernels.Float](m operand.Matrix[T], i int, divisors []float64, out []T) {

@@ -1,0 +1,152 @@
+package pca
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/internal/prep"
+	"github.com/lowrank-go/lowrank/kernels"
+	"github.com/lowrank-go/lowrank/svd"
+)
+
+// A Model is k principal components of n rows and p variables. The variables are
+// the columns of the data, or with Options.TopVariable those in Kept.
+type Model struct {
+	// Rotation is p x k. Its orthonormal columns are the principal axes, each with
+	// its entry of largest magnitude positive.
+	Rotation *mat.Dense
+	// Scores is n x k: the centred and scaled data times Rotation, whitened if
+	// that was asked for. It is nil in a loaded model.
+	Scores *mat.Dense
+	// StdDev holds the standard deviation along each axis, with n - 1 as the
+	// divisor, descending.
+	StdDev []float64
+	// Proportion holds each component's share of the variance of all p variables,
+	// and Cumulative the running total. Both are zero if the data has no variance.
+	Proportion, Cumulative []float64
+
+	// Center and Scale hold what was subtracted from each variable, and what it was
+	// then divided by. Each is nil if that was not done.
+	Center, Scale []float64
+	// Constant lists the variables that have the same value in every row.
+	Constant []int
+	// Kept lists the columns that Options.TopVariable chose, ascending. It is nil
+	// if every column is a variable.
+	Kept []int
+	// Names is for the caller to set, to a name for each column of the data, if
+	// they should be saved with the model.
+	Names []string
+
+	// These are as in [svd.Result], for the centred and scaled data.
+	Residuals  []float64
+	Method     svd.Method
+	Iterations int
+	Converged  bool
+
+	steps     prep.Steps
+	whitening []float64 // the divisor of each score, zero for a null axis; nil for none
+	workers   int
+}
+
+// Columns returns the number of columns of the data that was fitted.
+func (m *Model) Columns() int { return m.steps.Columns }
+
+// Project returns the scores of new rows, which have the columns of the data that
+// was fitted. They are prepared, centred, scaled and whitened as that was.
+func (m *Model) Project(x mat.Matrix) (*mat.Dense, error) {
+	p := par.New(m.workers)
+	defer p.Close()
+	x, err := m.steps.Apply(p, x)
+	var scores *mat.Dense
+	if err == nil && operand.Is32(x) {
+		scores, err = project[float32](p, m, x)
+	}
+	if scores == nil && (err == nil || errors.Is(err, errOverflow)) {
+		scores, err = project[float64](p, m, x)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pca: %w", m.steps.Locate(err))
+	}
+	return scores, nil
+}
+
+var errOverflow = errors.New("the scores are too large for a float64")
+
+func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, error) {
+	stored, err := operand.Of[T](x)
+	if err != nil {
+		return nil, err
+	}
+	rows, cols := stored.Dims()
+	op, err := newOp(p, stored, m.columns(cols), m.StdDev[0])
+	if err != nil {
+		return nil, err
+	}
+	product := blas.NewDense[T](rows, len(m.StdDev), nil)
+	if err := op.Mul(p, blas.NoTrans, product, orth.As[T](blas.View(m.Rotation))); err != nil {
+		return nil, err
+	}
+	// An entry that is not finite spoils its row of the product, which is far smaller.
+	if _, err := (operand.Matrix[T]{Dense: product}).Norm(p); err != nil {
+		return nil, cmp.Or(stored.Check("finite", func(v T) bool { return math.Abs(float64(v)) <= math.MaxFloat64 }), errOverflow)
+	}
+	scores := mat.NewDense(rows, product.Cols, orth.As[float64](product).Data)
+	if m.whitening != nil {
+		gain := make([]float64, product.Cols)
+		for i, divisor := range m.whitening {
+			if divisor > 0 {
+				gain[i] = 1 / divisor
+			}
+		}
+		scaleColumns(p, scores, gain)
+	}
+	return scores, nil
+}
+
+// Reconstruct is the way back from [Model.Project]: it returns the point in the
+// space of the p variables that each row of scores stands for. It undoes
+// whitening, scaling and centring, but not the preparation of counts.
+func (m *Model) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
+	p := par.New(m.workers)
+	defer p.Close()
+	stored, err := operand.Of[float64](scores)
+	if err == nil {
+		_, err = stored.Norm(p)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pca: scores: %w", err)
+	}
+	vars, k := m.Rotation.Dims()
+	rows, cols := stored.Dims()
+	if rows == 0 || cols != k {
+		return nil, fmt.Errorf("pca: the scores are %d x %d, but need at least one row and a column for each of %d components", rows, cols, k)
+	}
+	axes := mat.DenseCopyOf(m.Rotation.T())
+	for i := range k {
+		row := axes.RawRowView(i)
+		if m.whitening != nil {
+			kernels.Scale(m.whitening[i], row, row)
+		}
+		for j, scale := range m.Scale {
+			row[j] *= scale
+		}
+	}
+	x := blas.NewDense[float64](rows, vars, nil)
+	if err := stored.Op().Mul(p, blas.NoTrans, x, blas.View(axes)); err != nil {
+		return nil, fmt.Errorf("pca: %w", err)
+	}
+	p.Range(rows, taskEntries/vars, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			kernels.Axpy(1, m.Center, x.Row(i))
+		}
+	})
+	return mat.NewDense(rows, vars, x.Data), nil
+}

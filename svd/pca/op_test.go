@@ -1,0 +1,70 @@
+package pca
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/internal/testkit"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// The solver measures its residuals with these products, so they are checked apart
+// from it, at sizes that take every way of dividing the work.
+func TestProducts(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	p := par.New(3)
+	defer p.Close()
+	for _, size := range [][2]int{{3, 5}, {3001, 37}, {21, 9001}, {310, 270}} {
+		for name, x := range testkit.Storages(mixed(rng, size[0], size[1])) {
+			if operand.Is32(x) {
+				checkProducts[float32](t, p, rng, name, x)
+			} else {
+				checkProducts[float64](t, p, rng, name, x)
+			}
+		}
+	}
+}
+
+func checkProducts[T kernels.Float](t *testing.T, p *par.Pool, rng *rand.Rand, name string, x mat.Matrix) {
+	t.Helper()
+	opts := Options{Scale: rng.IntN(2) == 0}
+	s, err := center[T](p, x, &Model{}, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := standardized(x, opts)
+	norm, tol := mat.Norm(want, 2), 100*testkit.Eps[T]()
+	if math.Abs(s.norm-norm) > tol*norm {
+		t.Errorf("%s: norm %v, want %v", name, s.norm, norm)
+	}
+	for trans, a := range map[blas.Transpose]mat.Matrix{blas.NoTrans: want, blas.Trans: want.T()} {
+		rows, cols := a.Dims()
+		in, out := testkit.Padded[T](rng, cols, 5), testkit.Padded[T](rng, rows, 5)
+		var image, square, gram mat.Dense
+		image.Mul(a, mat.DenseCopyOf(in))
+		if err := s.op.Mul(p, trans, out, in); err != nil {
+			t.Fatal(err)
+		}
+		near(t, name+": Mul", out, &image, tol*norm)
+
+		out = blas.NewDense[T](cols, 5, nil)
+		if op, ok := s.op.(operand.Normal[T]); ok && op.MulGram(p, trans, out, in) {
+			square.Mul(a.T(), &image)
+			near(t, name+": MulGram", out, &square, tol*norm*norm)
+		}
+		if op, ok := s.op.(operand.Grammer[T]); ok && cols < 400 {
+			out = blas.NewDense[T](cols, cols, nil)
+			if err := op.Gram(t.Context(), p, trans, out); err != nil {
+				t.Fatal(err)
+			}
+			gram.Mul(a.T(), a)
+			near(t, name+": Gram", out, &gram, tol*norm*norm)
+		}
+	}
+}

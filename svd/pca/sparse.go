@@ -1,0 +1,137 @@
+package pca
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// maxImplicit is the largest mean, in units of the data's spread, that is taken
+// out of a product instead of its column. With more, digits would be lost. A
+// column with such a mean is over 16/17 full, so centring it adds few entries.
+const maxImplicit = 4
+
+// A sparseOp multiplies by X - 1 mean', where X is sparse.
+type sparseOp[T kernels.Float] struct {
+	operand.Op[T] // X
+	ones, mean    blas.Dense[T]
+}
+
+func newSparseOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c columns, spread float64) (operand.Op[T], error) {
+	rows, cols := stored.Dims()
+	mean := blas.NewDense[T](cols, 1, nil)
+	var full []int32
+	for j, center := range c.center {
+		if mu := center * c.gain[j]; math.Abs(mu) > maxImplicit*spread {
+			full = append(full, int32(j))
+		} else {
+			mean.Data[j] = T(mu)
+		}
+	}
+	var err error
+	if full != nil {
+		stored, err = centerFull(p, stored, c, full)
+	} else if slices.ContainsFunc(c.gain, func(g float64) bool { return g != 1 }) {
+		stored.Sparse, err = scaled(p, stored, c.gain)
+	}
+	if err != nil || !slices.ContainsFunc(mean.Data, func(mu T) bool { return mu != 0 }) {
+		return stored.Op(), err
+	}
+	return &sparseOp[T]{Op: stored.Op(), ones: blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean: mean}, nil
+}
+
+func eachRowRange[T kernels.Float](p *par.Pool, a *sparse.CSR[T], f func(lo, hi, worker int)) {
+	rows, _ := a.Dims()
+	p.Range(rows, taskEntries/(a.NNZ()/rows+8), f)
+}
+
+// scaled returns the stored matrix with each variable multiplied by its gain. Only
+// the values are copied.
+func scaled[T kernels.Float](p *par.Pool, m operand.Matrix[T], gain []float64) (*sparse.CSR[T], error) {
+	indptr, indices, values := m.Sparse.Raw()
+	out := mem.Make[T](len(values))
+	eachRowRange(p, m.Sparse, func(lo, hi, _ int) {
+		if !m.Transposed {
+			for q := indptr[lo]; q < indptr[hi]; q++ {
+				out[q] = values[q] * T(gain[indices[q]])
+			}
+			return
+		}
+		for i := lo; i < hi; i++ {
+			kernels.Scale(T(gain[i]), values[indptr[i]:indptr[i+1]], out[indptr[i]:])
+		}
+	})
+	rows, cols := m.Sparse.Dims()
+	return sparse.NewCSR(rows, cols, indptr, indices, out)
+}
+
+// centerFull returns a copy of m in which every variable is multiplied by its gain,
+// and those in full, which ascends, are centred and have an entry in every row.
+func centerFull[T kernels.Float](p *par.Pool, m operand.Matrix[T], c columns, full []int32) (operand.Matrix[T], error) {
+	a := m.Sparse
+	if m.Transposed {
+		a = a.Transposed(p)
+	}
+	rows, cols := a.Dims()
+	implicit := slices.Repeat([]uint8{1}, cols)
+	for _, j := range full {
+		implicit[j] = 0
+	}
+	indptr := make([]int, rows+1)
+	eachRowRange(p, a, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			indices, _ := a.Row(i)
+			n := len(full)
+			for _, j := range indices {
+				n += int(implicit[j])
+			}
+			indptr[i+1] = n
+		}
+	})
+	for i := range rows {
+		indptr[i+1] += indptr[i]
+	}
+	outIndices, outValues := mem.Make[int32](indptr[rows]), mem.Make[T](indptr[rows])
+	eachRowRange(p, a, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			indices, values := a.Row(i)
+			q, rest := 0, full
+			for at := indptr[i]; at < indptr[i+1]; at++ {
+				var j int32
+				var v float64
+				if q < len(indices) && (len(rest) == 0 || indices[q] <= rest[0]) {
+					j, v = indices[q], float64(values[q])
+					q++
+				} else {
+					j = rest[0]
+				}
+				if implicit[j] == 0 {
+					v, rest = v-c.center[j], rest[1:]
+				}
+				outIndices[at], outValues[at] = j, T(v*c.gain[j])
+			}
+		}
+	})
+	out, err := sparse.NewCSR(rows, cols, indptr, outIndices, outValues)
+	return operand.Matrix[T]{Sparse: out}, err
+}
+
+func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
+	if err := s.Op.Mul(p, t, dst, x); err != nil {
+		return err
+	}
+	left, right := s.ones, s.mean
+	if t {
+		left, right = right, left
+	}
+	weights := blas.NewDense[T](1, x.Cols, nil)
+	blas.Gemm(p, blas.Trans, blas.NoTrans, 1, right, x, 0, weights)
+	blas.Gemm(p, blas.NoTrans, blas.NoTrans, -1, left, weights, 1, dst)
+	return nil
+}
