@@ -17,7 +17,9 @@ type svdCommand struct {
 	k      int
 	opts   svd.Options
 	solver solverFlags
+	prep   prepFlags
 	input  inputFlags
+	save   saveFlag
 	output outputFlags
 }
 
@@ -38,22 +40,34 @@ A is close to U diag(s) V'. The matrix is not centred: for that, use pca.
 		RunE: c.run,
 	}
 	cmd.Flags().IntVarP(&c.k, "rank", "k", 10, "find `K` singular values; the default is lowered to fit a small matrix")
-	enumFlag(cmd, &c.opts.Method, "method", "solver", "auto", "lanczos", "randomized", "direct")
-	c.solver.register(cmd, "bound on relative residuals (default 1e-8; float32 1e-4; randomized 1e-2)")
-	cmd.Flags().IntVar(&c.opts.MaxIter, "max-iter", 0, "stop after `N` iterations (default: only when stalled)")
+	registerSVDSolver(cmd, &c.solver, &c.opts.Method, &c.opts.MaxIter)
+	c.prep.register(cmd)
 	c.output.register(cmd, "u", "s", "v")
+	c.save.register(cmd)
 	c.input.register(cmd)
 	return cmd
+}
+
+// registerSVDSolver adds the flags of svd.Options.
+func registerSVDSolver(cmd *cobra.Command, solver *solverFlags, method *svd.Method, maxIter *int) {
+	enumFlag(cmd, method, "method", "solver", "auto", "lanczos", "randomized", "direct")
+	solver.register(cmd, "bound on relative residuals (default 1e-8; float32 1e-4; randomized 1e-2)")
+	cmd.Flags().IntVar(maxIter, "max-iter", 0, "stop after `N` iterations (default: only when stalled)")
 }
 
 // svdCopies is the solver's peak memory in units of U and V, for checkSize.
 const svdCopies = 3
 
 func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.output.check(c.input.files(args[0])); err != nil {
+	if err := c.output.check(c.input.files(args[0]), c.save.path); err != nil {
 		return err
 	}
 	m, err := c.input.read(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	names := m.Cols.Labels
+	steps, err := c.prep.fit(cmd, m)
 	if err != nil {
 		return err
 	}
@@ -80,6 +94,9 @@ func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
 		factor{"s", mat.NewVecDense(c.k, res.Values), components, matfile.Axis{Labels: []string{"value"}, Numbered: true}},
 		factor{"v", res.V, m.Cols, components},
 	); err != nil {
+		return err
+	}
+	if err := c.save.write(svdModel{res, steps, names}.save); err != nil {
 		return err
 	}
 	object := svdJSON{rows, cols, res.Method, res.Values, res.Residuals, res.Norm, res.Iterations, res.Converged}

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/internal/fileio"
+	"github.com/lowrank-go/lowrank/internal/matfile"
+	"github.com/lowrank-go/lowrank/internal/modelfile"
+)
+
+func init() { register(newApplyCommand) }
+
+// A modelKind is what apply does with the models of one command.
+type modelKind struct {
+	// output is the name of the one factor that apply computes, as in "scores".
+	output string
+	// apply loads the model, reads the file at c.path and returns the factor, whose
+	// name is then filled in. It passes an error from loading to c.modelError.
+	apply func(c *applyCommand, cmd *cobra.Command, model io.Reader) (factor, error)
+}
+
+var modelKinds = map[string]modelKind{}
+
+// registerModel lets apply use the models of a kind. The kind's file calls this
+// from init.
+func registerModel(kind string, k modelKind) { modelKinds[kind] = k }
+
+type applyCommand struct {
+	modelPath, path string
+	input           inputFlags
+	output          outputFlags
+}
+
+func newApplyCommand() *cobra.Command {
+	var c applyCommand
+	cmd := &cobra.Command{
+		Use:   "apply MODEL FILE",
+		Short: "Project new rows or documents with a saved model",
+		Long: `Project the rows or documents of FILE with a MODEL that --save wrote.
+
+FILE is read as the model's own command reads it, and prepared as the training
+data was. Columns are matched by name if both sides have names, so they may come
+in any order and among others. Otherwise they are matched by position.`,
+		Example: `  lowrank pca train.csv --scale -k 3 --save model.npz
+  lowrank apply model.npz new.csv --out projected
+  lowrank apply model.npz new.csv --json`,
+		Args: operands("MODEL", "FILE"),
+		RunE: c.run,
+	}
+	var outputs []string
+	for _, k := range modelKinds {
+		outputs = append(outputs, k.output)
+	}
+	slices.Sort(outputs)
+	outputs = slices.Compact(outputs)
+	c.output.register(cmd, outputs...)
+	cmd.Flags().Lookup("out").Usage = "write the result to the folder `DIR`, as " + strings.Join(outputs, " or ") + " by the kind of model"
+	c.input.register(cmd)
+	return cmd
+}
+
+func (c *applyCommand) run(cmd *cobra.Command, args []string) error {
+	c.modelPath, c.path = args[0], args[1]
+	if c.modelPath == fileio.Stdin && c.path == fileio.Stdin {
+		return usagef("MODEL and FILE cannot both be standard input")
+	}
+	model, err := fileio.Open(c.modelPath, nil)
+	if err != nil {
+		return err
+	}
+	defer model.Close()
+	whole, size, err := model.ReaderAt()
+	if err != nil {
+		return c.modelError(err)
+	}
+	name, err := modelfile.KindOf(io.NewSectionReader(whole, 0, size))
+	if err != nil {
+		return c.modelError(err)
+	}
+	kind, ok := modelKinds[name]
+	if !ok {
+		return c.modelError(fmt.Errorf("apply cannot use a model of kind %q", name))
+	}
+	c.output.names = []string{kind.output}
+	if err := c.output.check(append(c.input.files(c.path), c.modelPath)); err != nil {
+		return err
+	}
+
+	result, applyErr := kind.apply(c, cmd, io.NewSectionReader(whole, 0, size))
+	if failed(applyErr) {
+		return applyErr
+	}
+	result.name = kind.output
+	if err := c.output.write(result); err != nil {
+		return err
+	}
+	var object map[string]any
+	if c.output.json {
+		object = map[string]any{"kind": name, "labels": result.rows.Labels, "components": result.cols.Labels, kind.output: rowsOf(result.data)}
+	}
+	if err := c.output.print(cmd, object, func(w io.Writer) { summarizeApplied(w, result) }); err != nil {
+		return err
+	}
+	return applyErr
+}
+
+// modelError names the model's file in an error from loading it.
+func (c *applyCommand) modelError(err error) error {
+	return fmt.Errorf("%s: %w", fileio.DisplayName(c.modelPath), err)
+}
+
+// readMatrix reads FILE with the columns of a model that was fitted to that many,
+// which had these names or none.
+func (c *applyCommand) readMatrix(cmd *cobra.Command, cols int, names []string) (*matfile.Matrix, error) {
+	m, err := c.input.read(cmd, c.path)
+	if err != nil {
+		return nil, err
+	}
+	// A long table mentions only the columns in which it has entries.
+	notes, err := matchColumns(m, cols, names, len(c.input.opts.Triplets) > 0)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", fileio.DisplayName(c.path), err)
+	}
+	for _, note := range notes {
+		cmd.PrintErrln(note)
+	}
+	return m, nil
+}
+
+func rowsOf(a mat.Matrix) [][]float64 {
+	n, _ := a.Dims()
+	rows := make([][]float64, n)
+	for i := range rows {
+		rows[i] = mat.Row(nil, i, a)
+	}
+	return rows
+}
+
+func summarizeApplied(w io.Writer, result factor) {
+	const mostRows, mostCols = 10, 6
+	rows, cols := result.data.Dims()
+	printCorner(w, result, min(rows, mostRows), min(cols, mostCols))
+	if rows > mostRows || cols > mostCols {
+		fmt.Fprintf(w, "This is the start of %s and %s: --out or --json gives all.\n", count(rows, "row"), count(cols, "column"))
+	}
+}
+
+// printCorner prints the first rows and columns of a factor, with their labels.
+func printCorner(w io.Writer, x factor, rows, cols int) {
+	for j := range cols {
+		fmt.Fprintf(w, "\t%s", x.cols.Label(j))
+	}
+	fmt.Fprintln(w)
+	for i := range rows {
+		fmt.Fprint(w, strings.Join(strings.Fields(x.rows.Label(i)), " "))
+		for j := range cols {
+			fmt.Fprintf(w, "\t% .5g", x.data.At(i, j))
+		}
+		fmt.Fprintln(w)
+	}
+}

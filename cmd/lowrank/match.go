@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lowrank-go/lowrank/internal/matfile"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/internal/prep"
+)
+
+// matchColumns gives m the columns of a model that was fitted to that many, which
+// had these names or none. A column that m lacks is an error, unless absentIsZero.
+// It returns sentences on whatever it assumed or left out.
+func matchColumns(m *matfile.Matrix, want int, names []string, absentIsZero bool) (notes []string, err error) {
+	rows, cols := m.Data.Dims()
+	have := m.Cols.Labels
+	if names == nil || have == nil {
+		switch {
+		case cols != want && rows == want:
+			return nil, fmt.Errorf("there are %s, but the model has %d: add --transpose if the rows are the variables", count(cols, "column"), want)
+		case cols != want:
+			return nil, fmt.Errorf("there are %s, but the model has %d, and without names on both sides they are matched by position", count(cols, "column"), want)
+		case absentIsZero:
+			return nil, errors.New("the model has no column names to match the ids of a long table with")
+		case names != nil || have != nil:
+			notes = append(notes, "Matched the columns by position, as only one side has names.")
+		}
+		return notes, nil
+	}
+	if slices.Equal(have, names) {
+		return nil, nil
+	}
+
+	from, absent, extra, err := placesOf(names, have)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(absent) == want && slices.Contains(m.Rows.Labels, names[0]):
+		return nil, fmt.Errorf("the model's column %q is a row here: add --transpose", names[0])
+	case len(absent) == want || absent != nil && !absentIsZero:
+		err := fmt.Errorf("the model needs %s that the file lacks: %s", count(len(absent), "column"), quoteSome(absent))
+		if extra != nil {
+			err = fmt.Errorf("%w (the file has instead: %s)", err, quoteSome(extra))
+		}
+		return nil, err
+	case extra != nil:
+		notes = append(notes, fmt.Sprintf("Left out %s that the model does not have: %s.", count(len(extra), "column"), quoteSome(extra)))
+	}
+	p := par.New(0)
+	defer p.Close()
+	m.Cols = matfile.Axis{Name: m.Cols.Name, Labels: names}
+	m.Data, err = prep.Columns(p, m.Data, from)
+	return notes, err
+}
+
+// placesOf returns the place in have of each wanted name, or -1, and the names
+// that only one side has. A repeated name is paired in order, which is safe only
+// if it is as frequent on both sides and no column has moved.
+func placesOf(want, have []string) (from []int, absent, extra []string, err error) {
+	places := make(map[string][]int, len(have))
+	for j, name := range have {
+		places[name] = append(places[name], j)
+	}
+	taken := make(map[string]int, len(want))
+	last, moved := -1, false
+	for _, name := range want {
+		j := -1
+		if n := taken[name]; n < len(places[name]) {
+			j = places[name][n]
+			last, moved = j, moved || j < last
+		} else {
+			absent = append(absent, name)
+		}
+		taken[name]++
+		from = append(from, j)
+	}
+	for _, name := range have {
+		switch n := len(places[name]); {
+		case taken[name] == 0:
+			extra = append(extra, name)
+		case taken[name] != n || n > 1 && moved:
+			return nil, nil, nil, fmt.Errorf("cannot match by name: %q names %s here and %d in the model", name, count(n, "column"), taken[name])
+		}
+	}
+	return from, absent, extra, nil
+}
+
+// quoteSome lists the first few names.
+func quoteSome(names []string) string {
+	const most = 5
+	var quoted []string
+	for _, name := range names[:min(most, len(names))] {
+		quoted = append(quoted, strconv.Quote(name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, "...")
+	}
+	return strings.Join(quoted, ", ")
+}
