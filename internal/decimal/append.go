@@ -29,29 +29,28 @@ func shortest(x float64) (digits uint64, exponent int, ok bool) {
 	word := math.Float64bits(x)
 	mantissa, power := word&(1<<52-1)|1<<52, int(word>>52)-1023
 	exponent = power * 78913 >> 18 // times log10(2), which may be one too low
-	if x >= math.Pow10(exponent+1) {
-		exponent++
-	}
+	exponent += int((math.Float64bits(math.Pow10(exponent+1)) - 1 - word) >> 63)
 	five, shift := pow5[16-exponent], uint(36+exponent-power)&63
 	hi, lo := bits.Mul64(mantissa, five)
 	floor := hi<<((64-shift)&63) | lo>>shift
 
-	// In units of the last digit, x is past a multiple of 100 by rest, and all that
-	// lies within reach of it reads back as x.
-	unit := math.Float64frombits(uint64(1023-shift) << 52)
-	rest := float64(int64(floor%100)) + float64(int64(lo&(1<<shift-1)))*unit
-	reach := float64(int64(five)) * unit / 2
-	const margin = 1e-9
-	for _, step := range [...]float64{100, 10, 1} {
-		nearest := float64(int64(rest*(1/step)+0.5)) * step
-		if gap := math.Abs(nearest - rest); gap < reach+margin {
-			digits = floor - floor%100 + uint64(int64(nearest))
-			// Below a power of two the reach is only half as long.
-			return digits, exponent, gap < min(reach, step/2)-margin && mantissa != 1<<52 && floor >= 1e16 && digits < 1e17
-		}
-	}
-	return 0, 0, false
+	// In units of the last digit, with 32 bits of fraction, all that lies within
+	// reach of x reads back as x. Round to 17 digits, or to 16 or 15 if in reach.
+	const one = 1 << 32
+	fraction := int64(lo << ((64 - shift) & 63) >> 32)
+	reach := int64(float64(int64(five)) * math.Float64frombits(uint64(1023+31-shift)<<52))
+	by1, by10, by100 := floor+uint64(fraction>>31), (floor+5)/10*10, (floor+50)/100*100
+	gap10, gap100 := abs(int64(by10-floor)*one-fraction), abs(int64(by100-floor)*one-fraction)
+	// Masks, because branches here would be mispredicted half of the time.
+	digits = by1 ^ (by1^by10)&uint64((gap10-reach)>>63)
+	digits ^= (digits ^ by100) & uint64((gap100-reach)>>63)
+
+	// Ties are close calls, and so is a power of two, below which the reach is halved.
+	closest := min(abs(gap10-reach), abs(gap100-reach), abs(gap10-5*one), abs(fraction-one/2))
+	return digits, exponent, closest > 2 && mantissa != 1<<52 && floor >= 1e16 && digits < 1e17
 }
+
+func abs(n int64) int64 { return n ^ n>>63 - n>>63 }
 
 // appendDigits lays out the results of shortest, for a number that is not whole.
 func appendDigits(text []byte, negative int, digits uint64, exponent int) []byte {
