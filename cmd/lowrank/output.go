@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
@@ -84,7 +85,8 @@ func (f *outputFlags) write(factors ...factor) error {
 		outputs = append(outputs, fileio.Output{Path: f.path(file), Write: write})
 	}
 	addLabels := func(file string, axis matfile.Axis) {
-		if axis.Labels != nil && !axis.Numbered {
+		// An earlier run's labels must not be left beside this run's numbers.
+		if _, err := os.Stat(f.path(file)); err == nil || axis.Labels != nil && !axis.Numbered {
 			add(file, func(w io.Writer) error { return matfile.WriteLabels(w, axis.Labels) })
 		}
 	}

@@ -34,6 +34,9 @@ func CheckOutputs(inputs, outputs []string) error {
 
 func checkOutput(inputs []string, path, target string) error {
 	old, err := os.Stat(path)
+	if err != nil {
+		old, err = os.Stat(target) // path may pass through a folder that is yet to be made
+	}
 	switch {
 	case err == nil && old.IsDir(), os.IsPathSeparator(path[len(path)-1]):
 		return errors.New("it is a folder")

@@ -35,13 +35,14 @@ func formatBytes(n float64) string {
 // expected. It asks Check before it grows one.
 func Append[T Number](s, more []T, expected int) ([]T, error) {
 	if need := len(s) + len(more); need > cap(s) {
-		size := max(need, expected)
-		if need > expected {
-			size = max(need, 2*len(s))
-		}
-		if err := Check("reading the matrix", float64(len(s)+size)*float64(unsafe.Sizeof(T(0)))); err != nil {
+		width := float64(unsafe.Sizeof(T(0)))
+		if err := Check("reading the matrix", float64(len(s)+need)*width); err != nil {
 			return nil, err
 		}
+		if expected < need {
+			expected = 2 * len(s)
+		}
+		size := max(need, int(min(float64(expected), limit()/width-float64(len(s)))))
 		s = append(Make[T](size)[:0], s...)
 	}
 	return append(s, more...), nil

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -68,8 +67,8 @@ func Read[T Number](r *Reader) ([]T, error) {
 		if err := r.fill(raw, r.ItemSize); err != nil {
 			return nil, err
 		}
-		if !decode(part, raw) {
-			return nil, fmt.Errorf("the array holds an integer beyond the range of %T", T(0))
+		if err := decode(part, raw); err != nil {
+			return nil, err
 		}
 	}
 	return data, r.finish()
@@ -145,47 +144,6 @@ func mapWords[W any](raw []byte, f func(W) W) {
 	for i, w := range words {
 		words[i] = f(w)
 	}
-}
-
-// decoderFor returns the function that converts elements of h's type, and reports
-// whether they fit. It returns nil if they are not real numbers.
-func decoderFor[T Number](h *Header) func(dst []T, raw []byte) bool {
-	return map[string]func([]T, []byte) bool{
-		"f2": fromHalf[T], "f4": convert[float32, T], "f8": convert[float64, T], "b1": fromBool[T],
-		"i1": convert[int8, T], "i2": convert[int16, T], "i4": convert[int32, T], "i8": convert[int64, T],
-		"u1": convert[uint8, T], "u2": convert[uint16, T], "u4": convert[uint32, T], "u8": convert[uint64, T],
-	}[fmt.Sprintf("%c%d", h.Kind, h.ItemSize)]
-}
-
-func convert[S float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64, T Number](dst []T, raw []byte) bool {
-	kind, _ := typeOf[T]()
-	for i, v := range view[S](raw) {
-		dst[i] = T(v)
-		if kind != 'f' && (S(dst[i]) != v || (dst[i] < 0) != (v < 0)) {
-			return false
-		}
-	}
-	return true
-}
-
-func fromBool[T Number](dst []T, raw []byte) bool {
-	for i, v := range raw {
-		dst[i] = T(min(v, 1))
-	}
-	return true
-}
-
-func fromHalf[T Number](dst []T, raw []byte) bool {
-	for i, h := range view[uint16](raw) {
-		// Moved into a float64's fields, a half is too small by the difference of
-		// the biases, whether it is normal or not.
-		word := uint64(h&0x8000)<<48 | uint64(h&0x7fff)<<42
-		if h&0x7c00 == 0x7c00 {
-			word |= 0x7ff << 52
-		}
-		dst[i] = T(math.Float64frombits(word) * 0x1p1008)
-	}
-	return true
 }
 
 // typeOf returns numpy's kind and item size for T.

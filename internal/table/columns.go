@@ -26,9 +26,27 @@ type column struct {
 	run     int  // columns of data from this one on, without a break
 }
 
-// idName matches the names of columns whose numbers only identify rows. pandas
-// calls an index that it has saved and read again "Unnamed: 0", and R "...1".
-var idName = regexp.MustCompile(`(?i:^(index|row|date|year|timestamp|unnamed: \d+|\.\.\.1|#)$|(^|[ _.-])id$)|[a-z]I[dD]$`)
+var (
+	// idName matches names such as user_id and userId. pandas calls an index that it
+	// has saved and read again "Unnamed: 0", and R "...1".
+	idName = regexp.MustCompile(`(?i:^(unnamed: 0(\.\d+)?|\.\.\.1|timestamp)$|[ _.]id$)|[a-z]I[dD]$`)
+	// keyName matches words that could also head a column of counts or measurements.
+	keyName = regexp.MustCompile(`(?i)^(id|index|row|date|year|#)$`)
+)
+
+// namesRows reports whether the numbers of column j only identify rows.
+func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
+	switch name := l.columns[j].name; {
+	case name == "":
+		return l.header && leftmost
+	case keyName.MatchString(name):
+		return (leftmost || !strings.EqualFold(name, "year")) && distinctIntegers(body, j)
+	default:
+		return idName.MatchString(name) && !slices.ContainsFunc(body, func(r record) bool {
+			return r.cell(j).class == number && !r.cell(j).integer() && !strings.EqualFold(name, "timestamp")
+		})
+	}
+}
 
 // guessRoles makes data of the columns of numbers, and labels of the others.
 func (l *layout) guessRoles(s *sample, body []record) {
@@ -36,12 +54,12 @@ func (l *layout) guessRoles(s *sample, body []record) {
 	for j, t := range s.tallies(body) {
 		c := &l.columns[j]
 		switch {
-		case c.name == "" && leftmost && !slices.ContainsFunc(body, func(r record) bool { return len(r.field(j)) > 0 }):
+		case c.name == "" && leftmost && j+1 < s.width && !slices.ContainsFunc(body, func(r record) bool { return len(r.field(j)) > 0 }):
 			c.role = margin
 			continue
 		case !t.numeric():
 			c.role, c.guessed = label, true
-		case l.header && c.name == "" && leftmost, idName.MatchString(c.name) && distinctIntegers(body, j):
+		case l.namesRows(body, j, leftmost):
 			c.role = label
 		default:
 			c.role = data

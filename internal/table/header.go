@@ -17,7 +17,10 @@ const (
 	NoHeader
 )
 
-var errAmbiguousHeader = errors.New("this could be the names of the columns or the first row: say which with --header yes or --header no")
+var (
+	errAmbiguousHeader = errors.New("this could be the names of the columns or the first row: say which with --header yes or --header no")
+	errShortHeader     = errors.New("this has one field fewer than the rows: pass --header yes if they begin with row names, or --skip if it is a title")
+)
 
 // A finder tells titles, the header and the body apart, by how each record agrees
 // with the columns that are mostly numbers.
@@ -46,7 +49,9 @@ func (f finder) count(r record) (numbers, words int) {
 
 // spans reports whether r is as wide as a row or a header. R leaves out the name
 // of the column of row names.
-func (f finder) spans(r record) bool { return r.fits(f.width) || len(r.fields) == f.width-1 }
+func (f finder) spans(r record) bool {
+	return r.fits(f.width) || len(r.fields) == f.width-1 && !isComment(r.fields[0])
+}
 
 // findHeader returns the index of the first record after the titles, and whether
 // it is a header. Names are any columns that the user has asked for.
@@ -70,16 +75,23 @@ func (s *sample) findHeader(choice Header, names []string) (first int, header bo
 			most = max(most, filled(r.fields))
 		}
 	}
-	solid := slices.IndexFunc(s.records, func(r record) bool { return isRow(r) && 2*filled(r.fields) > most })
+	solid := slices.IndexFunc(s.records, func(r record) bool { return isRow(r) && 4*filled(r.fields) > 3*most })
 	if solid < 0 {
 		solid = len(s.records)
 	}
 	if first = f.fullestNames(s.records[:solid]); first >= 0 {
+		// Below a header that is one name short, numbers must look like row names.
+		if choice == DetectHeader && len(s.records[first].fields) < s.width && f.numeric[0] && !distinctIntegers(s.records[first+1:], 0) {
+			return first, false, errShortHeader
+		}
 		return first, choice != NoHeader, nil
 	}
 	first = slices.IndexFunc(s.records, func(r record) bool { return !f.isTitle(r) })
 	if first = max(first, 0); choice != DetectHeader {
 		return first, choice == WithHeader, nil
+	}
+	if len(names) > 0 {
+		return first, false, nil // the columns of a long table are not named by numbers
 	}
 	header, err = f.numbersAreNames(s.records[first], s.records[first+1:])
 	return first, header, err
@@ -97,7 +109,7 @@ func (f finder) fullestNames(records []record) int {
 	for i, r := range records {
 		numbers, words := f.count(r)
 		// A tie, as in "1,x", is a header only if the word comes first.
-		names := words > numbers || words == numbers && words > 0 && r.cell(0).class != number
+		names := words > numbers || words == numbers && words > 0 && r.cell(0).class != number && r.fits(f.width)
 		// A comment just above the body may be numpy's header, but yields to a real one.
 		score := 2 * filled(r.fields)
 		if isComment(r.fields[0]) {
@@ -136,46 +148,54 @@ func (f finder) amongWords(choice Header, names []string) (first int, header boo
 // numbersAreNames decides whether r is a header although it is mostly numbers:
 // years, wavelengths, or the 0, 1, 2 of pandas.
 func (f finder) numbersAreNames(r record, body []record) (bool, error) {
-	if len(body) == 0 {
+	run := numbersOf(r)
+	if len(body) == 0 || len(run) == 0 {
 		return false, nil
 	}
-	run, next := f.numbers(r), f.numbers(body[0])
-	rises := rising(run)
-	corner := len(r.fields[0]) == 0 && filled(r.fields) == f.width-1 || len(r.fields) == f.width-1
-	years := rises && len(run) >= 2 && isYear(run[0]) && isYear(run[len(run)-1]) && !slices.ContainsFunc(next, isYear)
-	counts := rises && len(run) >= 2 && run[len(run)-1]-run[0] == float64(len(run)-1) && !slices.ContainsFunc(run, fractional)
-	switch {
-	case corner && (!f.numeric[0] || counts && run[0] == 0 || years || f.indexed(body) && (rises || len(run) == 1 && run[0] == 0)):
+	var (
+		next   = numbersOf(body[0])
+		n      = len(run)
+		rises  = rising(run)
+		whole  = !slices.ContainsFunc(run, fractional)
+		counts = rises && whole && run[n-1]-run[0] == float64(n-1)
+		pandas = counts && run[0] == 0
+		years  = rises && n >= 2 && isYear(run[0]) && isYear(run[n-1]) && !slices.ContainsFunc(next, isYear)
+
+		labelled = r.cell(0).class == word
+		short    = len(r.fields) == f.width-1
+		indexed  = distinctIntegers(body, 0)
+	)
+
+	// A header may show itself by having no name, or a word, above the row names.
+	switch corner := short && !labelled || len(r.fields[0]) == 0 && filled(r.fields) == f.width-1; {
+	case corner && (!f.numeric[0] || pandas || years || indexed && rises && !short):
 		return true, nil
-	case corner && len(r.fields) == f.width-1:
+	case short:
 		return false, nil // a short row, which the reading of the body reports
-	case corner && (rises && len(run) > 2 || f.indexed(body) && len(body) > 2):
+	case corner && (rises && n > 2 || indexed && len(body) > 2):
 		return false, errAmbiguousHeader
-	case r.cell(0).class == word && f.numeric[0]:
-		return counts || years || rises && len(run) > 2, nil
+	case labelled && f.numeric[0]:
+		return years || rises && n > 2 || counts && n > 1, nil
 	}
 
-	// What is left is a header only if it is unlike the rows below it.
-	fractions := 0
-	for _, x := range next {
-		if fractional(x) {
-			fractions++
-		}
+	// Otherwise it must be unlike the rows below it.
+	rounder := whole && 2*len(slices.DeleteFunc(slices.Clone(next), fractional)) < len(next)
+	always := func(differs func(row []float64) bool) bool {
+		return !slices.ContainsFunc(body, func(r record) bool { return !differs(numbersOf(r)) })
 	}
-	unlike := 2*fractions > len(next)
-	switch labelled := r.cell(0).class == word; {
-	case years && labelled, counts && unlike && (run[0] == 0 && len(run) > 2 || labelled && len(run) > 2):
+	switch {
+	case years && labelled, counts && rounder && n > 2 && (pandas || labelled):
 		return true, nil
-	case years, counts && unlike && (run[0] == 0 || len(run) > 2),
-		counts && run[0] == 0 && len(run) > 2 && !rising(next),
-		rises && len(run) >= 10 && !slices.ContainsFunc(body, func(r record) bool { return rising(f.numbers(r)) }):
+	case years, counts && rounder && n > 2, pandas && (rounder && n > 1 || n > 2 && !rising(next)),
+		rises && n > 2 && labelled && always(func(row []float64) bool { return len(row) == 0 || 10*slices.Max(row) < run[0] }),
+		rises && n >= 10 && always(func(row []float64) bool { return !rising(row) }),
+		rounder && n >= 10 && rising(slices.Sorted(slices.Values(run))):
 		return false, errAmbiguousHeader
 	}
 	return false, nil
 }
 
-// numbers returns the numbers in r.
-func (f finder) numbers(r record) (values []float64) {
+func numbersOf(r record) (values []float64) {
 	for _, c := range r.cells {
 		if c.class == number {
 			values = append(values, c.value())
@@ -184,9 +204,7 @@ func (f finder) numbers(r record) (values []float64) {
 	return values
 }
 
-// indexed reports whether the first column holds distinct whole numbers.
-func (f finder) indexed(body []record) bool { return distinctIntegers(body, 0) }
-
+// distinctIntegers reports whether column j could be an index.
 func distinctIntegers(body []record, j int) bool {
 	seen := map[string]bool{}
 	for _, r := range body {

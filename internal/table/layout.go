@@ -34,7 +34,7 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 		return nil, err
 	}
 	lineAt := chunk.Block{Text: h.text, Line: 1}.LineAt
-	s := newSample(h.text, opts.Skip, opts.Separator)
+	s := newSample(h.text, opts)
 	if len(s.records) == 0 {
 		if at := bytes.IndexByte(h.text, '"'); at >= 0 && closingQuote(h.text, at) < 0 {
 			return nil, fmt.Errorf("line %d: %w", lineAt(at), errQuote)
@@ -97,10 +97,6 @@ func (l *layout) setNames(fields [][]byte) error {
 	if slices.ContainsFunc(fields, func(name []byte) bool { return !utf8.Valid(name) }) {
 		return fileio.ErrNotUTF8
 	}
-	// numpy.savetxt writes its header as a comment.
-	if string(fields[0]) == "#" && len(fields) > len(l.columns) && l.sep == ' ' {
-		fields = fields[1:]
-	}
 	short := len(l.columns) - len(fields)
 	if short > 1 || short < 0 && filled(fields[len(l.columns):]) > 0 {
 		return fmt.Errorf("the header has %d names, but the rows have %d fields", len(fields), len(l.columns))
@@ -108,6 +104,7 @@ func (l *layout) setNames(fields [][]byte) error {
 	for j := max(short, 0); j < len(l.columns); j++ {
 		l.columns[j].name = string(fields[j-max(short, 0)])
 	}
+	// numpy.savetxt writes its header as a comment.
 	l.columns[0].name = strings.TrimPrefix(l.columns[0].name, "# ")
 	return nil
 }

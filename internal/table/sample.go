@@ -91,6 +91,9 @@ func split(text []byte, at int, sep separator) *sample {
 		if err != nil {
 			break
 		}
+		if sep == ' ' && len(fields) > 1 && string(fields[0]) == "#" {
+			fields = append([][]byte{append([]byte("# "), fields[1]...)}, fields[2:]...) // as with other separators
+		}
 		if filled(fields) > 0 {
 			r := record{at, fields, make([]cell, len(fields))}
 			// Numbers weigh more, so that a long preamble does not outvote a short table.
@@ -125,10 +128,10 @@ func split(text []byte, at int, sep separator) *sample {
 // excelHint is a first line by which a file names its own separator.
 var excelHint = regexp.MustCompile(`^"?sep=([^\r\n"])"?\r?\n`)
 
-// newSample splits text after skip lines, with the given separator or else with
-// the one that leaves most of it as numbers in even columns.
-func newSample(text []byte, skip int, given byte) *sample {
-	at := 0
+// newSample splits text after the lines to skip, with the given separator or else
+// with the one that leaves most of it as numbers in even columns.
+func newSample(text []byte, opts Options) *sample {
+	at, skip, given := 0, opts.Skip, opts.Separator
 	for ; skip > 0 && at < len(text); skip-- {
 		at += bytes.IndexByte(text[at:], '\n') + 1
 	}
@@ -140,7 +143,7 @@ func newSample(text []byte, skip int, given byte) *sample {
 	}
 	var best *sample
 	for _, mark := range []string{"\t", ";", ",", "|", "::", " "} {
-		if !bytes.Contains(text[at:], []byte(mark)) {
+		if !bytes.Contains(text[at:], []byte(mark)) || mark[0] == opts.Decimal && bytes.IndexByte(text[at:], '"') < 0 {
 			continue
 		}
 		if s := split(text, at, separator(mark[0])); s.width > 1 && (best == nil || s.beats(best)) {

@@ -62,6 +62,10 @@ func Read(r io.Reader, size int64, opts Options) (*Table, error) {
 	}
 	t := &Table{Cols: len(numbers), Fields: make([]Field, len(labels))}
 	err = l.read(size, func(p *part, _ chunk.Block, rows int) (err error) {
+		// A hundredth of the file gives a fair estimate, less a quarter for safety.
+		if err := mem.Check(fmt.Sprintf("a table of about %d x %d", rows, t.Cols), 0.75*8*float64(rows)*float64(t.Cols)); err != nil && t.Rows > rows/100 {
+			return err
+		}
 		t.addLabels(p.labels)
 		t.Rows, t.Missing = t.Rows+len(p.starts), t.Missing+p.missing
 		t.Values, err = mem.Append(t.Values, p.values, rows*t.Cols)

@@ -1,0 +1,69 @@
+package npy
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+)
+
+// decoderFor returns the function that converts elements of h's type, or nil if
+// they are not real numbers.
+func decoderFor[T Number](h *Header) func(dst []T, raw []byte) error {
+	return map[string]func([]T, []byte) error{
+		"f2": fromHalf[T], "f4": convert[float32, T], "f8": convert[float64, T], "f16": fromExtended[T], "b1": fromBool[T],
+		"i1": convert[int8, T], "i2": convert[int16, T], "i4": convert[int32, T], "i8": convert[int64, T],
+		"u1": convert[uint8, T], "u2": convert[uint16, T], "u4": convert[uint32, T], "u8": convert[uint64, T],
+	}[fmt.Sprintf("%c%d", h.Kind, h.ItemSize)]
+}
+
+func convert[S float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64, T Number](dst []T, raw []byte) error {
+	kind, _ := typeOf[T]()
+	for i, v := range view[S](raw) {
+		dst[i] = T(v)
+		if kind != 'f' && (S(dst[i]) != v || (dst[i] < 0) != (v < 0)) {
+			return fmt.Errorf("the array holds the integer %v, beyond the range of %T", v, dst[i])
+		}
+	}
+	return nil
+}
+
+func fromBool[T Number](dst []T, raw []byte) error {
+	for i, v := range raw {
+		dst[i] = T(min(v, 1))
+	}
+	return nil
+}
+
+func fromHalf[T Number](dst []T, raw []byte) error {
+	for i, h := range view[uint16](raw) {
+		// Moved into a float64's fields, a half is too small by the difference of
+		// the biases, whether it is normal or not.
+		word := uint64(h&0x8000)<<48 | uint64(h&0x7fff)<<42
+		if h&0x7c00 == 0x7c00 {
+			word |= 0x7ff << 52
+		}
+		dst[i] = T(math.Float64frombits(word) * 0x1p1008)
+	}
+	return nil
+}
+
+// fromExtended converts the long double of x86: a mantissa that spells out its
+// leading one, a sign and exponent, and padding. The quadruple precision of other
+// machines has the same name. It shows by that bit, or by an exponent near zero in
+// the padding of what would be a zero.
+func fromExtended[T Number](dst []T, raw []byte) error {
+	for i := range dst {
+		mantissa, top := binary.LittleEndian.Uint64(raw[16*i:]), binary.LittleEndian.Uint16(raw[16*i+8:])
+		exponent := int(top & 0x7fff)
+		x := math.Ldexp(float64(mantissa), exponent-16383-63)
+		switch {
+		case (exponent != 0) != (mantissa>>63 == 1), mantissa == 0 && raw[16*i+15]&0x7f-0x3f < 2:
+			return errors.New("the array holds a long double that is not x86's: save it with astype(float)")
+		case exponent == 0x7fff && mantissa<<1 != 0:
+			x = math.NaN()
+		}
+		dst[i] = T(math.Copysign(x, float64(int16(top))))
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+// show returns a table as "names | key labels | rows".
+func show(t *Table) string {
+	var labels []string
+	if len(t.Fields) > 0 {
+		labels = t.Fields[t.Key].Values
+	}
+	return fmt.Sprint(strings.Join(t.Names, ","), "|", strings.Join(labels, ","), "|", slices.Collect(slices.Chunk(t.Values, t.Cols)))
+}
+
+const (
+	clean    = "x,y|a,b,c|[[1.5 2] [-3 4000.25] [5 6]]"
+	headless = "||[[1.5 2] [-3 4000.25] [5 6]]"
+)
+
+var readable = []struct {
+	name, text, want string
+	opts             Options
+}{
+	{name: "plain", text: "n,x,y\na,1.5,2\nb,-3,4000.25\nc,5,6\n", want: clean},
+	{name: "windows, no last newline", text: "n,x,y\r\na,1.5,2\r\nb,-3,4000.25\r\nc,5,6", want: clean},
+	{name: "tabs", text: "n\tx\ty\na\t1.5\t2\nb\t-3\t4000.25\nc\t5\t6\n", want: clean},
+	{name: "bars", text: "n | x | y\na | 1.5 | 2\nb | -3 | 4000.25\nc | 5 | 6\n", want: clean},
+	{name: "aligned", text: "  n    x        y\n  a  1.5        2 \n  b   -3  4000.25\n  c    5        6\n", want: clean},
+	{name: "german", text: "n;x;y\na;1,5;2\nb;-3;4.000,25\nc;5;6\n", want: clean},
+	{name: "french", text: "n\tx\ty\na\t1,5\t2\nb\t\u22123\t4\u202f000,25 €\nc\t5\t6\n", want: clean},
+	{name: "spaces and decimal commas", text: "n x y\na 1,5 2\nb -3 4000,25\nc 5 6\n", want: clean},
+	{name: "quoted decimal commas", text: "n,x,y\na,\"1,5\",2\nb,-3,\"4000,25\"\nc,5,6\n", want: clean},
+	{name: "accounts", text: "n,x,y\na,150%,$2\nb,($3.00),\"$4,000.25\"\nc,+5,6.\n", want: clean},
+	{name: "excel's hint", text: "sep=;\nn;x;y\na;1.5;2\nb;-3;4000.25\nc;5;6\n", want: clean},
+	{name: "titles", text: "Sales, by region\nYear:,2024,\n\n,,\nn,x,y\na,1.5,2\n,,\nb,-3,4000.25\n\nc,5,6\n\n", want: clean},
+	{name: "comments", text: "# made by a, b, c\nn,x,y\na,1.5,2\n# later\nb,-3,4000.25\nc,5,6\n", want: clean},
+	{name: "margins", text: ",Title,,,\n,n,x,y,\n,a,1.5,2,\n,b,-3,4000.25,\n,c,5,6,\n", want: clean},
+	{name: "separator after each row", text: "n,x,y\na,1.5,2,\nb,-3,4000.25,\nc,5,6,\n", want: clean},
+	{name: "total", text: "n,x,y\na,1.5,2\nb,-3,4000.25\nc,5,6\nTotal,3.5,4008\n", want: clean},
+	{name: "write.csv", text: "\"\",\"x\",\"y\"\n\"a\",1.5,2\n\"b\",-3,4000.25\n\"c\",5,6\n", want: clean},
+	{name: "write.table", text: "\"x\" \"y\"\n\"a\" 1.5 2\n\"b\" -3 4000.25\n\"c\" 5 6\n", want: clean},
+	{name: "index before labels", text: ",n,x,y\n0,a,1.5,2\n1,b,-3,4000.25\n2,c,5,6\n", want: clean},
+	{name: "labels last", text: "x,y,n\n1.5,2,a\n-3,4e3,b\n", want: "x,y|a,b|[[1.5 2] [-3 4000]]"},
+	{name: "no header", text: "1.5,2\n-3,4000.25\n5,6\n", want: headless},
+	{name: "no header, decimal commas", text: "1,5;2\n-3;4000,25\n5;6\n", want: headless},
+	{name: "no header, title", text: "My data\n1.5,2,3\n4,5,6\n", want: "||[[1.5 2 3] [4 5 6]]"},
+	{name: "no header, labels", text: "New York 1,1.5,2\nSan Jose 2,3,4\n", want: "|New York 1,San Jose 2|[[1.5 2] [3 4]]"},
+	{name: "savetxt", text: "# x y\n1.5e+00 2.0e+00\n3.0e+00 4.0e+00\n", want: "x,y||[[1.5 2] [3 4]]"},
+	{name: "savetxt, a remark", text: "# my data\n1 5 3\n4 2 6\n", want: "||[[1 5 3] [4 2 6]]"},
+	{name: "typed", text: "1,2,3\n4,5,6\n7,8,10\n", want: "||[[1 2 3] [4 5 6] [7 8 10]]"},
+	{name: "arange", text: "0,1,2\n3,4,5\n", want: "||[[0 1 2] [3 4 5]]"},
+	{name: "one row", text: "1,2,3", want: "||[[1 2 3]]"},
+	{name: "one column", text: "my value\n1\n2.5\n", want: "my value||[[1] [2.5]]"},
+	{name: "one column of decimal commas", text: "x\n1,5\n2,5\n", opts: Options{Decimal: ','}, want: "x||[[1.5] [2.5]]"},
+	{name: "pandas", text: ",0,1\n0,7,2\n1,3,4\n", want: "0,1|0,1|[[7 2] [3 4]]"},
+	{name: "pandas, no index", text: "0,1,2\n0.5,0.25,1\n3,4,5\n", want: "0,1,2||[[0.5 0.25 1] [3 4 5]]"},
+	{name: "pivot", text: "userId,1,5,9\n1,4,,3\n2,,5,\n", want: "1,5,9|1,2|[[4 NaN 3] [NaN 5 NaN]]"},
+	{name: "R's numbered rows", text: "x\ty\n1\t7\t2\n2\t3\t4\n", want: "x,y|1,2|[[7 2] [3 4]]"},
+	{name: "years", text: "country,2000,2005\nPeru,7,2\nChad,3,4\n", want: "2000,2005|Peru,Chad|[[7 2] [3 4]]"},
+	{name: "wavelengths", text: "sample,400,410.5,420\na,0.1,0.5,0.2\nb,0.3,0.1,0.4\n", opts: Options{Header: WithHeader}, want: "400,410.5,420|a,b|[[0.1 0.5 0.2] [0.3 0.1 0.4]]"},
+	{name: "ids", text: "patient_id,paid,x\n7,1,2\n7,3,4\n", want: "paid,x|7,7|[[1 2] [3 4]]"},
+	{name: "counts of the word id", text: "doc,id,date\na,0,1\nb,0,1\n", want: "id,date|a,b|[[0 1] [0 1]]"},
+	{name: "dummies", text: "x,y\n1,True\n2,False\n", want: "x,y||[[1 1] [2 0]]"},
+	{name: "missing", text: "n,x,y,z\na,,,1\nb,NA,2,3\nc,4,#N/A,nan\n", want: "x,y,z|a,b,c|[[NaN NaN 1] [NaN 2 3] [4 NaN NaN]]"},
+	{name: "missing, no header", text: "a,,,,1\nb,1,2,3,4\n", want: "|a,b|[[NaN NaN NaN 1] [1 2 3 4]]"},
+	{name: "missing first cell", text: ",2.5,1\n1.5,2,3\n4.5,1,1\n", want: "||[[NaN 2.5 1] [1.5 2 3] [4.5 1 1]]"},
+	{name: "quotes", text: "n,x\n\"a \"\"b\"\",\nc\",1\n5\" nail,2\n", want: "x|a \"b\",\nc,5\" nail|[[1] [2]]"},
+	{name: "lakhs", text: "x,y\n\"1,23,456\",\"1,234\"\n1,2\n", want: "x,y||[[123456 1234] [1 2]]"},
+	{name: "chosen mark", text: "x;y\n1,234;2\n", opts: Options{Decimal: ','}, want: "x,y||[[1.234 2]]"},
+	{name: "chosen columns", text: "n,x,y,z\na,1,2,oops\nb,3,4,5\n", opts: Options{Columns: []string{"X", "3"}}, want: "x,y|a,b|[[1 2] [3 4]]"},
+	{name: "excluded range", text: "7,2,3,4\n5,6,1,8\n", opts: Options{Exclude: []string{"2-3"}}, want: "1,4||[[7 4] [5 8]]"},
+	{name: "chosen labels", text: "n,class,x\na,1,2\nb,0,4\n", opts: Options{Labels: []string{"class"}}, want: "x|1,0|[[2] [4]]"},
+	{name: "year as data", text: "year,x\n2000,2\n2001,4\n", opts: Options{Columns: []string{"1-2"}}, want: "year,x||[[2000 2] [2001 4]]"},
+	{name: "skip", text: "9,9\nx,y\n1,2\n", opts: Options{Skip: 1}, want: "x,y||[[1 2]]"},
+}
+
+func TestRead(t *testing.T) {
+	for _, c := range readable {
+		got, err := Read(strings.NewReader(c.text), -1, c.opts)
+		if err != nil {
+			t.Errorf("%s: %v", c.name, err)
+		} else if show(got) != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, show(got), c.want)
+		}
+	}
+}
+
+var refused = []struct{ text, want string }{
+	{"", "no rows"},
+	{"x,y\n", "no rows"},
+	{"a,b\nc,d\n", "no column of numbers"},
+	{"x,y\n1,2\n3,oops\n4,5\n", `line 3, column 2 ("y"): "oops" is not a number`},
+	{"x,y\n1,oops\n3,4\n", `line 2, column 2 ("y")`},
+	{"x,y\n1,?\n2,?\n3,?\n4,5\n", `line 2, column 2 ("y")`},
+	{"1,oops\n3,4\n5,6\n", "line 1, column 2"},
+	{"oops,2,1\n3,4,5\n5,6,7\n", "line 1, column 1"},
+	{"x,y\nkg,m\n1,2\n3,4\n", "line 2, column 1"},
+	{"x,y\n1,1e999\n3,4\n", "too large"},
+	{"x,y,z\n1,2,3\n4,5\n6,7,8\n", "line 3, which begins \"4\": the table has 3 fields"},
+	{"x,y\n1,2\n4,5,6\n6,7\n", "line 3"},
+	{"7,2\n4,5,6\n6,7,1\n", "line 1"},
+	{"a,7\nb,5,6\nc,7,1\nd,1,1\n", "line 1"},
+	{"n,x\na,1\n\"b,2\nc,3\n", "line 3: a quotation mark is not closed"},
+	{"n,x\na,1\n\"b,2\n\"c\",3\n", "line 3: a quotation mark is not closed"},
+	{"x;y\n1,234;2\n", "--decimal"},
+	{"x;y\n1.234;2\n", "--decimal"},
+	{"x;y\n1,5;2,5\n3;4.5\n", "line 3, column 2"},
+	{"x,y\n1.5,2,3\n3,4,5\n", "--skip"},
+	{"0,1,2\n5,3,8\n", "--header"},
+	{"sample,400,410.5,420\na,0.1,0.5,0.2\nb,0.3,0.1,0.4\n", "--header"},
+	{"n,x\nZ\xfcrich,1\n", "line 2, column 1 (\"n\"): the text is not UTF-8"},
+	{"x\x00,\x00y\x00", "utf-16le"},
+	{"x,y\n" + strings.Repeat("1,?\n", maxCells) + strings.Repeat("1,2\n", maxCells), `"?"`},
+	{"x,y\n" + strings.Repeat("1,2\n", 200_000) + "1,x\n1,y\n", "line 200002, column 2"},
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range refused {
+		got, err := Read(strings.NewReader(c.text), -1, Options{})
+		if err == nil {
+			t.Errorf("%.60q: got %.60s, want an error", c.text, show(got))
+		} else if !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%.60q: got %q, want %q", c.text, err, c.want)
+		}
+	}
+}
+
+// TestManyBlocks has quoted newlines across the blocks' edges, and rows longer
+// than a block.
+func TestManyBlocks(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, size := range [][2]int{{30_000, 2}, {15, 16_000}} {
+		var text bytes.Buffer
+		var labels []string
+		var values []float64
+		w := csv.NewWriter(&text)
+		_ = w.Write(slices.Repeat([]string{"name"}, size[1]+1))
+		for i := range size[0] {
+			labels = append(labels, fmt.Sprintf("a\n\"%d\",\nb", i))
+			record := []string{labels[i]}
+			for range size[1] {
+				values = append(values, rng.NormFloat64())
+				record = append(record, strconv.FormatFloat(values[len(values)-1], 'g', -1, 64))
+			}
+			_ = w.Write(record)
+		}
+		w.Flush()
+		got, err := Read(iotest.HalfReader(&text), int64(text.Len()), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got.Rows != size[0] || !slices.Equal(got.Values, values) || !slices.Equal(got.Fields[0].Values, labels) {
+			t.Errorf("a %v table does not read back", size)
+		}
+	}
+}
+
+func TestTriplets(t *testing.T) {
+	const ratings = "[7 007] [b a] [0 1 0] [0 1 1] [4.5 3 1]"
+	for _, c := range []struct{ text, names, want string }{
+		{"user,film,rating,when\n7,b,4.5,x\n007,a,3,y\n7,a,1,z\n", "user,film,rating", ratings},
+		{"rating;film;user\n4,5;b;7\n3;a;007\n1;a;7\n", "user,film,rating", ratings},
+		{"7::b::4.5\n007::a::3\n7::a::1\n", "1,2,3", ratings},
+		{"1\t2\t3\n1\t1\t5\n", "1,2,3", "[1] [2 1] [0 0] [0 1] [3 5]"},
+		{"0 1 2\n5 3 1\n", "1,2,3", "[0 5] [1 3] [0 1] [0 1] [2 1]"},
+		{"Likes\nwho,what\nann 1,tea\nbo 2,tea\n", "who,what", "[ann 1 bo 2] [tea] [0 1] [0 0] [1 1]"},
+		{"who,what,n\nann,tea,\nbo,tea,\n", "who,what,n", "[ann bo] [tea] [0 1] [0 0] [NaN NaN]"},
+		{"ann,tea\nbo,tea\n", "1,2", "--header"},
+		{"a,b\n1,2\n,3\n", "a,b", "line 3, column 1 (\"a\"): the id is empty"},
+		{"a,b\n1,2\n", "a,c", `there is no column "c": the columns are "a", "b"`},
+		{"a,b\n1,2\n", "a,1", "different"},
+	} {
+		x, err := ReadTriplets(strings.NewReader(c.text), -1, strings.Split(c.names, ","), Options{})
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(x.Rows.Values, x.Cols.Values, x.I, x.J, x.Values)
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, c := range readable {
+		f.Add(c.text, uint8(c.opts.Header))
+	}
+	for _, c := range refused {
+		f.Add(c.text[:min(len(c.text), 100)], uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, text string, choices uint8) {
+		opts := Options{Header: Header(choices & 3 % 3), Decimal: "\x00.,,"[choices>>2&3], Separator: "\x00, :"[choices>>4&3], Skip: int(choices >> 7)}
+		if x, err := ReadTriplets(strings.NewReader(text), -1, []string{"2", "1", "3"}, opts); err == nil {
+			if len(x.I) != len(x.Values) || int(slices.Max(x.J)) != len(x.Cols.Values)-1 {
+				t.Fatalf("inconsistent triplets: %+v", x)
+			}
+		}
+		got, err := Read(strings.NewReader(text), int64(len(text)), opts)
+		if err != nil {
+			return
+		}
+		numbers := slices.DeleteFunc(slices.Clone(got.Values), math.IsNaN)
+		if len(got.Values) != got.Rows*got.Cols || len(numbers)+got.Missing != len(got.Values) ||
+			slices.ContainsFunc(got.Fields, func(f Field) bool { return len(f.Values) != got.Rows }) {
+			t.Fatalf("inconsistent table: %+v", got)
+		}
+	})
+}
