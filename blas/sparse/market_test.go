@@ -95,7 +95,7 @@ func TestReadMatrixMarket(t *testing.T) {
 		a, err := sparse.ReadMatrixMarket(strings.NewReader(c.text))
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprintf("%g", mat.Formatted(a, mat.FormatMATLAB()))
+			got = fmt.Sprintf("%.17g", mat.Formatted(a, mat.FormatMATLAB()))
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%.200q: got %s, want %s", c.text, got, c.want)
