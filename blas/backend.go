@@ -64,10 +64,19 @@ func (x product[T]) linked(l backend.Library) {
 		whole(i1, x.m, 0, x.n)
 		uplo = gblas.Lower
 	}
-	if i0 < i1 {
-		y := x.block(i0, i1, j0, j1)
-		backend.Syrk(l, uplo, y.a.trans.gonum(), y.n, y.k, y.alpha, y.a.data, y.a.stride(), y.beta, y.c, y.ldc)
+	if i0 == i1 {
+		return
 	}
+	y := x.block(i0, i1, j0, j1)
+	if &y.a.data[0] == &y.b.data[0] && y.a.stride() == y.b.stride() {
+		backend.Syrk(l, uplo, y.a.trans.gonum(), y.n, y.k, y.alpha, y.a.data, y.a.stride(), y.beta, y.c, y.ldc)
+		return
+	}
+	// BLAS has no routine for one triangle of a product of two matrices.
+	square := y
+	square.part, square.beta, square.c, square.ldc = Full, 0, make([]T, y.n*y.n), y.n
+	square.linked(l)
+	y.merge(square.c, square.ldc)
 }
 
 // stride returns the distance between the rows of the matrix as it is stored.

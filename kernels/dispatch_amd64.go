@@ -207,6 +207,87 @@ func reflectColsAVX2F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointe
 //go:noescape
 func reflectColsAVX512F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
 
+func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		combineAVX2F64(m, n, alpha, a, lda, x, incx, y)
+	case avx2F32:
+		combineAVX2F32(m, n, alpha, a, lda, x, incx, y)
+	case avx512F64:
+		combineAVX512F64(m, n, alpha, a, lda, x, incx, y)
+	case avx512F32:
+		combineAVX512F32(m, n, alpha, a, lda, x, incx, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func combineAVX2F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func combineAVX2F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func combineAVX512F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func combineAVX512F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+func rankOneAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		rankOneAVX2F64(m, n, alpha, a, lda, x, incx, y)
+	case avx2F32:
+		rankOneAVX2F32(m, n, alpha, a, lda, x, incx, y)
+	case avx512F64:
+		rankOneAVX512F64(m, n, alpha, a, lda, x, incx, y)
+	case avx512F32:
+		rankOneAVX512F32(m, n, alpha, a, lda, x, incx, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func rankOneAVX2F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rankOneAVX2F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rankOneAVX512F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rankOneAVX512F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+func rowDotsAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		rowDotsAVX2F64(m, n, alpha, a, lda, x, incx, y)
+	case avx2F32:
+		rowDotsAVX2F32(m, n, alpha, a, lda, x, incx, y)
+	case avx512F64:
+		rowDotsAVX512F64(m, n, alpha, a, lda, x, incx, y)
+	case avx512F32:
+		rowDotsAVX512F32(m, n, alpha, a, lda, x, incx, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func rowDotsAVX2F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rowDotsAVX2F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rowDotsAVX512F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rowDotsAVX512F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case avx2F64:

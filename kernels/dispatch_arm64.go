@@ -87,6 +87,57 @@ func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a un
 	}
 }
 
+func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
+	switch which {
+	case neonF64:
+		combineNEONF64(m, n, alpha, a, lda, x, incx, y)
+	case neonF32:
+		combineNEONF32(m, n, alpha, a, lda, x, incx, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func combineNEONF64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func combineNEONF32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+func rankOneAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
+	switch which {
+	case neonF64:
+		rankOneNEONF64(m, n, alpha, a, lda, x, incx, y)
+	case neonF32:
+		rankOneNEONF32(m, n, alpha, a, lda, x, incx, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func rankOneNEONF64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rankOneNEONF32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+func rowDotsAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
+	switch which {
+	case neonF64:
+		rowDotsNEONF64(m, n, alpha, a, lda, x, incx, y)
+	case neonF32:
+		rowDotsNEONF32(m, n, alpha, a, lda, x, incx, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func rowDotsNEONF64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+//go:noescape
+func rowDotsNEONF32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case neonF64:
