@@ -23,9 +23,9 @@ type vector[T kernels.Float] struct {
 
 // scale multiplies v by beta, or clears it if beta is zero.
 func (v vector[T]) scale(beta T) {
-	switch {
-	case beta == 1:
-	case beta == 0:
+	switch beta {
+	case 1:
+	case 0:
 		for i := range v.n {
 			v.data[i*v.inc] = 0
 		}
