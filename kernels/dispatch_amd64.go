@@ -288,6 +288,122 @@ func rowDotsAVX512F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsa
 //go:noescape
 func rowDotsAVX512F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
 
+const mixTwinOnly = false
+
+func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		mixAVX2F64(n, k, least, x, panel, u)
+	case avx2F32:
+		mixAVX2F32(n, k, least, x, panel, u)
+	case avx512F64:
+		mixAVX512F64(n, k, least, x, panel, u)
+	case avx512F32:
+		mixAVX512F32(n, k, least, x, panel, u)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func mixAVX2F64(n, k int, least float64, x, panel, u unsafe.Pointer)
+
+//go:noescape
+func mixAVX2F32(n, k int, least float64, x, panel, u unsafe.Pointer)
+
+//go:noescape
+func mixAVX512F64(n, k int, least float64, x, panel, u unsafe.Pointer)
+
+//go:noescape
+func mixAVX512F32(n, k int, least float64, x, panel, u unsafe.Pointer)
+
+const quotientsTwinOnly = false
+
+func quotientsAsm(which variant, n, k int, a, u, panel, p unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		quotientsAVX2F64(n, k, a, u, panel, p)
+	case avx2F32:
+		quotientsAVX2F32(n, k, a, u, panel, p)
+	case avx512F64:
+		quotientsAVX512F64(n, k, a, u, panel, p)
+	case avx512F32:
+		quotientsAVX512F32(n, k, a, u, panel, p)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func quotientsAVX2F64(n, k int, a, u, panel, p unsafe.Pointer)
+
+//go:noescape
+func quotientsAVX2F32(n, k int, a, u, panel, p unsafe.Pointer)
+
+//go:noescape
+func quotientsAVX512F64(n, k int, a, u, panel, p unsafe.Pointer)
+
+//go:noescape
+func quotientsAVX512F32(n, k int, a, u, panel, p unsafe.Pointer)
+
+const newtonTwinOnly = false
+
+func newtonAsm(which variant, n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64 {
+	switch which {
+	case avx2F64:
+		return newtonAVX2F64(n, k, keep, floor, a, u, panel, terms, x)
+	case avx2F32:
+		return newtonAVX2F32(n, k, keep, floor, a, u, panel, terms, x)
+	case avx512F64:
+		return newtonAVX512F64(n, k, keep, floor, a, u, panel, terms, x)
+	case avx512F32:
+		return newtonAVX512F32(n, k, keep, floor, a, u, panel, terms, x)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func newtonAVX2F64(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64
+
+//go:noescape
+func newtonAVX2F32(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64
+
+//go:noescape
+func newtonAVX512F64(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64
+
+//go:noescape
+func newtonAVX512F32(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64
+
+const divergenceTwinOnly = false
+
+func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
+	switch which {
+	case avx2F64:
+		return divergenceAVX2F64(n, a, u, table)
+	case avx2F32:
+		return divergenceAVX2F32(n, a, u, table)
+	case avx512F64:
+		return divergenceAVX512F64(n, a, u, table)
+	case avx512F32:
+		return divergenceAVX512F32(n, a, u, table)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func divergenceAVX2F64(n int, a, u, table unsafe.Pointer) float64
+
+//go:noescape
+func divergenceAVX2F32(n int, a, u, table unsafe.Pointer) float64
+
+//go:noescape
+func divergenceAVX512F64(n int, a, u, table unsafe.Pointer) float64
+
+//go:noescape
+func divergenceAVX512F32(n int, a, u, table unsafe.Pointer) float64
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case avx2F64:
@@ -395,6 +511,122 @@ func packAVX512F64(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ld
 
 //go:noescape
 func packAVX512F32(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+const sweepTwinOnly = false
+
+func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
+	switch which {
+	case avx2F64:
+		return sweepAVX2F64(k, gram, shift, inverse, b, x)
+	case avx2F32:
+		return sweepAVX2F32(k, gram, shift, inverse, b, x)
+	case avx512F64:
+		return sweepAVX512F64(k, gram, shift, inverse, b, x)
+	case avx512F32:
+		return sweepAVX512F32(k, gram, shift, inverse, b, x)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func sweepAVX2F64(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepAVX2F32(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepAVX512F64(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepAVX512F32(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
+
+const rescaleTwinOnly = false
+
+func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		rescaleAVX2F64(n, floor, num, den, x)
+	case avx2F32:
+		rescaleAVX2F32(n, floor, num, den, x)
+	case avx512F64:
+		rescaleAVX512F64(n, floor, num, den, x)
+	case avx512F32:
+		rescaleAVX512F32(n, floor, num, den, x)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func rescaleAVX2F64(n int, floor float64, num, den, x unsafe.Pointer)
+
+//go:noescape
+func rescaleAVX2F32(n int, floor float64, num, den, x unsafe.Pointer)
+
+//go:noescape
+func rescaleAVX512F64(n int, floor float64, num, den, x unsafe.Pointer)
+
+//go:noescape
+func rescaleAVX512F32(n int, floor float64, num, den, x unsafe.Pointer)
+
+const extrapolateTwinOnly = false
+
+func extrapolateAsm(which variant, n int, beta, keep float64, next, last, ahead unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		extrapolateAVX2F64(n, beta, keep, next, last, ahead)
+	case avx2F32:
+		extrapolateAVX2F32(n, beta, keep, next, last, ahead)
+	case avx512F64:
+		extrapolateAVX512F64(n, beta, keep, next, last, ahead)
+	case avx512F32:
+		extrapolateAVX512F32(n, beta, keep, next, last, ahead)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func extrapolateAVX2F64(n int, beta, keep float64, next, last, ahead unsafe.Pointer)
+
+//go:noescape
+func extrapolateAVX2F32(n int, beta, keep float64, next, last, ahead unsafe.Pointer)
+
+//go:noescape
+func extrapolateAVX512F64(n int, beta, keep float64, next, last, ahead unsafe.Pointer)
+
+//go:noescape
+func extrapolateAVX512F32(n int, beta, keep float64, next, last, ahead unsafe.Pointer)
+
+const collectTwinOnly = false
+
+func collectAsm(which variant, m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
+	switch which {
+	case avx2F64:
+		collectAVX2F64(m, indices, n, src, lds, dst, ldd)
+	case avx2F32:
+		collectAVX2F32(m, indices, n, src, lds, dst, ldd)
+	case avx512F64:
+		collectAVX512F64(m, indices, n, src, lds, dst, ldd)
+	case avx512F32:
+		collectAVX512F32(m, indices, n, src, lds, dst, ldd)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func collectAVX2F64(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func collectAVX2F32(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func collectAVX512F64(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func collectAVX512F32(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
 
 func dotAsm(which variant, n int, x, y unsafe.Pointer) float64 {
 	switch which {

@@ -138,6 +138,42 @@ func rowDotsNEONF64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe
 //go:noescape
 func rowDotsNEONF32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
 
+const mixTwinOnly = true
+
+func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const quotientsTwinOnly = true
+
+func quotientsAsm(which variant, n, k int, a, u, panel, p unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const newtonTwinOnly = true
+
+func newtonAsm(which variant, n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const divergenceTwinOnly = true
+
+func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case neonF64:
@@ -205,6 +241,42 @@ func packNEONF64(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd 
 
 //go:noescape
 func packNEONF32(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+const sweepTwinOnly = true
+
+func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const rescaleTwinOnly = true
+
+func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const extrapolateTwinOnly = true
+
+func extrapolateAsm(which variant, n int, beta, keep float64, next, last, ahead unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const collectTwinOnly = true
+
+func collectAsm(which variant, m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
 
 func dotAsm(which variant, n int, x, y unsafe.Pointer) float64 {
 	switch which {

@@ -108,6 +108,42 @@ func rowDotsAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda in
 	}
 }
 
+const mixTwinOnly = true
+
+func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const quotientsTwinOnly = true
+
+func quotientsAsm(which variant, n, k int, a, u, panel, p unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const newtonTwinOnly = true
+
+func newtonAsm(which variant, n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const divergenceTwinOnly = true
+
+func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	default:
@@ -130,6 +166,42 @@ func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, c
 }
 
 func packAsm(which variant, m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const sweepTwinOnly = true
+
+func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const rescaleTwinOnly = true
+
+func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const extrapolateTwinOnly = true
+
+func extrapolateAsm(which variant, n int, beta, keep float64, next, last, ahead unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const collectTwinOnly = true
+
+func collectAsm(which variant, m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")

@@ -44,8 +44,10 @@ var families = []family{
 	centerFamily,
 	eigenFamily,
 	matvecFamily,
+	poissonFamily,
 	sparseFamily,
 	tileFamily,
+	updateFamily,
 	vectorFamily,
 }
 

@@ -1,0 +1,116 @@
+package kernels_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/lowrank-go/lowrank/internal/testkit"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// positives returns n values in (0.25, 1.25), with guards in the spare capacity.
+func positives[T kernels.Float](rng *rand.Rand, n int) []T {
+	d := testkit.Padded[T](rng, 1, n)
+	for i, v := range d.Row(0) {
+		d.Data[i] = 0.75 + v/2
+	}
+	return d.Data[:n]
+}
+
+// againstPortable calls f on copies of the arrays, once on the active tier and
+// once on the portable one, and compares the results, the arrays and their guards.
+func againstPortable[T kernels.Float](t *rapid.T, tol float64, arrays [][]T, f func(arrays [][]T) float64) {
+	call := func() (whole [][]T, result float64) {
+		var args [][]T
+		for _, a := range arrays {
+			c := slices.Clone(a[:cap(a)])
+			whole, args = append(whole, c), append(args, c[:len(a)])
+		}
+		return whole, f(args)
+	}
+	got, gotResult := call()
+	defer kernels.Use(kernels.Use(kernels.Portable))
+	want, wantResult := call()
+	tol *= testkit.Eps[T]()
+	for i := range want {
+		testkit.Near(t, got[i], want[i], tol)
+	}
+	testkit.Near(t, []float64{gotResult}, []float64{wantResult}, tol*(1+math.Abs(wantResult)))
+}
+
+func TestSweep(t *testing.T) { testkit.CheckTiers(t, sweepProperty[float64], sweepProperty[float32]) }
+
+// The width depends on the tier, so Sweep is checked against its formula.
+func sweepProperty[T kernels.Float](t *rapid.T) {
+	rng, k, width := testkit.Rand(t), rapid.IntRange(1, 19).Draw(t, "k"), kernels.SweepWidth[T]()
+	gram, shift, inverse := positives[T](rng, k*k), positives[T](rng, k), positives[T](rng, k)
+	b, x := positives[T](rng, k*width), positives[T](rng, k*width)
+	kernels.Scale(2/T(k), gram, gram)
+	kernels.Scale(-1, shift, shift)
+	inverse[rng.IntN(k)] = 0
+
+	want, wantGain := slices.Clone(x[:cap(x)]), 0.
+	for at := range k * width {
+		j, lane := at/width, at%width
+		slope := b[at] + shift[j]
+		for l := range k {
+			slope -= gram[j*k+l] * want[l*width+lane]
+		}
+		next := max(0, want[at]+inverse[j]*slope)
+		want[at], wantGain = next, wantGain+float64((next-want[at])*slope)
+	}
+	gain := kernels.Sweep(gram, shift, inverse, b, x)
+	testkit.Near(t, x[:cap(x)], want, 100*testkit.Eps[T]())
+	testkit.Near(t, []float64{gain}, []float64{wantGain}, 100*testkit.Eps[T]()*(1+wantGain))
+}
+
+func TestRescale(t *testing.T) {
+	testkit.CheckTiers(t, rescaleProperty[float64], rescaleProperty[float32])
+}
+
+func rescaleProperty[T kernels.Float](t *rapid.T) {
+	rng, n := testkit.Rand(t), rapid.IntRange(1, 70).Draw(t, "n")
+	num, den, x, undefined := positives[T](rng, n), positives[T](rng, n), positives[T](rng, n), rng.IntN(n)
+	num[undefined], den[undefined] = 0, 0
+	againstPortable(t, 8, [][]T{num, den, x}, func(a [][]T) float64 {
+		if kernels.Rescale(0.5, a[0], a[1], a[2]); a[2][undefined] != 0.5 {
+			t.Fatalf("0/0 gave %v, want the floor", a[2][undefined])
+		}
+		return 0
+	})
+}
+
+func TestExtrapolate(t *testing.T) {
+	testkit.CheckTiers(t, extrapolateProperty[float64], extrapolateProperty[float32])
+}
+
+func extrapolateProperty[T kernels.Float](t *rapid.T) {
+	rng, n := testkit.Rand(t), rapid.IntRange(0, 70).Draw(t, "n")
+	beta, keep := T(rng.Float64()), T(rng.Float64())
+	againstPortable(t, 4, [][]T{positives[T](rng, n), positives[T](rng, n), positives[T](rng, n)}, func(a [][]T) float64 {
+		kernels.Extrapolate(beta, keep, a[0], a[1], a[2])
+		return 0
+	})
+}
+
+func TestCollect(t *testing.T) {
+	testkit.CheckTiers(t, collectProperty[float64], collectProperty[float32])
+}
+
+func collectProperty[T kernels.Float](t *rapid.T) {
+	rng, m, n := testkit.Rand(t), 8*rapid.IntRange(0, 5).Draw(t, "m"), 4*rapid.IntRange(1, 6).Draw(t, "n")
+	src, dst := testkit.Padded[T](rng, 13, n), testkit.Padded[T](rng, n, m)
+	indices, want := make([]int32, m), slices.Clone(dst.Data)
+	for p := range indices {
+		indices[p] = rng.Int32N(13)
+		for j, v := range src.Row(int(indices[p])) {
+			want[j*dst.Stride+p] = v
+		}
+	}
+	kernels.Collect(indices, n, src.Data, src.Stride, dst.Data, dst.Stride)
+	testkit.Near(t, dst.Data, want, 0)
+}
