@@ -1,0 +1,133 @@
+package nmf
+
+import (
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// blockRows is the most rows that a worker updates at a time. They stay in cache
+// from their product with A to their share of the Gram matrix.
+const blockRows = 256
+
+// newBlock returns a zero matrix for rows of a factor. Each row is padded with
+// zeros to a multiple of 8 elements, which kernels.Collect needs.
+func newBlock[T kernels.Float](rows, k int) blas.Dense[T] {
+	stride := roundUp(k, 8)
+	return blas.Dense[T]{Rows: rows, Cols: k, Stride: stride, Data: mem.Make[T](rows * stride)}
+}
+
+// rowsOf returns rows [lo, hi) of a block. Unlike RowRange it keeps the padding
+// of the last, so that Data can be treated as one vector.
+func rowsOf[T kernels.Float](d blas.Dense[T], lo, hi int) blas.Dense[T] {
+	d.Rows, d.Data = hi-lo, d.Data[lo*d.Stride:hi*d.Stride]
+	return d
+}
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+// blockAs returns d in the precision T, which may be d itself.
+func blockAs[T, S kernels.Float](p *par.Pool, d blas.Dense[S]) blas.Dense[T] {
+	if same, ok := any(d).(blas.Dense[T]); ok {
+		return same
+	}
+	out := newBlock[T](d.Rows, d.Cols)
+	p.Range(len(d.Data), 1<<16, func(lo, hi, _ int) {
+		dst := out.Data[lo:hi]
+		for i, v := range d.Data[lo:hi] {
+			dst[i] = T(v)
+		}
+	})
+	return out
+}
+
+func cloneBlock[T kernels.Float](d blas.Dense[T]) blas.Dense[T] {
+	out := newBlock[T](d.Rows, d.Cols)
+	copy(out.Data, d.Data)
+	return out
+}
+
+// scaleColumns multiplies column j of d by by[j].
+func scaleColumns[T kernels.Float](p *par.Pool, d blas.Dense[T], by []float64) {
+	p.Range(d.Rows, 1+1<<16/d.Cols, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			row := d.Row(i)[:len(by)]
+			for j, c := range by {
+				row[j] = T(c * float64(row[j]))
+			}
+		}
+	})
+}
+
+// moments are the sums over the rows of a factor that its partner's update needs:
+// its k x k Gram matrix, and then its column sums.
+type moments struct {
+	rows, k int
+	data    []float64
+}
+
+func momentsLen(k int) int { return k*k + k }
+
+func (m moments) gram() []float64       { return m.data[:m.k*m.k] }
+func (m moments) sum(j int) float64     { return m.data[m.k*m.k+j] }
+func (m moments) squares(j int) float64 { return m.data[j*m.k+j] }
+func (m moments) mean(j int) float64    { return m.sum(j) / float64(m.rows) }
+
+// meanSquare returns the mean of the squares of column j.
+func (m moments) meanSquare(j int) float64 { return m.squares(j) / float64(m.rows) }
+
+// scatter returns the sum of the squared deviations of column j from its mean.
+func (m moments) scatter(j int) float64 { return max(0, m.squares(j)-m.mean(j)*m.sum(j)) }
+
+var (
+	ones32 = slices.Repeat([]float32{1}, blockRows)
+	ones64 = slices.Repeat([]float64{1}, blockRows)
+)
+
+// ones returns blockRows ones, which must not be changed.
+func ones[T kernels.Float]() []T {
+	if s, ok := any(&ones32).(*[]T); ok {
+		return *s
+	}
+	return *any(&ones64).(*[]T)
+}
+
+// addMoments adds the moments of at most blockRows rows to acc, so that long sums
+// are made in float64. room has the length of acc.
+func addMoments[T kernels.Float](acc []float64, x blas.Dense[T], room []T) {
+	k := x.Cols
+	blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, x, x, 0, blas.NewDense(k, k, room[:k*k]))
+	blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, blas.NewDense(1, x.Rows, ones[T]()[:x.Rows]), x, 0, blas.NewDense(1, k, room[k*k:]))
+	for i, v := range room {
+		acc[i] += float64(v)
+	}
+}
+
+// momentsOf returns the moments of all of x.
+func momentsOf[T kernels.Float](p *par.Pool, x blas.Dense[T]) moments {
+	m := moments{x.Rows, x.Cols, make([]float64, momentsLen(x.Cols))}
+	par.Sum(p, m.data, x.Rows, 8*blockRows, func(acc []float64, lo, hi, _ int) {
+		room := make([]T, len(acc))
+		for ; lo < hi; lo += blockRows {
+			addMoments(acc, rowsOf(x, lo, min(hi, lo+blockRows)), room)
+		}
+	})
+	return m
+}
+
+// A factor is W or the transpose of H: either way, a column for each feature.
+type factor[T kernels.Float] struct {
+	// ahead is what the other factor is fitted to. It is extrapolated from last,
+	// the outcome of the latest update. Without extrapolation they are one.
+	ahead, last blas.Dense[T]
+	moments     // of ahead
+}
+
+func newFactor[T kernels.Float](p *par.Pool, x blas.Dense[T]) *factor[T] {
+	return &factor[T]{ahead: x, last: x, moments: momentsOf(p, x)}
+}
+
+func (f *factor[T]) extrapolates() bool { return &f.ahead.Data[0] != &f.last.Data[0] }

@@ -1,0 +1,244 @@
+package nmf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+)
+
+// Factorize returns non-negative W and H with k features such that W H is near
+// a, whose entries must be finite and not negative.
+//
+// A run that reaches Options.MaxIter returns its best result and an error that
+// wraps [ErrNotConverged]. With any other error the result is nil.
+func Factorize(ctx context.Context, a mat.Matrix, k int, opts Options) (*Result, error) {
+	p := par.New(opts.Workers)
+	defer p.Close()
+	var res *Result
+	opts, in, err := prepare(p, a, opts, k)
+	if err == nil {
+		res, err = fit(ctx, p, in, k, opts)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("nmf: %w", err)
+	case !res.Converged:
+		return res, fmt.Errorf("nmf: %w after %d iterations", ErrNotConverged, res.Iterations)
+	}
+	return res, nil
+}
+
+// prepare checks the arguments of a call, and fills in the defaults.
+func prepare(p *par.Pool, a mat.Matrix, opts Options, ks ...int) (Options, *input, error) {
+	opts, err := opts.withDefaults()
+	if err != nil {
+		return opts, nil, err
+	}
+	in, err := newInput(p, a, opts.Missing, opts.Loss)
+	if err != nil {
+		return opts, nil, err
+	}
+	for _, k := range ks {
+		if err := operand.CheckRank(in.rows, in.cols, k); err != nil {
+			return opts, nil, err
+		}
+	}
+	if in.cells == 0 {
+		return opts, nil, errors.New("every cell of the matrix is missing")
+	}
+	return opts, in, nil
+}
+
+// fit makes every run, and finishes the best.
+func fit(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (*Result, error) {
+	if opts.Shrink == 0 && in.unstored {
+		var err error
+		if opts.Shrink, err = chooseShrink(ctx, p, in, k, opts); err != nil {
+			return nil, err
+		}
+	}
+	opts.Shrink = max(0, opts.Shrink)
+	j := &job{
+		ctx: ctx, pool: p, in: in, k: k, opts: &opts,
+		penalties: newPenalties(in, &opts), rng: rand.New(rand.NewPCG(opts.Seed, 0x6e6d66)),
+	}
+	var best *run
+	for number := range opts.Restarts + 1 {
+		r := &run{number: number}
+		if err := j.descend(r); err != nil {
+			return nil, err
+		}
+		if best == nil || slices.Min(r.losses) < slices.Min(best.losses) {
+			best = r
+		}
+	}
+	return j.finish(best)
+}
+
+// A job is one call of Factorize.
+type job struct {
+	ctx       context.Context
+	pool      *par.Pool
+	in        *input
+	k         int
+	opts      *Options
+	penalties penalties
+	rng       *rand.Rand
+	single    *views[float32] // made when first needed
+	double    *views[float64]
+}
+
+// A run is the descent from one start.
+type run struct {
+	number    int
+	w, h      blas.Dense[float64] // W and the transpose of H
+	losses    []float64           // the lowest objective after each iteration
+	precise   bool                // whether it ended in float64
+	converged bool
+}
+
+// smallWork is the number of multiply-adds in a product below which float32 saves
+// less than changing precision costs.
+const smallWork = 1 << 16
+
+// descend makes a run. It works in float32, at twice the speed and half the
+// memory traffic, for as long as that precision can see progress.
+func (j *job) descend(r *run) error {
+	stop := imprecise
+	if j.in.nonzeros*float64(j.k) >= smallWork {
+		vs, err := cachedViews(j.pool, j.in, &j.single)
+		if err != nil {
+			return err
+		}
+		w, h, err := start(j, vs, r.number)
+		if err != nil {
+			return err
+		}
+		w, h, stop = iterate(j, r, vs, w, h)
+		r.w, r.h = blockAs[float64](j.pool, w), blockAs[float64](j.pool, h)
+	}
+	if r.precise = stop == imprecise; r.precise {
+		vs, err := cachedViews(j.pool, j.in, &j.double)
+		if err == nil && r.losses == nil {
+			r.w, r.h, err = start(j, vs, r.number)
+		}
+		if err != nil {
+			return err
+		}
+		r.w, r.h, stop = iterate(j, r, vs, r.w, r.h)
+	}
+	r.converged = stop == converged
+	return j.ctx.Err()
+}
+
+// size returns the size of the terms of the loss.
+func (j *job) size() float64 {
+	if j.opts.Loss == KullbackLeibler {
+		return j.in.sum
+	}
+	return j.in.squares
+}
+
+// inUnits converts a loss on the scaled input to one on the user's matrix.
+func (j *job) inUnits(loss float64) float64 {
+	if j.opts.Loss == KullbackLeibler {
+		return loss * j.in.scale
+	}
+	return loss * j.in.scale * j.in.scale
+}
+
+// record notes the end of an iteration.
+func (j *job) record(r *run, lowest float64) {
+	// Earlier values that are lower were so by the rounding of float32.
+	for i := len(r.losses) - 1; i >= 0 && r.losses[i] < lowest; i-- {
+		r.losses[i] = lowest
+	}
+	r.losses = append(r.losses, lowest)
+	if j.opts.Progress != nil && j.ctx.Err() == nil {
+		j.opts.Progress(Progress{Run: r.number, Iterations: len(r.losses), Loss: j.inUnits(lowest)})
+	}
+}
+
+// finish normalises H, solves W for it, and orders the features.
+func (j *job) finish(r *run) (*Result, error) {
+	j.normalise(r)
+	h := momentsOf(j.pool, r.h)
+	f := &finalFit{
+		ctx: j.ctx, pool: j.pool, in: j.in, loss: j.opts.Loss, tol: j.opts.Tol,
+		w: r.w, h: r.h, penalty: newRowPenalty(j.k),
+	}
+	j.penalties.bound(f.penalty, sideW, momentsOf(j.pool, r.w), h)
+	var err error
+	if r.precise || !j.in.is32 && j.opts.Loss == Frobenius {
+		err = solveRows(f, &j.double)
+	} else {
+		err = solveRows(f, &j.single)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	res := &Result{
+		Model:      Model{Loss: j.opts.Loss},
+		Objective:  j.inUnits(f.value + j.penalties.value(f.moments, h)),
+		Shrink:     j.opts.Shrink,
+		Losses:     make([]float64, len(r.losses)),
+		Iterations: len(r.losses),
+		Converged:  r.converged,
+	}
+	for i, loss := range r.losses {
+		res.Losses[i] = j.inUnits(loss)
+	}
+	if j.in.squares > 0 {
+		res.RelativeError = math.Sqrt(f.squaredError / j.in.squares)
+	}
+	res.setFactors(f)
+	return res, nil
+}
+
+// normalise gives each feature of H unit length, or none if it is dead.
+func (j *job) normalise(r *run) {
+	if j.opts.Loss == KullbackLeibler || j.opts.Method == Multiplicative {
+		dropFloors(j.pool, r)
+	}
+	w, h := momentsOf(j.pool, r.w), momentsOf(j.pool, r.h)
+	toW, toH := make([]float64, j.k), make([]float64, j.k)
+	for c := range j.k {
+		if w.squares(c)*h.squares(c) > 1e-24*j.in.squares && j.in.squares > 0 {
+			toW[c] = math.Sqrt(h.squares(c))
+			toH[c] = 1 / toW[c]
+		}
+	}
+	scaleColumns(j.pool, r.w, toW)
+	scaleColumns(j.pool, r.h, toH)
+}
+
+// dropFloors zeroes the entries of H that only a floor kept positive: those that
+// add less than rounding to their column of the fit.
+func dropFloors(p *par.Pool, r *run) {
+	w, eps := momentsOf(p, r.w), operand.Eps[float32]()
+	if r.precise {
+		eps = operand.Eps[float64]()
+	}
+	sums := w.data[w.k*w.k:]
+	p.Range(r.h.Rows, 1024, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			row := r.h.Row(i)
+			least := eps * dot(row, sums)
+			for c, v := range row {
+				if v*sums[c] <= least || v < 2e-15 && !r.precise || v < 2e-100 {
+					row[c] = 0
+				}
+			}
+		}
+	})
+}

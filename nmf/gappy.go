@@ -1,0 +1,107 @@
+package nmf
+
+import (
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// gappyScratch serves rows with missing cells under the Frobenius loss. Each has
+// a Gram matrix of its own, of the rows of the fixed factor at its known cells.
+type gappyScratch[T kernels.Float] struct {
+	plain   blas.Dense[T]
+	system  system[T]
+	picked  blas.Dense[T]
+	steps   []int // 0, 1, 2, ...: the indptr that makes kernels.Gather copy rows
+	columns []int32
+}
+
+func newGappyScratch[T kernels.Float](k, cols int) *gappyScratch[T] {
+	g := &gappyScratch[T]{plain: blas.NewDense[T](k, k, nil), system: newSystem[T](k), picked: newBlock[T](cols, k)}
+	for i := range cols + 1 {
+		g.steps = append(g.steps, i)
+	}
+	return g
+}
+
+// improveGappy is improve for a view with missing cells. b holds the products.
+func (r *leastSquares[T]) improveGappy(u *update[T], first int, b, x blas.Dense[T], s *squaresScratch[T]) (loss float64) {
+	if s.gappy == nil {
+		s.gappy = newGappyScratch[T](x.Cols, s.b.Rows)
+	}
+	g, xg, floor := s.gappy, rowsOf(s.work, 0, 1), floorOf(u)
+	for i := range x.Rows {
+		g.setGram(u, first+i, r.plain)
+		g.system.set(g.plain.Data, u.penalty)
+		row := x.Row(i)
+		switch u.effort {
+		case multiply:
+			mulVec(xg.Data, g.system.gram, row)
+			g.system.multiply(floor, rowsOf(b, i, i+1), rowsOf(x, i, i+1), xg)
+		case descend:
+			g.system.descend(b.Row(i), row)
+		case solve:
+			solveExactly(&s.exact, g.system, b.Row(i), row)
+		}
+		if u.wantLoss {
+			mulVec(xg.Data, g.plain, row)
+			kernels.Axpy(-2, b.Row(i), xg.Data)
+			loss += float64(kernels.Dot(row, xg.Data))
+		}
+	}
+	return loss
+}
+
+// setGram sets g.plain for row i. full is the Gram matrix of a row with no gaps.
+func (g *gappyScratch[T]) setGram(u *update[T], i int, full blas.Dense[T]) {
+	columns, areMissing := u.view.known(i, &g.columns)
+	y, sign := u.fixed.ahead, T(1)
+	if areMissing {
+		copy(g.plain.Data, full.Data)
+		sign = -1
+	} else {
+		clear(g.plain.Data)
+	}
+	for lo := 0; lo < len(columns); lo += g.picked.Rows {
+		n := min(g.picked.Rows, len(columns)-lo)
+		picked := rowsOf(g.picked, 0, n)
+		kernels.Gather(g.steps[:n+1], columns[lo:], ones[T](), y.Cols, y.Data, y.Stride, picked.Data, picked.Stride)
+		blas.Gemm(nil, blas.Trans, blas.NoTrans, sign, picked, picked, 1, g.plain)
+	}
+	if !areMissing {
+		return
+	}
+	// Of a feature that lies in the gaps alone, subtraction leaves only rounding.
+	for j := range full.Rows {
+		if g.plain.Row(j)[j] < T(64*operand.Eps[T]())*full.Row(j)[j] {
+			for l := range full.Rows {
+				g.plain.Row(j)[l], g.plain.Row(l)[j] = 0, 0
+			}
+		}
+	}
+}
+
+// mulVec sets the start of dst to g x, for a symmetric g.
+func mulVec[T kernels.Float](dst []T, g blas.Dense[T], x []T) {
+	k := len(x)
+	blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, blas.NewDense(1, k, x), g, 0, blas.NewDense(1, k, dst[:k]))
+}
+
+// descend is what descendTile does, for one row.
+func (s system[T]) descend(b, x []T) {
+	var enough T
+	for sweep := range Tune.MaxSweeps / 2 {
+		var gain T
+		for j, old := range x {
+			slope := b[j] + s.shift[j] - kernels.Dot(x, s.gram.Row(j))
+			x[j] = max(0, old+s.inverse[j]*slope)
+			gain += (x[j] - old) * slope
+		}
+		if sweep == 0 {
+			enough = T(Tune.Stall) * gain
+		}
+		if gain <= enough {
+			return
+		}
+	}
+}

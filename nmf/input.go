@@ -1,0 +1,215 @@
+package nmf
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+const wantUsable = "finite and not negative"
+
+func usable[T kernels.Float](v T) bool { return v >= 0 && float64(v) <= math.MaxFloat64 }
+
+// An input is the user's matrix, checked, and without its missing cells. The
+// solvers see it divided by scale, so that its non-zeros are near one.
+type input struct {
+	rows, cols int
+	is32       bool
+	single     operand.Matrix[float32] // the matrix, if is32
+	double     operand.Matrix[float64] // the matrix otherwise
+
+	// Either may be set, but not both.
+	gaps     *sparse.CSR[float32] // the missing cells
+	unstored bool                 // the known cells are the stored ones
+
+	scale        float64 // a power of two
+	sum, squares float64 // of the scaled entries
+	nonzeros     float64
+	cells        float64 // that are known
+}
+
+func (in *input) complete() bool { return in.gaps == nil && !in.unstored }
+
+// newInput checks a and measures it. The Kullback-Leibler loss needs it sparse.
+func newInput(p *par.Pool, a mat.Matrix, missing Missing, loss Loss) (*input, error) {
+	in := &input{is32: operand.Is32(a)}
+	var err error
+	if in.is32 {
+		in.single, err = load[float32](p, in, a, missing, loss)
+	} else {
+		in.double, err = load[float64](p, in, a, missing, loss)
+	}
+	return in, err
+}
+
+func load[T kernels.Float](p *par.Pool, in *input, a mat.Matrix, missing Missing, loss Loss) (operand.Matrix[T], error) {
+	m, err := operand.Of[T](a)
+	if err != nil {
+		return m, err
+	}
+	in.rows, in.cols = m.Dims()
+	if in.rows == 0 || in.cols == 0 {
+		return m, operand.CheckRank(in.rows, in.cols, 1)
+	}
+	if m, err = omitMissing(p, in, m, missing); err != nil {
+		return m, err
+	}
+	if err := measure(p, in, m); err != nil {
+		return m, err
+	}
+	// Below this share of non-zeros, sparse products are the faster ones.
+	const sparseEnough = 1. / 16
+	if loss == KullbackLeibler || in.nonzeros < sparseEnough*float64(in.rows)*float64(in.cols) {
+		return compressed(p, m)
+	}
+	return m, nil
+}
+
+// measure checks the entries of m, and sets the scale and the sums of in.
+func measure[T kernels.Float](p *par.Pool, in *input, m operand.Matrix[T]) error {
+	t, prescale := scan(p, m, 1), 1.
+	if t.suspect > 0 {
+		if err := m.Check(wantUsable, usable); err != nil {
+			return err
+		}
+	}
+	if t.nonzeros > 0 && !(t.squares > 0x1p-800 && t.squares < 0x1p800) {
+		norm, err := m.Norm(p)
+		if err != nil {
+			return err
+		}
+		prescale = powerOfTwo(norm)
+		t = scan(p, m, 1/prescale)
+	}
+	in.scale = powerOfTwo(prescale * math.Sqrt(t.squares/max(1, t.nonzeros)))
+	rest := prescale / in.scale
+	in.sum, in.squares, in.nonzeros = t.sum*rest, t.squares*rest*rest, t.nonzeros
+	return nil
+}
+
+// powerOfTwo returns one near x that has an inverse, or 1 if x is zero.
+func powerOfTwo(x float64) float64 {
+	_, exp := math.Frexp(x)
+	return math.Ldexp(1, min(max(exp, -1000), 1000))
+}
+
+// totals are sums over the entries of a matrix.
+type totals struct {
+	sum, squares, nonzeros float64
+	suspect                float64 // positive if an entry is not finite or has its sign bit set
+}
+
+// scan returns the totals of alpha m.
+func scan[T kernels.Float](p *par.Pool, m operand.Matrix[T], alpha float64) totals {
+	var acc [4]float64
+	d := storedValues(m)
+	par.Sum(p, acc[:], d.Rows*d.Cols, 1<<16, func(acc []float64, lo, hi, _ int) {
+		eachRun(d, lo, hi, func(_ int, run []T) {
+			var sum, squares float64
+			var nonzeros, highest uint64
+			for _, x := range run {
+				v := alpha * float64(x)
+				bits := math.Float64bits(v)
+				sum, squares = sum+v, squares+v*v
+				nonzeros, highest = nonzeros+-(bits<<1>>1)>>63, max(highest, bits)
+			}
+			acc[0], acc[1], acc[2] = acc[0]+sum, acc[1]+squares, acc[2]+float64(nonzeros)
+			if highest > math.Float64bits(math.MaxFloat64) {
+				acc[3]++
+			}
+		})
+	})
+	return totals{acc[0], acc[1], acc[2], acc[3]}
+}
+
+// storedValues returns the stored entries of m as a matrix of some shape.
+func storedValues[T kernels.Float](m operand.Matrix[T]) blas.Dense[T] {
+	d := m.Dense
+	if m.Sparse != nil {
+		_, _, values := m.Sparse.Raw()
+		return blas.Dense[T]{Rows: 1, Cols: len(values), Stride: len(values), Data: values}
+	}
+	if d.Stride == d.Cols {
+		d.Rows, d.Cols = 1, d.Rows*d.Cols
+	}
+	return d
+}
+
+// eachRun calls f on short runs that cover elements [lo, hi) of d, counted in
+// row-major order. f also gets the number of a run's first element.
+func eachRun[T kernels.Float](d blas.Dense[T], lo, hi int, f func(first int, run []T)) {
+	for lo < hi {
+		i, j := lo/d.Cols, lo%d.Cols
+		n := min(512, d.Cols-j, hi-lo)
+		f(lo, d.Data[i*d.Stride+j:][:n])
+		lo += n
+	}
+}
+
+// converted returns a copy of alpha m in another precision.
+func converted[T, S kernels.Float](p *par.Pool, m operand.Matrix[S], alpha float64) (operand.Matrix[T], error) {
+	src := storedValues(m)
+	values := blas.NewDense[T](src.Rows, src.Cols, nil).Data
+	p.Range(len(values), 1<<18, func(lo, hi, _ int) {
+		eachRun(src, lo, hi, func(first int, run []S) {
+			dst := values[first:][:len(run)]
+			for i, v := range run {
+				dst[i] = T(alpha * float64(v))
+			}
+		})
+	})
+	out := operand.Matrix[T]{Transposed: m.Transposed}
+	if m.Sparse == nil {
+		out.Dense = blas.NewDense(m.Dense.Rows, m.Dense.Cols, values)
+		return out, nil
+	}
+	rows, cols := m.Sparse.Dims()
+	indptr, indices, _ := m.Sparse.Raw()
+	var err error
+	out.Sparse, err = sparse.NewCSR(rows, cols, indptr, indices, values)
+	return out, err
+}
+
+// compressed returns m as a sparse matrix.
+func compressed[T kernels.Float](p *par.Pool, m operand.Matrix[T]) (operand.Matrix[T], error) {
+	if m.Sparse != nil {
+		return m, nil
+	}
+	d := m.Dense
+	indptr, grain := make([]int, d.Rows+1), 1+1<<16/d.Cols
+	p.Range(d.Rows, grain, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			count := 0
+			for _, v := range d.Row(i) {
+				if v != 0 {
+					count++
+				}
+			}
+			indptr[i+1] = count
+		}
+	})
+	for i := range d.Rows {
+		indptr[i+1] += indptr[i]
+	}
+	indices, values := make([]int32, indptr[d.Rows]), make([]T, indptr[d.Rows])
+	p.Range(d.Rows, grain, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			// Every entry is written, and a zero overwritten: that needs no branch.
+			row := d.Row(i)
+			for j, at := 0, indptr[i]; at < indptr[i+1]; j++ {
+				indices[at], values[at] = int32(j), row[j]
+				if row[j] != 0 {
+					at++
+				}
+			}
+		}
+	})
+	s, err := sparse.NewCSR(d.Rows, d.Cols, indptr, indices, values)
+	return operand.Matrix[T]{Sparse: s, Transposed: m.Transposed}, err
+}

@@ -1,0 +1,167 @@
+package nmf
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// An outcome is why a solver stopped.
+type outcome uint8
+
+const (
+	running outcome = iota
+	converged
+	exhausted // the limit on iterations, or a cancellation
+	imprecise // the rounding of float32 hides further progress
+)
+
+// window is the number of iterations over which progress is judged. That of a
+// single one swings with the extrapolation.
+const window = 5
+
+// A solver alternates the updates of H and W in one precision.
+type solver[T kernels.Float] struct {
+	*job
+	run     *run
+	views   *views[T]
+	updater *updater[T]
+	w, h    *factor[T]
+	penalty rowPenalty
+
+	// best is the H of the lowest objective so far, and spare is where h.ahead is
+	// written while it is that one.
+	best, spare blas.Dense[T]
+	lowest      float64
+	objectives  []float64 // of every iteration
+	revivals    int
+
+	beta, maxBeta float64
+}
+
+// iterate improves w and h, which it takes over, and returns the best it finds.
+func iterate[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]) (bestW, bestH blas.Dense[T], stop outcome) {
+	s := &solver[T]{
+		job: j, run: r, views: vs, updater: newUpdater[T](j.pool, j.in, j.k, j.opts.Loss),
+		w: newFactor(j.pool, w), h: newFactor(j.pool, h), penalty: newRowPenalty(j.k),
+		best: h, spare: newBlock[T](h.Rows, h.Cols), lowest: math.Inf(1), maxBeta: 1,
+	}
+	if j.opts.Method != Multiplicative {
+		s.w.last, s.h.last, s.beta = cloneBlock(w), cloneBlock(h), Tune.Beta
+	}
+	for stop == running {
+		if len(r.losses) >= j.opts.MaxIter || j.ctx.Err() != nil {
+			return s.w.last, s.best, exhausted
+		}
+		s.balance()
+		s.step()
+		if stop = s.judge(); stop == running && s.revivals < maxRevivals && s.revive() {
+			s.revivals++
+		}
+	}
+	return s.w.last, s.best, stop
+}
+
+// step makes one iteration, with the extrapolation and restarts of Ang and Gillis.
+func (s *solver[T]) step() {
+	into := s.h.ahead
+	if &into.Data[0] == &s.best.Data[0] {
+		into, s.spare = s.spare, into
+	}
+	s.update(sideH, into)
+	loss, w := s.update(sideW, s.w.ahead)
+	objective := max(0, loss+s.updater.rule.offset(s.in)) + s.penalties.value(w, s.h.moments)
+	if n := len(s.objectives); n > 0 && objective > s.objectives[n-1] && s.w.extrapolates() {
+		s.maxBeta, s.beta = s.beta, s.beta/Tune.Cut
+		copy(s.w.ahead.Data, s.w.last.Data)
+		s.w.moments = momentsOf(s.pool, s.w.ahead)
+	} else {
+		s.beta, s.maxBeta = min(s.maxBeta, Tune.Grow*s.beta), min(1, 1.01*s.maxBeta)
+	}
+	if objective <= s.lowest {
+		s.lowest, s.best = objective, s.h.ahead
+	}
+	s.objectives = append(s.objectives, objective)
+	s.record(s.run, s.lowest)
+}
+
+// update fits one factor to the other.
+func (s *solver[T]) update(side int, into blas.Dense[T]) (loss float64, last moments) {
+	u := &update[T]{
+		view: s.views.view(s.pool, side == sideH), own: s.w, fixed: s.h, into: into,
+		penalty: s.penalty, effort: descend, beta: s.beta,
+		wantLoss: side == sideW, wantLast: side == sideW && s.penalties != penalties{},
+	}
+	if side == sideH {
+		u.own, u.fixed = s.h, s.w
+	}
+	if s.opts.Method == Multiplicative {
+		u.effort = multiply
+	}
+	if len(s.objectives) == 0 {
+		u.beta = 0 // the move away from the start says little about the next
+	}
+	s.penalties.bound(u.penalty, side, u.own.moments, u.fixed.moments)
+	return s.updater.run(s.ctx, u)
+}
+
+// judge applies the stopping rule.
+func (s *solver[T]) judge() outcome {
+	tol, size := s.opts.Tol, s.size()
+	noise := operand.Eps[T]() * size // in a loss, which is a difference of sums this large
+	single := operand.Eps[T]() > operand.Eps[float64]()
+	switch {
+	case single && s.lowest < 1e3*noise:
+		return imprecise
+	case s.lowest <= 8*noise:
+		return converged
+	case len(s.objectives) <= window:
+		return running
+	}
+	recent := s.objectives[len(s.objectives)-window-1:]
+	change, scale := slices.Max(recent)-slices.Min(recent), s.lowest
+	if s.opts.Loss == Frobenius {
+		scale = min(scale, math.Abs(size-s.lowest))
+	}
+	// The last term ends the slow approach to a fit that is as good as exact.
+	enough := window * tol * (scale + tol*tol*size)
+	switch {
+	case change > max(enough, 8*noise):
+		return running
+	case single && enough < 8*noise:
+		return imprecise
+	}
+	return converged
+}
+
+// balance keeps the entries of each feature in H near one on average. Scale is
+// otherwise free to drift between the factors, away from their floors and limits.
+func (s *solver[T]) balance() {
+	const slack = 32
+	var toH, toW []float64
+	for j := range s.k {
+		if mean := s.h.mean(j); mean > slack || mean > 0 && mean < 1./slack {
+			if toH == nil {
+				toH, toW = slices.Repeat([]float64{1}, s.k), slices.Repeat([]float64{1}, s.k)
+			}
+			toW[j] = powerOfTwo(mean)
+			toH[j] = 1 / toW[j]
+		}
+	}
+	if toH != nil {
+		s.edit(s.w, func(x blas.Dense[T]) { scaleColumns(s.pool, x, toW) })
+		s.edit(s.h, func(x blas.Dense[T]) { scaleColumns(s.pool, x, toH) })
+	}
+}
+
+// edit applies a change to both copies of a factor.
+func (s *solver[T]) edit(f *factor[T], change func(blas.Dense[T])) {
+	change(f.ahead)
+	if f.extrapolates() {
+		change(f.last)
+	}
+	f.moments = momentsOf(s.pool, f.ahead)
+}

@@ -1,0 +1,178 @@
+package nmf
+
+import (
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// poisson is the rule of the Kullback-Leibler loss. With Y the fixed factor and
+// u = Y x, a row x minimises the sum of u less the sum of a log u. The first is
+// linear in x, so only the non-zeros of the row are visited.
+type poisson[T kernels.Float] struct {
+	sums    []T // of the columns of Y
+	scratch perWorker[poissonRow[T]]
+}
+
+// A poissonRow is the problem of one row, laid out for the kernels.
+type poissonRow[T kernels.Float] struct {
+	a, u, panel []T
+	indices     []int32
+	total       T    // of a
+	full        bool // whether panel holds all of Y, which the next row may use too
+	sums        []T  // of the columns of Y, over the known cells
+	terms       []T  // as kernels.Newton takes them
+	num, den    []T
+	columns     []int32
+}
+
+func newPoisson[T kernels.Float](p *par.Pool, k int) *poisson[T] {
+	return &poisson[T]{
+		sums: make([]T, k),
+		scratch: newPerWorker(p, func() *poissonRow[T] {
+			// Whole cache lines, so that no two workers write to one.
+			line := func(n int) []T { return mem.Make[T](mem.Padded[T](n))[:n] }
+			return &poissonRow[T]{sums: line(k), terms: line(3 * k), num: line(k), den: line(k)}
+		}),
+	}
+}
+
+func (r *poisson[T]) offset(in *input) float64 { return -in.sum }
+
+func (r *poisson[T]) keep() T { return T(Tune.Keep) }
+
+func (r *poisson[T]) prepare(_ *par.Pool, u *update[T]) {
+	for j := range r.sums {
+		r.sums[j] = T(u.fixed.sum(j))
+	}
+}
+
+// tiny returns a size that counts for nothing, but whose square is still a T.
+func tiny[T kernels.Float]() T {
+	if operand.Eps[T]() > 1e-10 {
+		return 1e-15
+	}
+	var x float64 = 1e-100
+	return T(x)
+}
+
+func (r *poisson[T]) improve(u *update[T], first int, x blas.Dense[T], worker int) (loss float64) {
+	p := r.scratch.get(worker)
+	p.full = false
+	var reach T
+	for i := range x.Rows {
+		if i == 0 || !u.view.complete() {
+			reach = p.setTerms(u, first+i, r.sums)
+		}
+		row := x.Row(i)
+		p.load(u.view, first+i, u.fixed.ahead)
+
+		// No entry goes below floor, so that no fitted value reaches zero.
+		floor := max(tiny[T](), T(operand.Eps[T]()/64)*p.total/reach)
+		for j, v := range row {
+			if v < floor {
+				row[j] = floor
+			}
+		}
+		switch u.effort {
+		case multiply:
+			p.multiply(floor, row)
+		case descend:
+			p.descend(floor, row, Tune.KLSweeps, Tune.KLStall, 0)
+		case solve:
+			p.descend(floor, row, 5000, 0, solvedGain[T](u.tol)*float64(p.total))
+		}
+		if u.wantLoss {
+			p.mix(row)
+			loss += kernels.Divergence(p.a, p.u) + float64(kernels.Dot(row, p.sums))
+		}
+		if u.effort == solve {
+			for j, v := range row {
+				if v <= floor {
+					row[j] = 0
+				}
+			}
+		}
+	}
+	return loss
+}
+
+// setTerms sets p.sums and p.terms for row i, and returns the total of p.sums.
+// all holds the sums of a row with no gaps.
+func (p *poissonRow[T]) setTerms(u *update[T], i int, all []T) (reach T) {
+	y := u.fixed.ahead
+	columns, areMissing := u.view.known(i, &p.columns)
+	clear(p.sums)
+	for lo := 0; lo < len(columns); lo += blockRows {
+		indptr := [2]int{0, min(blockRows, len(columns)-lo)}
+		kernels.Gather(indptr[:], columns[lo:], ones[T](), y.Cols, y.Data, y.Stride, p.num, y.Cols)
+		kernels.Axpy(1, p.num, p.sums)
+	}
+	for j, sum := range p.sums {
+		if areMissing {
+			sum = max(all[j]-sum, T(4*operand.Eps[T]())*all[j])
+		}
+		p.sums[j], reach = sum, reach+sum
+		// A feature that is zero at every known cell is given a reason to be unused.
+		p.terms[3*j] = sum + capped[T](u.penalty.linear[j]) + tiny[T]()*1e3
+		p.terms[3*j+1] = capped[T](u.penalty.pull[j]) + tiny[T]()
+		p.terms[3*j+2] = capped[T](u.penalty.ridge[j]) + tiny[T]()
+	}
+	return max(reach, tiny[T]())
+}
+
+// load sets p.a to the non-zeros of row i, and p.panel to the rows of y there.
+func (p *poissonRow[T]) load(v *view[T], i int, y blas.Dense[T]) {
+	indices, values := v.sparse.Row(i)
+	n, k := roundUp(max(1, len(indices)), max(8, kernels.Lanes[T]())), roundUp(y.Cols, 4)
+	if n > cap(p.a) {
+		room := n + n/4
+		p.a, p.u, p.panel, p.indices = mem.Make[T](room), mem.Make[T](room), mem.Make[T](room*k), make([]int32, room)
+	}
+	p.a, p.u, p.indices = p.a[:n], p.u[:n], p.indices[:n]
+	kernels.Scale(v.alpha, values, p.a)
+	clear(p.a[len(values):])
+	p.total = 0
+	for lo := 0; lo < n; lo += blockRows {
+		p.total += kernels.Dot(p.a[lo:min(n, lo+blockRows)], ones[T]())
+	}
+
+	wasFull := p.full
+	if p.full = len(indices) == v.cols; p.full && wasFull {
+		return
+	}
+	clear(p.indices[copy(p.indices, indices):])
+	kernels.Collect(p.indices, k, y.Data, y.Stride, p.panel, n)
+}
+
+func (p *poissonRow[T]) mix(x []T) { kernels.Mix(tiny[T]()*tiny[T](), x, p.panel, p.u) }
+
+// multiply makes one multiplicative step.
+func (p *poissonRow[T]) multiply(floor T, x []T) {
+	p.mix(x)
+	kernels.Quotients(p.a, p.u, p.panel, p.num)
+	for j, v := range x {
+		p.num[j] += p.terms[3*j+1]
+		p.den[j] = p.terms[3*j] + p.terms[3*j+2]*v
+	}
+	kernels.Rescale(floor, p.num, p.den, x)
+}
+
+// descend makes at most limit sweeps of Newton steps. It stops when one gains no
+// more than enough, or than the share stall of what the first gained.
+func (p *poissonRow[T]) descend(floor T, x []T, limit int, stall, enough float64) {
+	for sweep := range limit {
+		// The kernel updates u by differences. Mixing it afresh, and limiting how far
+		// an entry falls in one sweep, keep cancellation from reaching zero.
+		p.mix(x)
+		gain := kernels.Newton(T(Tune.Step), floor, p.a, p.u, p.panel, p.terms, x)
+		if sweep == 0 {
+			enough = max(enough, stall*gain)
+		}
+		if gain <= enough {
+			return
+		}
+	}
+}

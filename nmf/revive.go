@@ -1,0 +1,76 @@
+package nmf
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+const (
+	// maxRevivals ends the attempts for features that the data has no use for.
+	maxRevivals = 4
+	// revivalSample is how many rows are searched for ones that are fitted badly.
+	revivalSample = 256
+)
+
+// revive gives each dead feature, one that is zero in either factor, the part of
+// some row that the fit leaves unexplained. Its column of W is zero until the
+// next update, so the loss cannot rise. revive reports whether any was dead.
+func (s *solver[T]) revive() bool {
+	var dead []int
+	for j := range s.k {
+		if s.w.squares(j)*s.h.squares(j) <= 1e-24*s.in.squares {
+			dead = append(dead, j)
+		}
+	}
+	if len(dead) == 0 || s.opts.Method == Multiplicative || s.opts.Loss == KullbackLeibler {
+		return false // those keep every entry above zero, where it can grow back
+	}
+	rows := s.worstRows()
+	dead = dead[:min(len(dead), len(rows))]
+	columns := blas.NewDense[T](len(dead), s.in.cols, nil)
+	for d := range dead {
+		column := columns.Row(d)
+		s.eachShortfall(rows[d].Index, func(c int, short T) { column[c] = short })
+		kernels.Scale(T(math.Sqrt(float64(len(column))/rows[d].Value)), column, column)
+	}
+	setDead := func(value func(d, i int) T) func(blas.Dense[T]) {
+		return func(x blas.Dense[T]) {
+			for i := range x.Rows {
+				for d, j := range dead {
+					x.Row(i)[j] = value(d, i)
+				}
+			}
+		}
+	}
+	s.edit(s.w, setDead(func(int, int) T { return 0 }))
+	s.edit(s.h, setDead(func(d, i int) T { return columns.Row(d)[i] }))
+	return true
+}
+
+// worstRows returns a sample of the rows that the fit falls short of, each with
+// the sum of the squares of its shortfall, largest first.
+func (s *solver[T]) worstRows() (rows []Entry) {
+	stride := max(1, s.in.rows/max(revivalSample, 2*s.k))
+	for i := s.rng.IntN(stride); i < s.in.rows; i += stride {
+		sum := 0.
+		s.eachShortfall(i, func(_ int, short T) { sum += float64(short) * float64(short) })
+		if sum > 1e-20 {
+			rows = append(rows, Entry{i, sum})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b Entry) int { return cmp.Compare(b.Value, a.Value) })
+	return rows
+}
+
+// eachShortfall calls f for the entries of row i that exceed their fitted values.
+func (s *solver[T]) eachShortfall(i int, f func(column int, short T)) {
+	s.views.view(s.pool, blas.NoTrans).eachEntry(i, func(c int, a T) {
+		if short := a - kernels.Dot(s.w.last.Row(i), s.h.ahead.Row(c)); short > 0 {
+			f(c, short)
+		}
+	})
+}

@@ -1,0 +1,137 @@
+package nmf
+
+import (
+	"context"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// An effort says how hard an update works on each row.
+type effort uint8
+
+const (
+	measureOnly effort = iota // leave the row as it is
+	multiply                  // one multiplicative step
+	descend                   // a few sweeps of coordinate descent
+	solve                     // to the optimum
+)
+
+// An update is half an iteration: it fits the rows of own to those of a view,
+// with the other factor fixed. The rows are independent problems.
+type update[T kernels.Float] struct {
+	view       *view[T]
+	own, fixed *factor[T]
+	into       blas.Dense[T] // the next own.ahead, which may be the present one
+	penalty    rowPenalty
+	effort     effort
+	tol        float64 // of the run, for the effort solve
+	beta       float64 // the weight of extrapolation
+	wantLoss   bool
+	wantLast   bool // whether the moments of own.last are needed
+}
+
+// A rule carries out updates under one loss.
+type rule[T kernels.Float] interface {
+	// prepare does what all the rows of u share.
+	prepare(p *par.Pool, u *update[T])
+	// improve updates x, which holds at most blockRows rows from row first on. If
+	// the loss is wanted it returns their share, less what depends on A alone.
+	improve(u *update[T], first int, x blas.Dense[T], worker int) float64
+	// offset returns the part of the loss that depends on A alone.
+	offset(in *input) float64
+	// keep returns the least share of its value that extrapolation leaves an entry.
+	keep() T
+}
+
+// An updater runs updates, and keeps their scratch.
+type updater[T kernels.Float] struct {
+	pool    *par.Pool
+	rule    rule[T]
+	scratch perWorker[updateScratch[T]]
+	sums    []float64 // the loss, the moments of ahead, and those of last
+}
+
+type updateScratch[T kernels.Float] struct {
+	next    blas.Dense[T]
+	moments []T
+}
+
+// perWorker holds a value for each worker, made when it is first needed.
+type perWorker[S any] struct {
+	made []*S
+	make func() *S
+}
+
+func newPerWorker[S any](p *par.Pool, f func() *S) perWorker[S] {
+	return perWorker[S]{make([]*S, p.Workers()), f}
+}
+
+func (w perWorker[S]) get(worker int) *S {
+	if w.made[worker] == nil {
+		w.made[worker] = w.make()
+	}
+	return w.made[worker]
+}
+
+func newUpdater[T kernels.Float](p *par.Pool, in *input, k int, loss Loss) *updater[T] {
+	rows := min(blockRows, max(in.rows, in.cols))
+	d := &updater[T]{pool: p, sums: make([]float64, 1+2*momentsLen(k))}
+	d.scratch = newPerWorker(p, func() *updateScratch[T] {
+		return &updateScratch[T]{newBlock[T](rows, k), make([]T, momentsLen(k))}
+	})
+	if loss == KullbackLeibler {
+		d.rule = newPoisson[T](p, k)
+	} else {
+		d.rule = newLeastSquares[T](p, rows, k)
+	}
+	return d
+}
+
+// run carries out u. It returns the loss of own.last against fixed.ahead without
+// the rule's offset, and the moments of own.last, if those are wanted. The
+// moments are valid until the next call.
+func (d *updater[T]) run(ctx context.Context, u *update[T]) (loss float64, last moments) {
+	d.rule.prepare(d.pool, u)
+	own, n := u.own, len(u.own.data)
+	extrapolate, sums := own.extrapolates(), d.sums[:1+n]
+	if u.wantLast && extrapolate {
+		sums = d.sums
+	}
+	v := u.view
+	par.Sum(d.pool, sums, v.cost(v.rows), grain(u), func(acc []float64, lo, hi, worker int) {
+		s := d.scratch.get(worker)
+		for first, end := v.rowAt(lo), v.rowAt(hi); first < end && ctx.Err() == nil; first += blockRows {
+			stop := min(end, first+blockRows)
+			next, ahead := rowsOf(s.next, 0, stop-first), rowsOf(u.into, first, stop)
+			copy(next.Data, rowsOf(own.ahead, first, stop).Data)
+			acc[0] += d.rule.improve(u, first, next, worker)
+			if extrapolate {
+				kernels.Extrapolate(T(u.beta), d.rule.keep(), next.Data, rowsOf(own.last, first, stop).Data, ahead.Data)
+			} else {
+				copy(ahead.Data, next.Data)
+			}
+			addMoments(acc[1:1+n], ahead, s.moments)
+			if len(acc) > 1+n {
+				addMoments(acc[1+n:], next, s.moments)
+			}
+		}
+	})
+	own.ahead = u.into
+	if !extrapolate {
+		own.last = u.into
+	}
+	copy(own.data, sums[1:])
+	return sums[0], moments{own.rows, own.k, sums[len(sums)-n:]}
+}
+
+// grain returns the cost of a task. Rows that share a Gram matrix are updated
+// side by side, so their tasks are whole blocks.
+func grain[T kernels.Float](u *update[T]) int {
+	v := u.view
+	if v.sparse == nil && v.complete() {
+		return v.cost(1) * blockRows
+	}
+	return 1 << 14
+}

@@ -1,0 +1,162 @@
+package nmf
+
+import (
+	"math"
+	"sort"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// A view is the scaled input or its transpose, in the precision of a solver, and
+// laid out for work on one row at a time.
+type view[T kernels.Float] struct {
+	rows, cols int
+	alpha      T              // the entries are alpha times what is stored
+	sparse     *sparse.CSR[T] // the entries, unless they are in dense
+	dense      blas.Dense[T]
+	trans      blas.Transpose // of dense
+	gaps       *sparse.CSR[float32]
+	unstored   bool
+}
+
+// views holds an input in one precision. It transposes on demand.
+type views[T kernels.Float] struct {
+	*input
+	stored operand.Matrix[T]
+	alpha  T
+	made   map[blas.Transpose]*view[T]
+}
+
+// viewsOf uses the input in place if its precision is T and its products with
+// the factors cannot leave the range of T.
+func viewsOf[T kernels.Float](p *par.Pool, in *input) (*views[T], error) {
+	vs := &views[T]{input: in, alpha: 1, made: map[blas.Transpose]*view[T]{}}
+	var own any = in.double
+	safeBits := 800.
+	if in.is32 {
+		own, safeBits = in.single, 40
+	}
+	var err error
+	if m, ok := own.(operand.Matrix[T]); ok && math.Abs(math.Log2(in.scale)) < safeBits {
+		vs.stored, vs.alpha = m, T(1/in.scale)
+	} else if in.is32 {
+		vs.stored, err = converted[T](p, in.single, 1/in.scale)
+	} else {
+		vs.stored, err = converted[T](p, in.double, 1/in.scale)
+	}
+	return vs, err
+}
+
+// view returns the view of A, whose rows are those of W, or with blas.Trans that
+// of A', whose rows are the columns of H.
+func (vs *views[T]) view(p *par.Pool, t blas.Transpose) *view[T] {
+	if v := vs.made[t]; v != nil {
+		return v
+	}
+	v := &view[T]{
+		rows: vs.rows, cols: vs.cols, alpha: vs.alpha, gaps: vs.gaps, unstored: vs.unstored,
+		sparse: vs.stored.Sparse, dense: vs.stored.Dense, trans: bool(t) != vs.stored.Transposed,
+	}
+	if v.trans && v.sparse != nil {
+		v.sparse = v.sparse.Transposed(p)
+	}
+	if t {
+		v.rows, v.cols = v.cols, v.rows
+		if v.gaps != nil {
+			v.gaps = v.gaps.Transposed(p)
+		}
+	}
+	vs.made[t] = v
+	return v
+}
+
+func (v *view[T]) complete() bool { return v.gaps == nil && !v.unstored }
+
+// rowCost is the work of updating a row apart from its entries, in entries.
+const rowCost = 32
+
+// cost returns the work in rows [0, i).
+func (v *view[T]) cost(i int) int {
+	work := rowCost * i
+	if v.gaps != nil {
+		indptr, _, _ := v.gaps.Raw()
+		work += 4 * indptr[i]
+	}
+	if v.sparse == nil {
+		return work + v.cols/4*i // dense products are faster for each entry
+	}
+	indptr, _, _ := v.sparse.Raw()
+	return work + indptr[i]
+}
+
+// rowAt returns the first row whose work starts at cost or later.
+func (v *view[T]) rowAt(cost int) int {
+	return sort.Search(v.rows, func(i int) bool { return v.cost(i) >= cost })
+}
+
+// fuses reports whether a product is best made a block of rows at a time, by the
+// worker that then uses the block. The alternative is to make it all at once.
+func (v *view[T]) fuses() bool {
+	return v.sparse != nil || !bool(v.trans) && v.rows >= v.cols
+}
+
+// mul sets dst to the product of the view and x.
+func (v *view[T]) mul(p *par.Pool, dst, x blas.Dense[T]) {
+	if v.sparse == nil {
+		blas.Gemm(p, v.trans, blas.NoTrans, v.alpha, v.dense, x, 0, dst)
+		return
+	}
+	p.Range(v.cost(v.rows), 1<<15, func(lo, hi, _ int) {
+		if first, end := v.rowAt(lo), v.rowAt(hi); first < end {
+			v.mulRows(first, dst.RowRange(first, end), x)
+		}
+	})
+}
+
+// mulRows sets dst to rows of the product with x, from row first on. The view
+// must fuse.
+func (v *view[T]) mulRows(first int, dst, x blas.Dense[T]) {
+	if v.sparse == nil {
+		blas.Gemm(nil, blas.NoTrans, blas.NoTrans, v.alpha, v.dense.RowRange(first, first+dst.Rows), x, 0, dst)
+		return
+	}
+	indptr, indices, values := v.sparse.Raw()
+	kernels.Gather(indptr[first:first+dst.Rows+1], indices, values, x.Cols, x.Data, x.Stride, dst.Data, dst.Stride)
+	if v.alpha != 1 {
+		for i := range dst.Rows {
+			kernels.Scale(v.alpha, dst.Row(i), dst.Row(i))
+		}
+	}
+}
+
+// eachEntry calls f for the stored entries of row i.
+func (v *view[T]) eachEntry(i int, f func(j int, a T)) {
+	switch {
+	case v.sparse != nil:
+		indices, values := v.sparse.Row(i)
+		for q, j := range indices {
+			f(int(j), v.alpha*values[q])
+		}
+	case bool(v.trans):
+		for j := range v.cols {
+			f(j, v.alpha*v.dense.Row(j)[i])
+		}
+	default:
+		for j, a := range v.dense.Row(i) {
+			f(j, v.alpha*a)
+		}
+	}
+}
+
+// cachedViews returns *made, and first makes it if it is nil.
+func cachedViews[T kernels.Float](p *par.Pool, in *input, made **views[T]) (*views[T], error) {
+	var err error
+	if *made == nil {
+		*made, err = viewsOf[T](p, in)
+	}
+	return *made, err
+}
