@@ -29,6 +29,7 @@ type pcaCommand struct {
 	prep   prepFlags
 	input  inputFlags
 	save   saveFlag
+	report pcaReport
 	output outputFlags
 }
 
@@ -65,16 +66,20 @@ genes x samples. Columns are centred, and sparse data stays sparse.
 	registerSVDSolver(cmd, &c.solver, &c.opts.Method, &c.opts.MaxIter)
 	c.output.register(cmd, "rotation", "scores", "sdev")
 	c.save.register(cmd)
+	c.report.register(cmd)
 	c.input.register(cmd)
 	return cmd
 }
 
 func (c *pcaCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.output.check(c.input.files(args[0]), c.save.path); err != nil {
+	if err := c.output.check(c.input.files(args[0]), c.report.files(c.save.path)...); err != nil {
 		return err
 	}
 	m, err := c.input.read(cmd, args[0])
 	if err != nil {
+		return err
+	}
+	if err := c.report.chooseGroups(m.Rows); err != nil {
 		return err
 	}
 	model, solveErr := c.fit(cmd, m)
@@ -100,6 +105,9 @@ func (c *pcaCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := c.save.write(model.Save); err != nil {
+		return err
+	}
+	if err := c.report.pca(m, model, c.opts); err != nil {
 		return err
 	}
 	rows, _ := m.Data.Dims()

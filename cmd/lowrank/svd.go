@@ -20,6 +20,7 @@ type svdCommand struct {
 	prep   prepFlags
 	input  inputFlags
 	save   saveFlag
+	report reportFlag
 	output outputFlags
 }
 
@@ -44,6 +45,7 @@ A is close to U diag(s) V'. The matrix is not centred: for that, use pca.
 	c.prep.register(cmd)
 	c.output.register(cmd, "u", "s", "v")
 	c.save.register(cmd)
+	c.report.register(cmd)
 	c.input.register(cmd)
 	return cmd
 }
@@ -59,7 +61,7 @@ func registerSVDSolver(cmd *cobra.Command, solver *solverFlags, method *svd.Meth
 const svdCopies = 3
 
 func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.output.check(c.input.files(args[0]), c.save.path); err != nil {
+	if err := c.output.check(c.input.files(args[0]), c.report.files(c.save.path)...); err != nil {
 		return err
 	}
 	m, err := c.input.read(cmd, args[0])
@@ -97,6 +99,9 @@ func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := c.save.write(svdModel{res, steps, names}.save); err != nil {
+		return err
+	}
+	if err := c.report.svd(m, res); err != nil {
 		return err
 	}
 	object := svdJSON{rows, cols, res.Method, res.Values, res.Residuals, res.Norm, res.Iterations, res.Converged}

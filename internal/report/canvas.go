@@ -45,8 +45,8 @@ func (b box) holds(o box) bool {
 	return b.left <= o.left && o.right <= b.right && b.top <= o.top && o.bottom <= b.bottom
 }
 
-// A canvas collects the elements of one figure. Text reaches it only through
-// escape. It uses no ids or style sheets, so figures can share a page.
+// A canvas collects the elements of a figure or a page. Text reaches it only
+// through escape. Figures use no ids or style sheets, so they can share a page.
 type canvas struct{ strings.Builder }
 
 func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(c, format, args...) }

@@ -8,8 +8,8 @@ package report
 
 import (
 	_ "embed"
-	"html/template"
 	"io"
+	"strings"
 )
 
 // A Report is one page.
@@ -45,17 +45,84 @@ type Table struct {
 	Folded bool
 }
 
-//go:embed page.html
-var page string
+//go:embed page.css
+var css string
 
-// WriteHTML writes the page, with its figures inside it.
+const head = `<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+`
+
+// WriteHTML writes the page, with its figures inside it. It does without
+// html/template, which keeps the linker from dropping unused methods and so makes
+// the command half as large again.
 func (r *Report) WriteHTML(w io.Writer) error {
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"markup": func(svg string) template.HTML { return template.HTML(svg) }, // canvas escapes all text
-		"clean":  clean,
-	}).Parse(page)
-	if err != nil {
-		return err
+	var c canvas
+	c.printf("%s<style>\n%s</style>\n", head, css)
+	c.elements("title", r.Title)
+	c.elements("h1", r.Title)
+	if r.Warning != "" {
+		c.elements("aside", r.Warning)
 	}
-	return t.Execute(w, r)
+	c.printf("<header>\n")
+	c.facts("Settings", r.Settings)
+	c.facts("Accuracy reached", r.Accuracy)
+	c.printf("</header>\n")
+	for _, s := range r.Sections {
+		c.printf("<section>\n%s", s.SVG)
+		if s.Table != nil {
+			c.table(s.Table)
+		}
+		if s.Caption != "" {
+			c.elements("p", s.Caption)
+		}
+		c.printf("</section>\n")
+	}
+	_, err := io.WriteString(w, c.String())
+	return err
+}
+
+// elements writes an element for each text, which keeps its line breaks.
+func (c *canvas) elements(tag string, texts ...string) {
+	for _, text := range texts {
+		c.printf("<%s>", tag)
+		for i, line := range strings.Split(text, "\n") {
+			if i > 0 {
+				c.escape("\n")
+			}
+			c.escape(clean(line))
+		}
+		c.printf("</%s>\n", tag)
+	}
+}
+
+func (c *canvas) facts(title string, facts []Fact) {
+	c.printf("<div>")
+	c.elements("h2", title)
+	c.printf("<dl>\n")
+	for _, f := range facts {
+		c.elements("dt", f.Name)
+		c.elements("dd", f.Value)
+	}
+	c.printf("</dl></div>\n")
+}
+
+func (c *canvas) table(t *Table) {
+	if t.Folded {
+		c.printf("<details>")
+		defer c.printf("</details>\n")
+		c.elements("summary", t.Title)
+	} else {
+		c.elements("h2", t.Title)
+	}
+	c.printf("<table>\n<tr>")
+	c.elements("th", t.Header...)
+	for _, row := range t.Rows {
+		c.printf("<tr>")
+		c.elements("td", row...)
+	}
+	c.printf("</table>\n")
 }
