@@ -82,11 +82,14 @@ func (e *encoder) encode(dst []int32, text string) []int32 {
 	if e.Tokenizer != nil {
 		return e.encodeCustom(dst, text)
 	}
-	for lo, hi := nextField(text, 0); lo < hi; lo, hi = nextField(text, hi) {
-		if id, ok := e.fieldMemo.get(text[lo:], hi-lo); ok {
-			dst = appendTerm(dst, id)
-		} else {
-			dst = e.encodeField(dst, text[lo:hi])
+	for c := (cutter{text: text}); c.next(); {
+		for i := 0; i+1 < c.n; i += 2 {
+			lo, hi := c.edges[i], c.edges[i+1]
+			if id, ok := e.fieldMemo.get(text[lo:], hi-lo); ok {
+				dst = appendTerm(dst, id)
+			} else {
+				dst = e.encodeField(dst, text[lo:hi])
+			}
 		}
 	}
 	return dst

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
 )
 
 // MaxWindow is the largest window of [Cooccur].
@@ -43,8 +44,13 @@ type WindowOptions struct {
 	Progress func(Progress)
 }
 
-// DefaultThin is the default of [WindowOptions.Thin].
-const DefaultThin = 1e-4
+// The values that zero stands for in [WindowOptions].
+const (
+	DefaultMinCount = 5
+	DefaultMaxTerms = 30000
+	DefaultWindow   = 5
+	DefaultThin     = 1e-3
+)
 
 // Cooccurrences holds how often the terms of a corpus occur near each other.
 type Cooccurrences struct {
@@ -59,7 +65,7 @@ type Cooccurrences struct {
 // that are near each other within one document. Distances are measured after words
 // outside the vocabulary and thinned ones are taken out.
 //
-// Past about 30 million words, it keeps two or three bytes for each further word
+// Past about 15 million words, it keeps two or three bytes for each further word
 // in a temporary file until it returns.
 func Cooccur(ctx context.Context, docs Corpus, opts WindowOptions) (*Cooccurrences, error) {
 	return cooccur(ctx, docs, opts, spoolBudget, minStretch)
@@ -69,8 +75,8 @@ func (o *WindowOptions) setDefaults() error {
 	if o.StopWords == nil {
 		o.StopWords = []string{}
 	}
-	o.MinCount, o.MaxTerms = cmp.Or(o.MinCount, 5), cmp.Or(o.MaxTerms, 30000)
-	o.Window, o.Thin = cmp.Or(o.Window, 5), cmp.Or(o.Thin, DefaultThin)
+	o.MinCount, o.MaxTerms = cmp.Or(o.MinCount, DefaultMinCount), cmp.Or(o.MaxTerms, DefaultMaxTerms)
+	o.Window, o.Thin = cmp.Or(o.Window, DefaultWindow), cmp.Or(o.Thin, DefaultThin)
 	switch {
 	case o.Window < 1 || o.Window > MaxWindow:
 		return fmt.Errorf("text: the window is %d, and must be from 1 to %d", o.Window, MaxWindow)
@@ -103,8 +109,8 @@ func cooccur(ctx context.Context, docs Corpus, opts WindowOptions, budget, stret
 	fates := t.fates(place, opts.Thin)
 	for next := 0; next < len(t.pages); {
 		var tokens []int32
-		// A stretch as long as the counts so far pays for merging with them.
-		if tokens, next, err = t.replay(pool, next, max(stretch, w.nnz()), fates, opts.Seed); err != nil {
+		// A stretch twice as long as the counts so far pays for merging with them.
+		if tokens, next, err = t.replay(pool, next, max(stretch, 2*min(w.nnz(), maxStretch/2)), fates, opts.Seed); err != nil {
 			return nil, err
 		}
 		if err := w.add(ctx, tokens); err != nil {
@@ -231,14 +237,14 @@ func (t *transcript) fates(place []int32, thin float64) []fate {
 	return fates
 }
 
-// replay returns the surviving terms of the pages from first on that hold about
-// size numbers, and the page after those.
+// replay returns noTerm and then the surviving terms of the pages from first on
+// that hold about size numbers, and the page after those.
 func (t *transcript) replay(pool *blas.Pool, first, size int, fates []fate, seed uint64) (tokens []int32, next int, err error) {
-	starts := []int{0}
-	for next = first; next < len(t.pages) && starts[next-first] < size; next++ {
+	starts := []int{1}
+	for next = first; next < len(t.pages) && starts[next-first] <= size; next++ {
 		starts = append(starts, starts[next-first]+t.pages[next].numbers)
 	}
-	tokens = make([]int32, starts[next-first])
+	tokens = mem.Make[int32](starts[next-first])
 	kept, errs := make([][]int32, next-first), make([]error, next-first)
 	pool.Run(next-first, func(i, _ int) {
 		numbers := tokens[starts[i]:starts[i+1]]
@@ -246,7 +252,7 @@ func (t *transcript) replay(pool *blas.Pool, first, size int, fates []fate, seed
 			kept[i] = thin(numbers, fates, seed, uint64(first+i))
 		}
 	})
-	tokens = tokens[:0]
+	tokens = append(tokens[:0], noTerm)
 	for _, k := range kept {
 		tokens = append(tokens, k...)
 	}

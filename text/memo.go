@@ -1,23 +1,24 @@
 package text
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
 	"strings"
 )
 
 const (
-	maxPacked    = 15      // bytes of a string that fit in a key
-	maxMemoSlots = 1 << 19 // a full memo starts again: the common words soon return
+	maxPacked   = 15 // bytes of a string that fit in a key
+	maxMemoSets = 1 << 17
 )
 
 // A memo is a bounded cache from strings to numbers. It packs short strings into
 // two machine words, which hash and compare several times faster than a map's
 // keys. The zero value is empty.
 type memo struct {
-	slots []slot // open addressing, at most half full
-	used  int
-	long  map[string]int32
+	sets [][2]slot // each holds the two latest keys with its hash
+	puts int
+	long map[string]int32
 }
 
 // A key holds the bytes of a string and, in the last byte, its length plus one.
@@ -29,25 +30,17 @@ type slot struct {
 	id int32
 }
 
-// pack returns the key of s[:n]. It is fastest if s runs on for 16 bytes.
+// pack returns the key of s[:n], where s runs on for at least 16 bytes.
 func pack(s string, n int) key {
-	if len(s) <= maxPacked {
-		var padded [maxPacked + 1]byte
-		copy(padded[:], s)
-		return packPadded(padded[:], n)
-	}
-	return packPadded(s, n)
+	mask, b := &keyMasks[n], []byte(s[:maxPacked+1])
+	return key{binary.LittleEndian.Uint64(b) & mask.lo, binary.LittleEndian.Uint64(b[8:])&mask.hi | uint64(n+1)<<56}
 }
 
-func packPadded[S string | []byte](s S, n int) key {
-	mask := &keyMasks[n]
-	return key{load64(s) & mask.lo, load64(s[8:])&mask.hi | uint64(n+1)<<56}
-}
-
-func load64[S string | []byte](s S) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+// packShort returns the key of s.
+func packShort(s string) key {
+	var b [maxPacked + 1]byte
+	copy(b[:], s)
+	return pack(string(b[:]), len(s))
 }
 
 var keyMasks = func() (masks [maxPacked + 1]key) {
@@ -60,58 +53,61 @@ var keyMasks = func() (masks [maxPacked + 1]key) {
 // salt keeps any one text from always colliding. Results do not depend on it.
 var salt = key{rand.Uint64(), rand.Uint64()}
 
-// find returns the slot that holds k, or the free one that should.
-func (m *memo) find(k key) *slot {
+func (m *memo) set(k key) *[2]slot {
 	hi, lo := bits.Mul64(k.lo^salt.lo, k.hi^salt.hi)
-	for i := hi ^ lo; ; i++ {
-		if s := &m.slots[i&uint64(len(m.slots)-1)]; s.key == k || s.hi == 0 {
-			return s
-		}
-	}
+	return &m.sets[(hi^lo)&uint64(len(m.sets)-1)]
 }
 
-// get returns the number remembered for s[:n].
+// get returns the number remembered for s[:n]. It is fastest if s runs on.
 func (m *memo) get(s string, n int) (id int32, ok bool) {
-	if n > maxPacked {
+	var k key
+	switch {
+	case n > maxPacked || m.sets == nil:
 		id, ok = m.long[s[:n]]
 		return id, ok
+	case len(s) > maxPacked:
+		k = pack(s, n)
+	default:
+		k = packShort(s[:n])
 	}
-	if m.used == 0 {
-		return 0, false
+	// Either slot is as likely, so the choice is made without a branch.
+	set, way := m.set(k), 0
+	if (set[1].lo^k.lo)|(set[1].hi^k.hi) == 0 {
+		way = 1
 	}
-	found := m.find(pack(s, n))
-	return found.id, found.hi != 0
+	return set[way].id, set[way].key == k
 }
 
 // put remembers the number of a string that get did not find.
 func (m *memo) put(s string, id int32) {
 	switch {
 	case len(s) <= maxPacked:
-		if 2*m.used >= len(m.slots) {
-			m.makeRoom()
+		if m.puts++; m.puts > len(m.sets) && len(m.sets) < maxMemoSets {
+			m.grow()
 		}
-		k := pack(s, len(s))
-		*m.find(k) = slot{k, id}
-		m.used++
+		m.insert(slot{packShort(s), id})
 	case len(s) <= maxWordBytes:
-		if m.long == nil || len(m.long) >= maxMemoSlots/4 {
+		if m.long == nil || len(m.long) >= maxMemoSets {
 			m.long = make(map[string]int32)
 		}
 		m.long[strings.Clone(s)] = id
 	}
 }
 
-func (m *memo) makeRoom() {
-	old := m.slots
-	if len(old) == maxMemoSlots {
-		clear(old)
-		m.used = 0
-		return
-	}
-	m.slots = make([]slot, max(128, 4*len(old)))
-	for _, s := range old {
-		if s.hi != 0 {
-			*m.find(s.key) = s
+func (m *memo) insert(s slot) {
+	set := m.set(s.key)
+	set[0], set[1] = s, set[0]
+}
+
+func (m *memo) grow() {
+	old := m.sets
+	m.sets = make([][2]slot, max(32, 8*len(old)))
+	clear(m.sets) // a fresh page that is read before it is written faults twice
+	for _, set := range old {
+		for _, s := range set {
+			if s.hi != 0 {
+				m.insert(s)
+			}
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lowrank-go/lowrank/internal/chunk"
 	"github.com/lowrank-go/lowrank/internal/fileio"
 )
 
@@ -108,8 +109,8 @@ func readFile(path string, opts FileOptions, emit func(Document) error) error {
 
 func readDocuments(r io.Reader, name string, opts FileOptions, emit func(Document) error) error {
 	head := make([]byte, sniffBytes)
-	n, err := io.ReadFull(r, head)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+	n, err := chunk.Fill(r, head)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	if head = head[:n]; isBinary(head) {

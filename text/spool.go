@@ -20,8 +20,8 @@ type spool struct {
 	unnamed bool
 }
 
-// spoolBudget holds about 30 million words.
-const spoolBudget = 64 << 20
+// spoolBudget holds about 15 million words.
+const spoolBudget = 32 << 20
 
 // A page is a stored run of numbers from noTerm up.
 type page struct {

@@ -26,7 +26,9 @@ and but or nor so yet although though because if unless whereas whether while wh
 
 am is are was were be been being have has had having do does did doing done
 can cannot could may might must shall should will would ought
-become becomes became becoming seem seems seemed seeming
+become becomes became becoming seem seems seemed seeming say says said saying
+get gets got gotten getting go goes went gone going give gives gave given giving
+make makes made making take takes took taken taking put puts
 
 aren't isn't wasn't weren't haven't hasn't hadn't don't doesn't didn't
 can't couldn't mustn't shouldn't won't wouldn't
@@ -38,6 +40,6 @@ indeed instead just meanwhile moreover mostly namely never nevertheless not now 
 once only otherwise perhaps quite rather sometimes somehow still then there thereafter
 thereby therefore therein thus together too very whereby wherein etc e.g i.e
 
-one two three four five six seven eight nine ten
+one two three four five six seven eight nine ten first last next former latter
 b c d e f g h j k l m n o p q r s t u v w x y z
 `

@@ -10,6 +10,9 @@ import (
 	"github.com/lowrank-go/lowrank/blas/sparse"
 )
 
+// DefaultMinDF is the default of [Limits.MinDF] in [Options].
+const DefaultMinDF = 2
+
 // Options adjust [Vectorize]. The zero value gives the defaults.
 type Options struct {
 	Analyzer
@@ -50,7 +53,7 @@ func Vectorize(ctx context.Context, docs Corpus, opts Options) (*Vectorizer, *Ma
 	if err = cmp.Or(err, opts.check()); err != nil {
 		return nil, nil, err
 	}
-	opts.MinDF = cmp.Or(opts.MinDF, 2)
+	opts.MinDF = cmp.Or(opts.MinDF, DefaultMinDF)
 
 	var lex lexicon
 	ids, bags, err := countCorpus(ctx, docs, encoder{rules: r, number: lex.number}, opts.Workers, opts.Progress)

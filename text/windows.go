@@ -2,7 +2,10 @@ package text
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
@@ -10,8 +13,12 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// minStretch is the least number of words whose pairs are counted in one step.
-const minStretch = 1 << 23
+// The least and the most words whose pairs are counted in one step, not counting
+// the end of the last document.
+const (
+	minStretch = 1 << 21
+	maxStretch = 1 << 30
+)
 
 // windows counts pairs of nearby terms. A table of all pairs would miss the cache
 // at each of them. So it lists where each term occurs in a stretch of text, and
@@ -53,8 +60,11 @@ func (w *windows) nnz() int {
 	return n
 }
 
-// add counts the pairs of whole documents, each of which ends with noTerm.
+// add counts the pairs of whole documents, which have noTerm on both sides.
 func (w *windows) add(ctx context.Context, tokens []int32) error {
+	if len(tokens) > math.MaxInt32 {
+		return fmt.Errorf("text: a document has more than %d words", maxStretch)
+	}
 	starts, places := invert(tokens, len(w.rows))
 	w.pool.Range(len(w.rows), 8, func(lo, hi, worker int) {
 		sum := &w.sums[worker]
@@ -72,7 +82,7 @@ func (w *windows) add(ctx context.Context, tokens []int32) error {
 }
 
 // invert returns the places of term t in tokens as places[starts[t]:starts[t+1]].
-func invert(tokens []int32, terms int) (starts, places []int) {
+func invert(tokens []int32, terms int) (starts []int, places []int32) {
 	// The ends of documents are sorted too, as a term before the first.
 	next := make([]int, terms+3)
 	for _, t := range tokens {
@@ -81,9 +91,9 @@ func invert(tokens []int32, terms int) (starts, places []int) {
 	for i := 1; i < len(next); i++ {
 		next[i] += next[i-1]
 	}
-	places = make([]int, len(tokens))
+	places = mem.Make[int32](len(tokens))
 	for p, t := range tokens {
-		places[next[t+2]] = p
+		places[next[t+2]] = int32(p)
 		next[t+2]++
 	}
 	return next[1 : terms+2], places
@@ -94,20 +104,30 @@ func (s *rowSum) add(term int32, count float64) {
 	s.marks[term>>6] |= 1 << (term & 63)
 }
 
-func (s *rowSum) addWindows(tokens []int32, places []int, weights []float64) {
-	for _, p := range places {
-		for d, weight := range weights {
-			if tokens[p+1+d] == noTerm {
-				break
-			}
-			s.add(tokens[p+1+d], weight)
+func (s *rowSum) addWindows(tokens []int32, places []int32, weights []float64) {
+	// Each place misses the cache. Loading the first neighbours of a run of places
+	// in a loop of their own lets those misses overlap.
+	var next, previous [32]int32
+	for run := range slices.Chunk(places, len(next)) {
+		for i, p := range run {
+			next[i], previous[i] = tokens[p+1], tokens[p-1]
 		}
-		for d, weight := range weights[:min(len(weights), p)] {
-			if tokens[p-1-d] == noTerm {
-				break
-			}
-			s.add(tokens[p-1-d], weight)
+		for i, p := range run {
+			s.addSide(next[i], tokens, p+1, 1, weights)
+			s.addSide(previous[i], tokens, p-1, -1, weights)
 		}
+	}
+}
+
+// addSide adds term, which is tokens[p], and those beyond it in its document.
+func (s *rowSum) addSide(term int32, tokens []int32, p, step int32, weights []float64) {
+	for _, weight := range weights {
+		if term == noTerm {
+			return
+		}
+		s.add(term, weight)
+		p += step
+		term = tokens[p]
 	}
 }
 

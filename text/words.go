@@ -26,47 +26,12 @@ const maxWordBytes = 200
 // So do Thai, Lao, Khmer and Burmese, which are also written without spaces.
 func Words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for lo, hi := nextField(text, 0); lo < hi; lo, hi = nextField(text, hi) {
-			if !fieldWords(text[lo:hi], yield) {
-				return
+		for c := (cutter{text: text}); c.next(); {
+			for i := 0; i+1 < c.n; i += 2 {
+				if !fieldWords(text[c.edges[i]:c.edges[i+1]], yield) {
+					return
+				}
 			}
-		}
-	}
-}
-
-// The part that a byte can play in a word.
-const (
-	breaks = iota // never in a word
-	joins         // in a word only between two others, like the point of 3.5
-	inside        // may be anywhere in a word
-)
-
-var byteClass = func() (class [256]uint8) {
-	for b := range rune(len(class)) {
-		switch {
-		case b >= utf8.RuneSelf || isAlphanumeric(b) || b == '_' || isApostrophe(b):
-			class[b] = inside
-		case strings.ContainsRune(`.,;"`, b):
-			class[b] = joins
-		}
-	}
-	return class
-}()
-
-// nextField returns the bounds of the first field at or after from, which are
-// equal if there is none. A field is cut from its neighbours by ASCII that no word
-// can span, so its words depend on its bytes alone and can be remembered.
-func nextField(text string, from int) (lo, hi int) {
-	lo = from
-	for lo < len(text) && byteClass[text[lo]] != inside {
-		lo++
-	}
-	for hi = lo; ; hi++ {
-		for hi < len(text) && byteClass[text[hi]] == inside {
-			hi++
-		}
-		if hi+1 >= len(text) || byteClass[text[hi]] != joins || byteClass[text[hi+1]] != inside {
-			return lo, hi
 		}
 	}
 }

@@ -78,7 +78,7 @@ func checkShortcuts(t rapid.TB, text string) {
 func TestShortcuts(t *testing.T) {
 	for _, alphabet := range []string{"aB1 .,;:\"_-\n\x00", "aaaaabB' .é\u0301’北京ｺ\u00ad"} {
 		testkit.Check(t, func(t *rapid.T) {
-			checkShortcuts(t, rapid.StringOfN(rapid.RuneFrom([]rune(alphabet)), 20, 200, -1).Draw(t, "text"))
+			checkShortcuts(t, rapid.StringOfN(rapid.RuneFrom([]rune(alphabet)), 20, 900, -1).Draw(t, "text"))
 		})
 	}
 }
@@ -91,15 +91,15 @@ func FuzzWords(f *testing.F) {
 
 func TestMemoIsBoundedAndNeverWrong(t *testing.T) {
 	var m memo
-	for i := range int32(maxMemoSlots) {
+	for i := range int32(3 * maxMemoSets) {
 		m.put(strconv.Itoa(int(i)), i)
 	}
-	if len(m.slots) > maxMemoSlots {
-		t.Errorf("the memo has %d slots", len(m.slots))
+	if len(m.sets) > maxMemoSets {
+		t.Errorf("the memo has %d sets", len(m.sets))
 	}
-	for i := range int32(maxMemoSlots) {
+	for i := range int32(3 * maxMemoSets) {
 		s := strconv.Itoa(int(i))
-		if id, ok := m.get(s+" and what follows it", len(s)); ok && id != i || !ok && i == maxMemoSlots-1 {
+		if id, ok := m.get(s+" and what follows it", len(s)); ok && id != i || !ok && i == 3*maxMemoSets-1 {
 			t.Fatalf("get(%q) = %d, %v", s, id, ok)
 		}
 	}

@@ -34,6 +34,8 @@ func registerModel(kind string, k modelKind) { modelKinds[kind] = k }
 type applyCommand struct {
 	modelPath, path string
 	input           inputFlags
+	corpus          corpusFlags
+	save            saveFlag
 	output          outputFlags
 }
 
@@ -62,6 +64,9 @@ in any order and among others. Otherwise they are matched by position.`,
 	c.output.register(cmd, outputs...)
 	cmd.Flags().Lookup("out").Usage = "write the result to the folder `DIR`, as " + strings.Join(outputs, " or ") + " by the kind of model"
 	c.input.register(cmd)
+	c.corpus.registerFields(cmd)
+	c.save.register(cmd)
+	cmd.Flags().Lookup("save").Usage = "add the documents to a model from lsa, and keep the larger model in `FILE`"
 	return cmd
 }
 
@@ -70,29 +75,41 @@ func (c *applyCommand) run(cmd *cobra.Command, args []string) error {
 	if c.modelPath == fileio.Stdin && c.path == fileio.Stdin {
 		return usagef("MODEL and FILE cannot both be standard input")
 	}
-	model, err := fileio.Open(c.modelPath, nil)
+	return withModel(c.modelPath, func(name string, model io.Reader) error { return c.runKind(cmd, name, model) })
+}
+
+// withModel calls use on the kind and the contents of a model file.
+func withModel(path string, use func(kind string, model io.Reader) error) error {
+	model, err := fileio.Open(path, nil)
 	if err != nil {
 		return err
 	}
 	defer model.Close()
 	whole, size, err := model.ReaderAt()
 	if err != nil {
-		return c.modelError(err)
+		return modelError(path, err)
 	}
-	name, err := modelfile.KindOf(io.NewSectionReader(whole, 0, size))
+	kind, err := modelfile.KindOf(io.NewSectionReader(whole, 0, size))
 	if err != nil {
-		return c.modelError(err)
+		return modelError(path, err)
 	}
+	return use(kind, io.NewSectionReader(whole, 0, size))
+}
+
+func (c *applyCommand) runKind(cmd *cobra.Command, name string, model io.Reader) error {
 	kind, ok := modelKinds[name]
 	if !ok {
 		return c.modelError(fmt.Errorf("apply cannot use a model of kind %q", name))
 	}
+	if err := checkFlagsForKind(cmd, name); err != nil {
+		return err
+	}
 	c.output.names = []string{kind.output}
-	if err := c.output.check(append(c.input.files(c.path), c.modelPath)); err != nil {
+	if err := c.output.check(append(c.input.files(c.path), c.modelPath), c.save.path); err != nil {
 		return err
 	}
 
-	result, applyErr := kind.apply(c, cmd, io.NewSectionReader(whole, 0, size))
+	result, applyErr := kind.apply(c, cmd, model)
 	if failed(applyErr) {
 		return applyErr
 	}
@@ -111,9 +128,11 @@ func (c *applyCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 // modelError names the model's file in an error from loading it.
-func (c *applyCommand) modelError(err error) error {
-	return fmt.Errorf("%s: %w", fileio.DisplayName(c.modelPath), err)
+func modelError(path string, err error) error {
+	return fmt.Errorf("%s: %w", fileio.DisplayName(path), err)
 }
+
+func (c *applyCommand) modelError(err error) error { return modelError(c.modelPath, err) }
 
 // readMatrix reads FILE with the columns of a model that was fitted to that many,
 // which had these names or none.

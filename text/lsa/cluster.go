@@ -26,16 +26,19 @@ type Cluster struct {
 
 const borderline = 0.01
 
+// DefaultDims returns dimensions 2 and 3, or those of them that the model has. The
+// first dimension has one sign throughout, so it separates nothing.
+func (m *Model) DefaultDims() []int { return []int{2, 3}[:min(2, len(m.Values)-1)] }
+
 // Clusters groups the documents and the terms by their signs in the dimensions,
-// which are counted from 1. The default is 2 and 3, or what the model has of them:
-// the first dimension has one sign throughout.
+// which are counted from 1 and default to [Model.DefaultDims].
 //
 // Clusters come in the order of their signs, + first, and each has a document. A
 // document or term with no weight in the dimensions is in none.
 func (m *Model) Clusters(dims ...int) ([]Cluster, error) {
 	k := len(m.Values)
 	if len(dims) == 0 {
-		dims = []int{2, 3}[:min(2, k-1)]
+		dims = m.DefaultDims()
 	}
 	for i, d := range dims {
 		switch {

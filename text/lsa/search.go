@@ -32,12 +32,9 @@ func (m *Model) fold(pool *blas.Pool, a *sparse.CSR[float64]) blas.Dense[float64
 // Project folds documents into the space, and returns their ids and unscaled
 // vectors. It leaves the model as it is.
 func (m *Model) Project(ctx context.Context, docs text.Corpus) (ids []string, vectors *mat.Dense, err error) {
-	a, err := m.Vectorizer.Transform(ctx, docs, m.Workers)
+	a, err := job.Transform(ctx, m.Vectorizer, docs, m.Workers)
 	if err != nil {
 		return nil, nil, err
-	}
-	if len(a.IDs) == 0 {
-		return nil, nil, job.ErrNoDocuments
 	}
 	pool := blas.NewPool(m.Workers)
 	defer pool.Close()
@@ -115,11 +112,7 @@ func (m *Model) Search(query string, n int) ([]text.Match, error) {
 func (m *Model) SimilarDocuments(id string, n int) ([]text.Match, error) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	i, err := m.docIndex().Find(id)
-	if err != nil {
-		return nil, err
-	}
-	return m.docIndex().Neighbors(i, n)
+	return m.docIndex().NeighborsOf(id, n)
 }
 
 // SimilarTerms returns the n other terms nearest to a word.

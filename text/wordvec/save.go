@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/chunk"
 	"github.com/lowrank-go/lowrank/internal/modelfile"
 	"github.com/lowrank-go/lowrank/text"
 	"github.com/lowrank-go/lowrank/text/internal/store"
@@ -20,25 +20,12 @@ func (m *Model) WriteText(w io.Writer) error {
 	if _, err := fmt.Fprintln(w, m.Vectors.Rows, m.Vectors.Cols); err != nil {
 		return err
 	}
-	const rowsPerPart = 64
-	pool := blas.NewPool(m.Workers)
-	defer pool.Close()
-	parts := make([][]byte, 8*pool.Workers())
-	for first := 0; first < m.Vectors.Rows; first += len(parts) * rowsPerPart {
-		pool.Run(len(parts), func(part, _ int) {
-			lo, lines := first+part*rowsPerPart, parts[part][:0]
-			for i := lo; i < min(lo+rowsPerPart, m.Vectors.Rows); i++ {
-				lines = m.appendLine(lines, i)
-			}
-			parts[part] = lines
-		})
-		for _, part := range parts {
-			if _, err := w.Write(part); err != nil {
-				return err
-			}
+	return chunk.Write(w, m.Vectors.Rows, 64, func(lines []byte, lo, hi int) []byte {
+		for i := lo; i < hi; i++ {
+			lines = m.appendLine(lines, i)
 		}
-	}
-	return nil
+		return lines
+	})
 }
 
 func (m *Model) appendLine(dst []byte, i int) []byte {

@@ -59,12 +59,9 @@ func (m *Model) Nearest(plus, minus []string, n int) ([]text.Match, error) {
 // words, which is zero if it has none.
 func (m *Model) Project(ctx context.Context, docs text.Corpus) (ids []string, vectors *mat.Dense, err error) {
 	counter := text.Vectorizer{Vocabulary: m.Vocabulary, Weighting: text.Count}
-	a, err := counter.Transform(ctx, docs, m.Workers)
+	a, err := job.Transform(ctx, &counter, docs, m.Workers)
 	if err != nil {
 		return nil, nil, err
-	}
-	if len(a.IDs) == 0 {
-		return nil, nil, job.ErrNoDocuments
 	}
 	vectors = mat.NewDense(len(a.IDs), m.Vectors.Cols, nil)
 	pool := blas.NewPool(m.Workers)

@@ -22,7 +22,7 @@ import (
 const (
 	DefaultK         = 300
 	DefaultSmoothing = 0.75
-	DefaultPower     = 0.5
+	DefaultPower     = 0.25
 	DefaultTol       = 1e-2
 )
 
@@ -57,8 +57,7 @@ type Model struct {
 	Converged bool
 	// Words is the length of the corpus, and NonZeros the size of the PPMI matrix.
 	Words, NonZeros int
-	// Workers is the number of goroutines for Project and WriteText, or zero for
-	// GOMAXPROCS.
+	// Workers is the number of goroutines for Project, or zero for GOMAXPROCS.
 	Workers int
 
 	index func() *nearest.Index

@@ -2,6 +2,7 @@
 package job
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -14,8 +15,15 @@ import (
 	"github.com/lowrank-go/lowrank/text"
 )
 
-// ErrNoDocuments is the error for projecting a corpus that has none.
-var ErrNoDocuments = errors.New("the corpus has no documents")
+// Transform returns the matrix of documents to project, which must be some: a
+// dense matrix cannot be empty.
+func Transform(ctx context.Context, v *text.Vectorizer, docs text.Corpus, workers int) (*text.Matrix, error) {
+	a, err := v.Transform(ctx, docs, workers)
+	if err == nil && len(a.IDs) == 0 {
+		return nil, errors.New("text: the corpus has no documents")
+	}
+	return a, err
+}
 
 // factorCopies is how many float64 arrays the size of both factors a solver holds.
 const factorCopies = 4

@@ -62,16 +62,16 @@ func toUnit[T kernels.Float](x *Index, dst []float32, v []T) bool {
 // Unit returns the direction of vector i, which the caller must not change.
 func (x *Index) Unit(i int) []float32 { return x.units[i*x.dims:][:x.dims] }
 
-// Find returns the number of the one vector with that name.
-func (x *Index) Find(name string) (int, error) {
+// NeighborsOf is Neighbors for the one document with that name.
+func (x *Index) NeighborsOf(name string, n int) ([]text.Match, error) {
 	i := slices.Index(x.names, name)
 	switch {
 	case i < 0:
-		return 0, fmt.Errorf("no document has the id %q", name)
+		return nil, fmt.Errorf("no document has the id %q", name)
 	case slices.Contains(x.names[i+1:], name):
-		return 0, fmt.Errorf("more than one document has the id %q", name)
+		return nil, fmt.Errorf("more than one document has the id %q", name)
 	}
-	return i, nil
+	return x.Neighbors(i, n)
 }
 
 // Search returns the n vectors nearest to v, best first. What names v in an error.

@@ -1,0 +1,64 @@
+package themes
+
+import (
+	"io"
+
+	"github.com/lowrank-go/lowrank/internal/modelfile"
+	"github.com/lowrank-go/lowrank/nmf"
+	"github.com/lowrank-go/lowrank/text"
+	"github.com/lowrank-go/lowrank/text/internal/store"
+)
+
+const kind = "themes"
+
+type fitSettings struct {
+	Loss          nmf.Loss `json:"loss"`
+	Dead          int      `json:"dead"`
+	RelativeError float64  `json:"relative_error"`
+	Objective     float64  `json:"objective"`
+	Converged     bool     `json:"converged"`
+}
+
+// Save writes the model as an .npz file.
+func (m *Model) Save(w io.Writer) error {
+	f, fit := modelfile.New(kind), m.Factors
+	store.PutVectorizer(f, m.Vectorizer)
+	f.PutSettings("fit", fitSettings{fit.Loss, fit.Dead, fit.RelativeError, fit.Objective, fit.Converged})
+	f.PutStrings("ids", m.IDs)
+	f.PutFloats("weights", fit.Weights)
+	f.PutFloats("losses", fit.Losses)
+	f.PutMatrix("w", fit.W)
+	f.PutMatrix("h", fit.H)
+	return f.Write(w)
+}
+
+// Load reads a model that Save wrote.
+func Load(r io.Reader) (*Model, error) { return LoadWith(r, nil) }
+
+// LoadWith is Load for a model that was fitted with a custom tokenizer, which a
+// file cannot hold.
+func LoadWith(r io.Reader, tokenizer text.Tokenizer) (*Model, error) {
+	f, err := modelfile.Read(r, kind)
+	if err != nil {
+		return nil, err
+	}
+	v, err := store.GetVectorizer(f, tokenizer)
+	if err != nil {
+		return nil, err
+	}
+	var s fitSettings
+	f.Settings("fit", &s)
+	fit := &nmf.Result{
+		Weights: f.Floats("weights", modelfile.Any), Losses: f.Floats("losses", modelfile.Any),
+		Dead: s.Dead, RelativeError: s.RelativeError, Objective: s.Objective, Converged: s.Converged,
+	}
+	ids, k := f.Strings("ids", modelfile.Any), len(fit.Weights)
+	fit.W, fit.H = f.Matrix("w", len(ids), k), f.Matrix("h", k, len(v.Terms()))
+	fit.Loss, fit.Iterations = s.Loss, len(fit.Losses)
+	if f.Err() != nil {
+		return nil, f.Err()
+	}
+	m := &Model{Vectorizer: v, IDs: ids, Factors: fit}
+	m.init()
+	return m, nil
+}
