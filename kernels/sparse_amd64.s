@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func gatherAVX2F64(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gatherAVX2F64(SB), NOSPLIT, $0-72
 	MOVQ    rows+0(FP), AX
 	MOVQ    indptr+8(FP), CX
@@ -60,6 +60,8 @@ loop6:
 	VBROADCASTSD 24(BX)(R10*8), Y5
 	VMASKMOVPS   (SI)(R12*1), Y0, Y6
 	VFMADD231PD  Y6, Y5, Y4
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -126,6 +128,8 @@ loop12:
 	IMULQ        DI, R12
 	VBROADCASTSD 24(BX)(R10*8), Y4
 	VFMADD231PD  (SI)(R12*1), Y4, Y3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -210,6 +214,8 @@ loop20:
 	VFMADD231PD  (SI)(R12*1), Y9, Y7
 	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
 	VFMADD231PD  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -289,6 +295,8 @@ loop26:
 	VBROADCASTSD 24(BX)(R10*8), Y8
 	VFMADD231PD  (SI)(R12*1), Y8, Y6
 	VFMADD231PD  32(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -366,6 +374,8 @@ loop34:
 	VFMADD231PD  32(SI)(R12*1), Y7, Y5
 	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
 	VFMADD231PD  Y8, Y7, Y6
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -434,6 +444,8 @@ loop40:
 	VFMADD231PD  (SI)(R12*1), Y6, Y3
 	VFMADD231PD  32(SI)(R12*1), Y6, Y4
 	VFMADD231PD  64(SI)(R12*1), Y6, Y5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -514,6 +526,8 @@ loop48:
 	VFMADD231PD  64(SI)(R12*1), Y9, Y7
 	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
 	VFMADD231PD  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -589,6 +603,8 @@ loop54:
 	VFMADD231PD  32(SI)(R12*1), Y8, Y5
 	VFMADD231PD  64(SI)(R12*1), Y8, Y6
 	VFMADD231PD  96(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -635,7 +651,7 @@ end1:
 	RET
 
 // func gatherAVX2F32(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·gatherAVX2F32(SB), NOSPLIT, $0-72
 	MOVQ    rows+0(FP), AX
 	MOVQ    indptr+8(FP), CX
@@ -690,6 +706,8 @@ loop6:
 	VBROADCASTSS 12(BX)(R10*4), Y5
 	VMASKMOVPS   (SI)(R12*1), Y0, Y6
 	VFMADD231PS  Y6, Y5, Y4
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -756,6 +774,8 @@ loop12:
 	IMULQ        DI, R12
 	VBROADCASTSS 12(BX)(R10*4), Y4
 	VFMADD231PS  (SI)(R12*1), Y4, Y3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -840,6 +860,8 @@ loop20:
 	VFMADD231PS  (SI)(R12*1), Y9, Y7
 	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
 	VFMADD231PS  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -919,6 +941,8 @@ loop26:
 	VBROADCASTSS 12(BX)(R10*4), Y8
 	VFMADD231PS  (SI)(R12*1), Y8, Y6
 	VFMADD231PS  32(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -996,6 +1020,8 @@ loop34:
 	VFMADD231PS  32(SI)(R12*1), Y7, Y5
 	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
 	VFMADD231PS  Y8, Y7, Y6
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1064,6 +1090,8 @@ loop40:
 	VFMADD231PS  (SI)(R12*1), Y6, Y3
 	VFMADD231PS  32(SI)(R12*1), Y6, Y4
 	VFMADD231PS  64(SI)(R12*1), Y6, Y5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1144,6 +1172,8 @@ loop48:
 	VFMADD231PS  64(SI)(R12*1), Y9, Y7
 	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
 	VFMADD231PS  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1219,6 +1249,8 @@ loop54:
 	VFMADD231PS  32(SI)(R12*1), Y8, Y5
 	VFMADD231PS  64(SI)(R12*1), Y8, Y6
 	VFMADD231PS  96(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1265,7 +1297,7 @@ end1:
 	RET
 
 // func gatherAVX512F64(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·gatherAVX512F64(SB), NOSPLIT, $0-72
 	MOVQ   rows+0(FP), AX
 	MOVQ   indptr+8(FP), CX
@@ -1320,6 +1352,8 @@ loop6:
 	VBROADCASTSD 24(BX)(R10*8), Z4
 	VMOVUPD.Z    (SI)(R12*1), K1, Z5
 	VFMADD231PD  Z5, Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -1386,6 +1420,8 @@ loop12:
 	IMULQ        DI, R12
 	VBROADCASTSD 24(BX)(R10*8), Z4
 	VFMADD231PD  (SI)(R12*1), Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -1470,6 +1506,8 @@ loop20:
 	VFMADD231PD  (SI)(R12*1), Z8, Z6
 	VMOVUPD.Z    64(SI)(R12*1), K1, Z9
 	VFMADD231PD  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -1549,6 +1587,8 @@ loop26:
 	VBROADCASTSD 24(BX)(R10*8), Z8
 	VFMADD231PD  (SI)(R12*1), Z8, Z6
 	VFMADD231PD  64(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -1626,6 +1666,8 @@ loop34:
 	VFMADD231PD  64(SI)(R12*1), Z6, Z4
 	VMOVUPD.Z    128(SI)(R12*1), K1, Z7
 	VFMADD231PD  Z7, Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1694,6 +1736,8 @@ loop40:
 	VFMADD231PD  (SI)(R12*1), Z6, Z3
 	VFMADD231PD  64(SI)(R12*1), Z6, Z4
 	VFMADD231PD  128(SI)(R12*1), Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1774,6 +1818,8 @@ loop48:
 	VFMADD231PD  128(SI)(R12*1), Z8, Z6
 	VMOVUPD.Z    192(SI)(R12*1), K1, Z9
 	VFMADD231PD  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1849,6 +1895,8 @@ loop54:
 	VFMADD231PD  64(SI)(R12*1), Z8, Z5
 	VFMADD231PD  128(SI)(R12*1), Z8, Z6
 	VFMADD231PD  192(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -1895,7 +1943,7 @@ end1:
 	RET
 
 // func gatherAVX512F32(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·gatherAVX512F32(SB), NOSPLIT, $0-72
 	MOVQ   rows+0(FP), AX
 	MOVQ   indptr+8(FP), CX
@@ -1950,6 +1998,8 @@ loop6:
 	VBROADCASTSS 12(BX)(R10*4), Z4
 	VMOVUPS.Z    (SI)(R12*1), K1, Z5
 	VFMADD231PS  Z5, Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -2016,6 +2066,8 @@ loop12:
 	IMULQ        DI, R12
 	VBROADCASTSS 12(BX)(R10*4), Z4
 	VFMADD231PS  (SI)(R12*1), Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -2100,6 +2152,8 @@ loop20:
 	VFMADD231PS  (SI)(R12*1), Z8, Z6
 	VMOVUPS.Z    64(SI)(R12*1), K1, Z9
 	VFMADD231PS  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -2179,6 +2233,8 @@ loop26:
 	VBROADCASTSS 12(BX)(R10*4), Z8
 	VFMADD231PS  (SI)(R12*1), Z8, Z6
 	VFMADD231PS  64(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+4, R10
 	SUBQ         $+4, R11
 	CMPQ         R11, $+4
@@ -2256,6 +2312,8 @@ loop34:
 	VFMADD231PS  64(SI)(R12*1), Z6, Z4
 	VMOVUPS.Z    128(SI)(R12*1), K1, Z7
 	VFMADD231PS  Z7, Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2324,6 +2382,8 @@ loop40:
 	VFMADD231PS  (SI)(R12*1), Z6, Z3
 	VFMADD231PS  64(SI)(R12*1), Z6, Z4
 	VFMADD231PS  128(SI)(R12*1), Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2404,6 +2464,8 @@ loop48:
 	VFMADD231PS  128(SI)(R12*1), Z8, Z6
 	VMOVUPS.Z    192(SI)(R12*1), K1, Z9
 	VFMADD231PS  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2479,6 +2541,8 @@ loop54:
 	VFMADD231PS  64(SI)(R12*1), Z8, Z5
 	VFMADD231PS  128(SI)(R12*1), Z8, Z6
 	VFMADD231PS  192(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2525,7 +2589,7 @@ end1:
 	RET
 
 // func scatterAVX2F64(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·scatterAVX2F64(SB), NOSPLIT, $0-72
 	MOVQ    rows+0(FP), AX
 	MOVQ    indptr+8(FP), CX
@@ -2569,6 +2633,8 @@ loop6:
 	VMASKMOVPS   (R8)(R12*1), Y0, Y3
 	VFMADD231PD  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2625,6 +2691,8 @@ loop12:
 	VMOVUPD      (R8)(R12*1), Y2
 	VFMADD231PD  Y0, Y1, Y2
 	VMOVUPD      Y2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2695,6 +2763,8 @@ loop20:
 	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
 	VFMADD231PD  Y2, Y3, Y4
 	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2761,6 +2831,8 @@ loop26:
 	VMOVUPD      32(R8)(R12*1), Y3
 	VFMADD231PD  Y1, Y2, Y3
 	VMOVUPD      Y3, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2841,6 +2913,8 @@ loop34:
 	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
 	VFMADD231PD  Y3, Y4, Y5
 	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -2917,6 +2991,8 @@ loop40:
 	VMOVUPD      64(R8)(R12*1), Y4
 	VFMADD231PD  Y2, Y3, Y4
 	VMOVUPD      Y4, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3007,6 +3083,8 @@ loop48:
 	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
 	VFMADD231PD  Y4, Y5, Y6
 	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3093,6 +3171,8 @@ loop54:
 	VMOVUPD      96(R8)(R12*1), Y5
 	VFMADD231PD  Y3, Y4, Y5
 	VMOVUPD      Y5, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3139,7 +3219,7 @@ end1:
 	RET
 
 // func scatterAVX2F32(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·scatterAVX2F32(SB), NOSPLIT, $0-72
 	MOVQ    rows+0(FP), AX
 	MOVQ    indptr+8(FP), CX
@@ -3183,6 +3263,8 @@ loop6:
 	VMASKMOVPS   (R8)(R12*1), Y0, Y3
 	VFMADD231PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3239,6 +3321,8 @@ loop12:
 	VMOVUPS      (R8)(R12*1), Y2
 	VFMADD231PS  Y0, Y1, Y2
 	VMOVUPS      Y2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3309,6 +3393,8 @@ loop20:
 	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
 	VFMADD231PS  Y2, Y3, Y4
 	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3375,6 +3461,8 @@ loop26:
 	VMOVUPS      32(R8)(R12*1), Y3
 	VFMADD231PS  Y1, Y2, Y3
 	VMOVUPS      Y3, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3455,6 +3543,8 @@ loop34:
 	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
 	VFMADD231PS  Y3, Y4, Y5
 	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3531,6 +3621,8 @@ loop40:
 	VMOVUPS      64(R8)(R12*1), Y4
 	VFMADD231PS  Y2, Y3, Y4
 	VMOVUPS      Y4, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3621,6 +3713,8 @@ loop48:
 	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
 	VFMADD231PS  Y4, Y5, Y6
 	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3707,6 +3801,8 @@ loop54:
 	VMOVUPS      96(R8)(R12*1), Y5
 	VFMADD231PS  Y3, Y4, Y5
 	VMOVUPS      Y5, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3753,7 +3849,7 @@ end1:
 	RET
 
 // func scatterAVX512F64(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·scatterAVX512F64(SB), NOSPLIT, $0-72
 	MOVQ   rows+0(FP), AX
 	MOVQ   indptr+8(FP), CX
@@ -3797,6 +3893,8 @@ loop6:
 	VMOVUPD.Z    (R8)(R12*1), K1, Z2
 	VFMADD231PD  Z0, Z1, Z2
 	VMOVUPD      Z2, K1, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3853,6 +3951,8 @@ loop12:
 	VMOVUPD      (R8)(R12*1), Z2
 	VFMADD231PD  Z0, Z1, Z2
 	VMOVUPD      Z2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3923,6 +4023,8 @@ loop20:
 	VMOVUPD.Z    64(R8)(R12*1), K1, Z3
 	VFMADD231PD  Z1, Z2, Z3
 	VMOVUPD      Z3, K1, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -3989,6 +4091,8 @@ loop26:
 	VMOVUPD      64(R8)(R12*1), Z3
 	VFMADD231PD  Z1, Z2, Z3
 	VMOVUPD      Z3, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4069,6 +4173,8 @@ loop34:
 	VMOVUPD.Z    128(R8)(R12*1), K1, Z4
 	VFMADD231PD  Z2, Z3, Z4
 	VMOVUPD      Z4, K1, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4145,6 +4251,8 @@ loop40:
 	VMOVUPD      128(R8)(R12*1), Z4
 	VFMADD231PD  Z2, Z3, Z4
 	VMOVUPD      Z4, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4235,6 +4343,8 @@ loop48:
 	VMOVUPD.Z    192(R8)(R12*1), K1, Z5
 	VFMADD231PD  Z3, Z4, Z5
 	VMOVUPD      Z5, K1, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4321,6 +4431,8 @@ loop54:
 	VMOVUPD      192(R8)(R12*1), Z5
 	VFMADD231PD  Z3, Z4, Z5
 	VMOVUPD      Z5, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4367,7 +4479,7 @@ end1:
 	RET
 
 // func scatterAVX512F32(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, MMX+
 TEXT ·scatterAVX512F32(SB), NOSPLIT, $0-72
 	MOVQ   rows+0(FP), AX
 	MOVQ   indptr+8(FP), CX
@@ -4411,6 +4523,8 @@ loop6:
 	VMOVUPS.Z    (R8)(R12*1), K1, Z2
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4467,6 +4581,8 @@ loop12:
 	VMOVUPS      (R8)(R12*1), Z2
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4537,6 +4653,8 @@ loop20:
 	VMOVUPS.Z    64(R8)(R12*1), K1, Z3
 	VFMADD231PS  Z1, Z2, Z3
 	VMOVUPS      Z3, K1, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4603,6 +4721,8 @@ loop26:
 	VMOVUPS      64(R8)(R12*1), Z3
 	VFMADD231PS  Z1, Z2, Z3
 	VMOVUPS      Z3, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4683,6 +4803,8 @@ loop34:
 	VMOVUPS.Z    128(R8)(R12*1), K1, Z4
 	VFMADD231PS  Z2, Z3, Z4
 	VMOVUPS      Z4, K1, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4759,6 +4881,8 @@ loop40:
 	VMOVUPS      128(R8)(R12*1), Z4
 	VFMADD231PS  Z2, Z3, Z4
 	VMOVUPS      Z4, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4849,6 +4973,8 @@ loop48:
 	VMOVUPS.Z    192(R8)(R12*1), K1, Z5
 	VFMADD231PS  Z3, Z4, Z5
 	VMOVUPS      Z5, K1, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2
@@ -4935,6 +5061,8 @@ loop54:
 	VMOVUPS      192(R8)(R12*1), Z5
 	VFMADD231PS  Z3, Z4, Z5
 	VMOVUPS      Z5, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
 	ADDQ         $+2, R10
 	SUBQ         $+2, R11
 	CMPQ         R11, $+2

@@ -171,3 +171,16 @@ func checkValues(t rapid.TB, got, want []float64, tol float64) {
 		}
 	}
 }
+
+// randomSparse returns a matrix whose early columns are the fullest, as in text.
+func randomSparse(rng *rand.Rand, m, n, perRow int) *sparse.CSR[float64] {
+	b := sparse.NewBuilder[float64](m, n)
+	for i := range m * perRow {
+		b.Add(i/perRow, int(math.Pow(float64(n), rng.Float64())), rng.Float64())
+	}
+	a, err := b.Build()
+	if err != nil {
+		panic(err)
+	}
+	return a
+}

@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/mat"
@@ -11,8 +12,10 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// taskCost is the work of one task, in the units of cost.
-const taskCost = 1 << 14
+const (
+	taskCost = 1 << 14 // the work of one task, in the units of cost
+	maxWarm  = 1 << 20 // the most elements of X that a cache is trusted to keep
+)
 
 // cost is the work in rows [0, i): their entries, and a few more for each row,
 // so that neither heavy rows nor runs of empty ones unbalance the tasks.
@@ -29,7 +32,18 @@ func (a *CSR[T]) Mul(p *blas.Pool, dst, x blas.Dense[T]) {
 	if !checkBlocks(dst, x, a.rows, a.cols) {
 		return
 	}
-	p.Range(a.cost(a.rows), taskCost, func(lo, hi, _ int) {
+	// X has most likely just been written by other cores. Reading it through once
+	// brings it over far faster than scattered loads would.
+	var cold []bool
+	if p.Workers() > 1 && x.Stride == x.Cols && x.Rows*x.Cols <= maxWarm && a.NNZ() >= 2*x.Rows*p.Workers() {
+		cold = slices.Repeat([]bool{true}, p.Workers())
+	}
+	p.Range(a.cost(a.rows), taskCost, func(lo, hi, worker int) {
+		if cold != nil && cold[worker] {
+			cold[worker] = false
+			all := x.Data[:x.Rows*x.Cols]
+			kernels.Dot(all, all)
+		}
 		if first, end := a.rowsAt(lo, hi); first < end {
 			kernels.Gather(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data, x.Stride, dst.Data[first*dst.Stride:], dst.Stride)
 		}

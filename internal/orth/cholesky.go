@@ -2,6 +2,7 @@ package orth
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/kernels"
@@ -12,13 +13,14 @@ type correction struct{ h, m Small }
 
 // newCorrection returns the correction that would make X orthonormal and
 // orthogonal to Q in exact arithmetic, given h = Q'X and gram = X'X. It also
-// returns r, the inverse of its m, and the most that it magnifies a column's
-// rounding errors.
+// returns r, the inverse of its m, and whether the result needs no measuring: the
+// correction neither magnifies rounding errors, nor takes so much from Q as to
+// pass on Q's own slight want of orthogonality.
 //
 // The Gram matrix of X - Q h is gram - h'h, and r is its Cholesky factor. Columns
 // are scaled to unit length first, so their sizes do not matter. A pivot lost in
 // rounding leaves its column projected but not normalised, for the next pass.
-func newCorrection(h, gram Small, eps float64) (r Small, c correction, growth float64) {
+func newCorrection(h, gram Small, eps float64) (r Small, c correction, final bool) {
 	n := gram.Rows
 	norms := make([]float64, n)
 	for j := range norms {
@@ -31,16 +33,19 @@ func newCorrection(h, gram Small, eps float64) (r Small, c correction, growth fl
 			row[j] = v / (norms[i] * norms[j])
 		}
 	}
-	scaled := Convert[float64](h)
+	scaled, overlap := Convert[float64](h), 0.0
 	for i := range h.Rows {
 		row := scaled.Row(i)
 		for j := range row {
 			row[j] /= norms[j]
+			overlap = max(overlap, math.Abs(row[j]))
 		}
 	}
 	blas.Gemm(nil, blas.Trans, blas.NoTrans, -1, scaled, scaled, 1, s)
 
-	r, order := cholesky(s, 64*eps*math.Sqrt(float64(n)))
+	// A Lanczos basis is orthogonal only to the square root of eps, and h'h is no
+	// better than that.
+	r, order := cholesky(s, 64*eps*math.Sqrt(float64(n))+16*math.Sqrt(eps)*overlap*overlap)
 	m := invert(r, order)
 	squares := make([]float64, n)
 	for i := range n {
@@ -51,10 +56,7 @@ func newCorrection(h, gram Small, eps float64) (r Small, c correction, growth fl
 			rRow[j] *= norms[j]
 		}
 	}
-	for _, v := range squares {
-		growth = max(growth, math.Sqrt(v))
-	}
-	return r, correction{h, m}, growth
+	return r, correction{h, m}, slices.Max(squares) <= 4 && overlap <= 0x1p-12
 }
 
 // cholesky returns r with r'r = s, which is upper triangular once its rows and

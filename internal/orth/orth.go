@@ -83,9 +83,12 @@ func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factoriz
 	eps := operand.Eps[T]()
 	f := factorization{h: blas.NewDense[float64](Width(against), x.Cols, nil), r: Identity(x.Cols)}
 	h, gram := w.pass(x, against, nil, true)
+	if magnify(x, gram, f.r) {
+		h, gram = w.pass(x, against, nil, true)
+	}
 	negligible := make([]float64, x.Cols)
 	for j := range negligible {
-		negligible[j] = eps * math.Sqrt(gram.At(j, j))
+		negligible[j] = eps * math.Sqrt(gram.At(j, j)) * f.r.At(j, j)
 	}
 	for pass := range maxPasses {
 		if pass > 0 && isOrthonormal(h, gram, 16*eps) {
@@ -95,14 +98,11 @@ func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factoriz
 		if w.refill(x, gram, f.r, negligible) {
 			h, gram = w.pass(x, against, nil, true)
 		}
-		r, step, growth := newCorrection(h, gram, eps)
+		r, step, final := newCorrection(h, gram, eps)
 		f.step = step
 		blas.Gemm(w.pool, blas.NoTrans, blas.NoTrans, 1, h, f.r, 1, f.h)
-		if pass > 0 || hasZeroDiagonal(f.r) {
-			r = Product(w.pool, r, f.r)
-		}
-		f.r = r
-		if growth <= 2 { // rounding errors are barely magnified: no need to measure again
+		f.r = Product(w.pool, r, f.r)
+		if final {
 			break
 		}
 		h, gram = w.pass(x, against, &step, true)
@@ -110,13 +110,28 @@ func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factoriz
 	return f
 }
 
-func hasZeroDiagonal(r Small) bool {
-	for j := range r.Rows {
-		if r.At(j, j) == 0 {
-			return true
+// tiny returns a squared length below which underflow spoils inner products.
+func tiny[T kernels.Float]() float64 {
+	if operand.Eps[T]() > operand.Eps[float64]() {
+		return 0x1p-80
+	}
+	return 0x1p-800
+}
+
+// magnify scales up the columns of x that are too short to measure, records that
+// on the diagonal of r, and reports whether there were any.
+func magnify[T kernels.Float](x blas.Dense[T], gram, r Small) bool {
+	found := false
+	for j := range x.Cols {
+		if gram.At(j, j) >= tiny[T]() {
+			continue
+		}
+		found, r.Row(j)[j] = true, math.Sqrt(tiny[T]())
+		for i := range x.Rows {
+			x.Row(i)[j] /= T(r.At(j, j))
 		}
 	}
-	return false
+	return found
 }
 
 // isOrthonormal reports whether h is zero and gram the identity, within tol.
@@ -139,18 +154,19 @@ func isOrthonormal(h, gram Small, tol float64) bool {
 	return true
 }
 
-// refill replaces the columns of x that are only rounding error by random ones,
-// and reports whether there were any. Column j adds |x_j| r[j, l] to column l of
-// the original. A row of r that is zero marks a column that is random already.
+// refill replaces the columns of x that hold nothing of use by random ones, and
+// reports whether there were any. Such a column is zero, or else the last pass
+// failed to normalise it and all that it adds to the original columns, |x_j|
+// times row j of r, is negligible.
 func (w *Workspace[T]) refill(x blas.Dense[T], gram, r Small, negligible []float64) bool {
 	refilled := false
 	for j := range x.Cols {
-		norm, matters, random := math.Sqrt(gram.At(j, j)), false, true
+		square := gram.At(j, j)
+		useful := square > math.Sqrt(operand.Eps[T]())
 		for l, v := range r.Row(j) {
-			matters = matters || norm*math.Abs(v) > negligible[l]
-			random = random && v == 0
+			useful = useful || math.Sqrt(square)*math.Abs(v) > negligible[l]
 		}
-		if norm == 0 || !matters && !random {
+		if !useful || square < tiny[T]() {
 			w.Randomize(x.ColRange(j, j+1))
 			clear(r.Row(j))
 			refilled = true

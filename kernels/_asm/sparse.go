@@ -8,6 +8,9 @@ import (
 // rowVectors is the most vectors of a row held at once, as in package kernels.
 const rowVectors = 4
 
+// streamAhead is how many entries ahead a row is prefetched.
+const streamAhead = 256
+
 const sparseSignature = "(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)"
 
 var sparseFamily = family{"sparse", []kernel{
@@ -50,6 +53,11 @@ func (r sparseRows) entries(unroll int, base, stride reg.Register, body func(u i
 				r.IMULQ(stride, offset)
 				r.broadcast(indexed(r.values, p, r.elem).Offset(r.elem*u), v)
 				body(u, v, indexed(base, offset, 1))
+			}
+			if group > 1 {
+				// The scattered loads keep the hardware from following these two streams.
+				r.PREFETCHT0(indexed(r.indices, p, 4).Offset(4 * streamAhead))
+				r.PREFETCHT0(indexed(r.values, p, r.elem).Offset(r.elem * streamAhead))
 			}
 			r.ADDQ(imm(group), p)
 		})
