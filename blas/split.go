@@ -76,7 +76,7 @@ func (x product[T]) splitBlocks(p *Pool) {
 	}
 	rows, cols := roundUp(ceilDiv(x.m, down), mr), roundUp(ceilDiv(x.n, across), nr)
 	down, across = ceilDiv(x.m, rows), ceilDiv(x.n, cols)
-	p.Run(down*across, func(task, _ int) {
+	p.Range(down*across, 1, func(task, _, _ int) {
 		i, j := task/across*rows, task%across*cols
 		x.block(i, min(x.m, i+rows), j, min(x.n, j+cols)).serial()
 	})

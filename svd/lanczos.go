@@ -45,7 +45,7 @@ func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
 			l.work.Combine([]blas.Dense[T]{v}, l.blocks[:len(l.blocks)-1], r.vectors.ColRange(0, l.want))
 			return l.complete(e), nil
 		}
-		l.checks.record(size, e.excess)
+		l.checks.record(size, l.k-l.state.Converged, e.excess)
 		if full {
 			l.restart(r)
 		}

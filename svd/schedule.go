@@ -16,6 +16,7 @@ type schedule struct {
 	due      int     // the step of the next test
 	last     int     // the step of the last test
 	gap      float64 // the logarithm of the excess found then
+	missing  int     // the pairs that had not converged then
 }
 
 func (s *solver[T]) newSchedule(want int) schedule {
@@ -53,21 +54,28 @@ func (c *schedule) step() bool {
 	return c.steps >= c.due
 }
 
-// record plans the next test, after one that failed by the given factor on a
-// basis of the given size.
-func (c *schedule) record(size int, excess float64) {
+// record plans the next test, after one on a basis of the given size that left
+// some pairs missing, the worst of them by the factor excess.
+func (c *schedule) record(size, missing int, excess float64) {
 	if c.due == math.MaxInt {
 		return
 	}
 	// Knowing nothing, this balances the tests against the steps run past the end.
-	wait := math.Sqrt(2 * float64(c.steps) * c.testCost(size) / c.stepCost)
-	gap := math.Log(excess)
-	// Residuals seldom fall by more than a factor of ten in a step.
-	least := gap / math.Ln10
-	wait = max(min(wait, float64(c.steps)/2), min(least, 2*wait))
-	if c.last > 0 && gap < c.gap {
-		// Convergence speeds up, so a straight line overshoots.
-		wait = min(wait, 0.85*gap*float64(c.steps-c.last)/(c.gap-gap))
+	steps, gap := float64(c.steps), math.Log(excess)
+	wait := min(math.Sqrt(2*steps*c.testCost(size)/c.stepCost), steps/2)
+	if c.last > 0 {
+		// Pairs converge one after another at a steady rate, and the worst residual
+		// falls ever faster. So both trends tend to overshoot, and the nearer is taken.
+		since, left := float64(c.steps-c.last), math.Inf(1)
+		if missing < c.missing {
+			left = since * float64(missing) / float64(c.missing-missing)
+		}
+		if gap < c.gap {
+			left = min(left, since*gap/(c.gap-gap))
+		}
+		if !math.IsInf(left, 1) {
+			wait = min(max(0.7*left, min(wait, 0.95*left)), steps)
+		}
 	}
-	c.due, c.last, c.gap = c.steps+max(1, int(math.Ceil(wait))), c.steps, gap
+	c.due, c.last, c.gap, c.missing = c.steps+max(1, int(math.Ceil(wait))), c.steps, gap, missing
 }

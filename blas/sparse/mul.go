@@ -3,6 +3,7 @@ package sparse
 import (
 	"slices"
 	"sort"
+	"unsafe"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -13,8 +14,9 @@ import (
 )
 
 const (
-	taskCost = 1 << 14 // the work of one task, in the units of cost
-	maxWarm  = 1 << 20 // the most elements of X that a cache is trusted to keep
+	taskCost   = 1 << 14 // the work of one task, in the units of cost
+	maxWarm    = 1 << 20 // the most elements of X that a cache is trusted to keep
+	stripBytes = 256     // of a row of X, taken in one pass over A
 )
 
 // cost is the work in rows [0, i): their entries, and a few more for each row,
@@ -32,16 +34,35 @@ func (a *CSR[T]) Mul(p *blas.Pool, dst, x blas.Dense[T]) {
 	if !checkBlocks(dst, x, a.rows, a.cols) {
 		return
 	}
+	// A strip of a wide X is worth a copy if its rows are each fetched many times:
+	// then they start on cache lines, and lie close enough together to stay cached.
+	width := stripBytes / int(unsafe.Sizeof(T(0)))
+	if x.Stride <= width || a.NNZ() < 16*x.Rows {
+		a.gather(p, dst, x)
+		return
+	}
+	room := mem.Make[T](x.Rows * min(width, mem.Padded[T](x.Cols)))
+	for j := 0; j < x.Cols; j += width {
+		n := min(width, x.Cols-j)
+		strip := blas.Dense[T]{Rows: x.Rows, Cols: n, Stride: mem.Padded[T](n), Data: room}
+		p.Range(x.Rows, 1024, func(lo, hi, _ int) {
+			kernels.Pack(hi-lo, n, x.Data[lo*x.Stride+j:], x.Stride, room[lo*strip.Stride:], strip.Stride)
+		})
+		a.gather(p, dst.ColRange(j, j+n), strip)
+	}
+}
+
+func (a *CSR[T]) gather(p *blas.Pool, dst, x blas.Dense[T]) {
 	// X has most likely just been written by other cores. Reading it through once
 	// brings it over far faster than scattered loads would.
 	var cold []bool
-	if p.Workers() > 1 && x.Stride == x.Cols && x.Rows*x.Cols <= maxWarm && a.NNZ() >= 2*x.Rows*p.Workers() {
+	if p.Workers() > 1 && x.Stride < 2*x.Cols && x.Rows*x.Stride <= maxWarm && a.NNZ() >= 2*x.Rows*p.Workers() {
 		cold = slices.Repeat([]bool{true}, p.Workers())
 	}
 	p.Range(a.cost(a.rows), taskCost, func(lo, hi, worker int) {
 		if cold != nil && cold[worker] {
 			cold[worker] = false
-			all := x.Data[:x.Rows*x.Cols]
+			all := x.Data[:(x.Rows-1)*x.Stride+x.Cols]
 			kernels.Dot(all, all)
 		}
 		if first, end := a.rowsAt(lo, hi); first < end {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -106,4 +107,26 @@ func (d denseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst
 		}
 	}
 	return nil
+}
+
+// MulGram sums P'(P x) over panels P of stored rows, each of which is still in
+// the cache for its second product.
+func (d denseOp[T]) MulGram(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) bool {
+	const panelLen, maxCols = 1 << 16, 1 << 15
+	a := d.Dense
+	if bool(d.stored(t)) || a.Cols > maxCols {
+		return false
+	}
+	rows := min(max(panelLen/a.Cols/24*24, 24), 240) // whole tiles on every tier
+	room := blas.NewDense[T](p.Workers()*rows, mem.Padded[T](x.Cols), nil)
+	par.Sum(p, dst.Data[:dst.Rows*dst.Cols], a.Rows, 480, func(acc []T, lo, hi, worker int) {
+		sum := blas.NewDense(dst.Rows, dst.Cols, acc)
+		for ; lo < hi; lo += rows {
+			panel := a.RowRange(lo, min(hi, lo+rows))
+			y := room.Slice(worker*rows, worker*rows+panel.Rows, 0, x.Cols)
+			blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, panel, x, 0, y)
+			blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, panel, y, 1, sum)
+		}
+	})
+	return true
 }

@@ -8,13 +8,15 @@ import (
 )
 
 const (
-	// chunkLen is the number of elements of a narrow block that are worked on
-	// together. They stay in the first-level cache while other blocks stream by.
-	chunkLen = 2048
+	// narrowChunk is the rows of a narrow block that are worked on together. They
+	// stay cached while other blocks stream by, in runs long enough to prefetch.
+	narrowChunk = 384
 	// wideChunk is the rows of a wide block: enough to repay packing the other factor.
 	wideChunk = 192
 	// taskWork is the fewest multiply-adds that repay a task.
 	taskWork = 1 << 18
+	// minTaskRows keeps the partial sums small beside the rows that they come from.
+	minTaskRows = 760
 )
 
 // chunks returns the rows to work on at a time and the rows of a task, for a
@@ -22,9 +24,9 @@ const (
 func chunks(depth, width int) (chunk, grain int) {
 	chunk = wideChunk
 	if width <= 16 {
-		chunk = chunkLen / max(width, 8)
+		chunk = narrowChunk
 	}
-	return chunk, chunk * (1 + taskWork/(chunk*depth*width+1))
+	return chunk, chunk * (1 + max(taskWork/(depth*width), minTaskRows)/chunk)
 }
 
 // Scratch returns a matrix for the worker's own use, until its next call.
@@ -69,7 +71,7 @@ func (w *Workspace[T]) pass(x blas.Dense[T], against []blas.Dense[T], c *correct
 		return h, gram
 	}
 	sums := blas.NewDense[T](width+b, b, nil)
-	par.Sum(w.pool, sums.Data, x.Rows, max(grain, 4*b), rows)
+	par.Sum(w.pool, sums.Data, x.Rows, grain, rows)
 	all := Convert[float64](sums)
 	h, gram = all.RowRange(0, width), all.RowRange(width, width+b)
 	for i := range b {

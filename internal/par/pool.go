@@ -27,14 +27,6 @@ type Pool struct {
 	scratch []byte // partial sums, kept between calls of Sum
 }
 
-// A step is one call of Run. A step with no function stops the workers.
-type step struct {
-	f        func(task, worker int)
-	tasks    int64
-	next     atomic.Int64
-	finished atomic.Int64
-}
-
 // New returns a pool of the given size, or of GOMAXPROCS workers if that is
 // not positive. Goroutines start with the first step that can use them.
 func New(workers int) *Pool {
@@ -65,31 +57,34 @@ func (p *Pool) Close() {
 
 // Run calls f for each task in [0, tasks) and returns when all are done. Tasks
 // start in order. The worker number, below Workers, indexes private scratch.
-func (p *Pool) Run(tasks int, f func(task, worker int)) {
+func (p *Pool) Run(tasks int, f func(task, worker int)) { p.run(tasks, 1, f) }
+
+// Range calls f on consecutive ranges that cover [0, n), each of grain items
+// but the last. From one call to the next a worker tends to get the same share
+// of [0, n), so rows stay in the cache of the core that last touched them.
+func (p *Pool) Range(n, grain int, f func(lo, hi, worker int)) {
+	grain = max(grain, 1)
+	p.run((n+grain-1)/grain, p.Workers(), func(task, worker int) {
+		f(task*grain, min(n, (task+1)*grain), worker)
+	})
+}
+
+func (p *Pool) run(tasks, queues int, f func(task, worker int)) {
 	if tasks <= 1 || p.Workers() == 1 {
 		for i := range tasks {
 			f(i, 0)
 		}
 		return
 	}
-	s := &step{f: f, tasks: int64(tasks)}
+	s := newStep(tasks, min(queues, tasks), f)
 	p.step.Store(s)
 	p.recruit(min(tasks, p.workers) - 1)
 	s.work(0)
-	for polls := 1; s.finished.Load() < s.tasks; polls++ {
+	for polls := 1; s.pending.Load() > 0; polls++ {
 		if polls%pollsPerYield == 0 {
 			runtime.Gosched()
 		}
 	}
-}
-
-// Range calls f on consecutive ranges that cover [0, n), each of grain items
-// but the last.
-func (p *Pool) Range(n, grain int, f func(lo, hi, worker int)) {
-	grain = max(grain, 1)
-	p.Run((n+grain-1)/grain, func(task, worker int) {
-		f(task*grain, min(n, (task+1)*grain), worker)
-	})
 }
 
 // recruit starts or wakes workers so that n of them see the current step.
@@ -107,17 +102,6 @@ func (p *Pool) recruit(n int) {
 		case p.wake <- struct{}{}:
 		default:
 		}
-	}
-}
-
-func (s *step) work(worker int) {
-	for {
-		task := s.next.Add(1) - 1
-		if task >= s.tasks {
-			return
-		}
-		s.f(int(task), worker)
-		s.finished.Add(1)
 	}
 }
 

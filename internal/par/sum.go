@@ -37,7 +37,7 @@ func Sum[T kernels.Float](p *Pool, dst []T, n, grain int, f func(acc []T, lo, hi
 
 	buf := p.partials((parts - 1) * stride * size)
 	partials := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(buf))), (parts-1)*stride)
-	p.Run(parts, func(part, worker int) {
+	p.run(parts, p.Workers(), func(part, worker int) {
 		acc := dst
 		if part > 0 {
 			acc = partials[(part-1)*stride:][:len(dst)]
@@ -58,7 +58,7 @@ func (p *Pool) partials(n int) []byte {
 		return mem.Make[byte](n)
 	}
 	if len(p.scratch) < n {
-		p.scratch = mem.Make[byte](n)
+		p.scratch = mem.Make[byte](max(n, min(2*len(p.scratch), maxPartialBytes)))
 	}
 	return p.scratch[:n]
 }
