@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -8,6 +9,7 @@ import (
 const (
 	labelHeight = 17 // the tallest fonts' line at fontSize
 	labelRoom   = 150
+	fewLabels   = 100 // up to this many, a plot tries to show them all
 )
 
 // A labeller finds free places for labels, first come, first served.
@@ -36,7 +38,9 @@ func (l *labeller) place(p point, width, reach float64) (placement, bool) {
 			b := around(point{touch.x + d.x*width/2, touch.y + d.y*labelHeight/2}, width/2, labelHeight/2)
 			// Without a space between them, two labels would read as one.
 			spaced := box{b.left - 3, b.top, b.right + 3, b.bottom}
-			if !l.area.holds(b) || hits(spaced, l.taken) || hits(b, l.marks) {
+			// And one that ends at another point could be taken for its label.
+			beyond := box{b.left + 10*min(0, d.x), b.top, b.right + 10*max(0, d.x), b.bottom}
+			if !l.area.holds(b) || hits(spaced, l.taken) || hits(beyond, l.marks) {
 				continue
 			}
 			found := placement{box: b}
@@ -65,4 +69,81 @@ func trail(from, to point) []box {
 		boxes = append(boxes, around(point{from.x + (to.x-from.x)*i/n, from.y + (to.y-from.y)*i/n}, 1, 1))
 	}
 	return boxes
+}
+
+// labels draws as many of the wanted labels as find a free place, the top layer's
+// first. It reports whether every point that has a label shows it.
+func (c *canvas) labels(f frame, layers []layer) (complete bool) {
+	const few = 400 // points in all; among more, labels must cover some
+	var points []point
+	free := labeller{area: f.box}
+	for _, l := range layers {
+		for _, p := range l.points {
+			if p = f.at(p); !p.finite() {
+				continue
+			}
+			if points = append(points, p); l.arrows {
+				free.marks = append(free.marks, trail(f.at(point{}), p)...)
+			}
+		}
+	}
+	reach := 12.0
+	if len(points) <= few {
+		reach = 72
+		for _, p := range points {
+			free.marks = append(free.marks, around(p, 4, 4))
+		}
+	}
+
+	complete = true
+	var texts canvas // above all lines and marks
+	for _, l := range slices.Backward(layers) {
+		order, reach := l.labelled, reach
+		if l.arrows {
+			reach = 72
+		}
+		if len(points) <= few && len(order) <= min(l.mostLabels, fewLabels) {
+			order = hardestFirst(f, l, points)
+		}
+		var named []int
+		for _, i := range order {
+			if len(named) == l.mostLabels {
+				break
+			}
+			p, text := f.at(l.points[i]), l.label(i)
+			if !p.finite() || hits(around(p, 2, 2), free.taken) {
+				continue
+			}
+			w := roomFor(text, labelRoom)
+			at, ok := free.place(p, w, reach)
+			if !ok {
+				continue
+			}
+			named, free.marks = append(named, i), append(free.marks, around(p, 4, 4))
+			if at.leader != nil {
+				c.line(at.leader[0], at.leader[1], grey)
+			}
+			texts.text(at.center(), text, style{anchor: middle, color: l.labelColor, room: w, halo: true})
+		}
+		if len(l.points) >= crowd {
+			c.points(f, l, named) // the density may have drawn a neighbour instead
+		}
+		complete = complete && (l.label == nil || len(named) == len(l.points))
+	}
+	c.printf("%s", texts.String())
+	return complete
+}
+
+// hardestFirst orders the labels of a layer by the number of points near each.
+func hardestFirst(f frame, l layer, points []point) []int {
+	neighbours := make([]int, len(l.points))
+	for _, i := range l.labelled {
+		near := around(f.at(l.points[i]), 60, 25)
+		for _, p := range points {
+			if near.holds(around(p, 0, 0)) {
+				neighbours[i]++
+			}
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(l.labelled), func(i, j int) int { return cmp.Compare(neighbours[j], neighbours[i]) })
 }

@@ -102,7 +102,7 @@ func (s Scores) Biplot(variables Points) Section {
 	const most = 12
 	p := s.plot(heading{
 		name: "biplot", title: "Biplot",
-		caption: "An arrow points the way in which its variable grows. A row's projection on an arrow estimates how far it lies above that variable's mean.",
+		caption: "An arrow points the way in which its variable grows: rows that lie far along it tend to have high values of that variable.",
 	})
 	all := layer{points: variables.project(0, 1)}
 	all.labelOutermost(variables.Label, ink, most)

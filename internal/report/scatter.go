@@ -49,10 +49,10 @@ func (l layer) groupOf(i int) int {
 // labelOutermost asks for labels on all of a few points, or else on at most some
 // of those furthest from the origin.
 func (l *layer) labelOutermost(label func(int) string, color string, some int) {
-	const few, tries = 100, 1000
+	const tries = 1000
 	l.label, l.labelColor, l.mostLabels = label, color, some
-	if len(l.points) <= few {
-		l.mostLabels = few
+	if len(l.points) <= fewLabels {
+		l.mostLabels = fewLabels
 	}
 	l.labelled = greatest(len(l.points), tries, func(i int) float64 { return math.Hypot(l.points[i].x, l.points[i].y) })
 }
@@ -123,7 +123,9 @@ func (s scatter) section() Section {
 			c.points(f, l, indices(len(l.points)))
 		}
 	}
-	c.labels(f, s.layers)
+	if !c.labels(f, s.layers) {
+		s.note += " Not all are labelled."
+	}
 	if crowded {
 		s.note += " Darker spots hold more points."
 	}
@@ -236,57 +238,4 @@ func (c *canvas) arrows(f frame, l layer) {
 		}
 		c.polyline([]point{origin, tip, barb(0.4), tip, barb(-0.4)}, l.labelColor, 1.3)
 	}
-}
-
-// labels draws as many of the wanted labels as find a free place.
-func (c *canvas) labels(f frame, layers []layer) {
-	const sparse = 400 // points in all; among more, labels must cover some
-	free := labeller{area: f.box}
-	total := 0
-	for _, l := range layers {
-		total += len(l.points)
-	}
-	reach := 12.0
-	for _, l := range layers {
-		for _, p := range l.points {
-			switch p = f.at(p); {
-			case !p.finite():
-			case l.arrows:
-				free.marks = append(free.marks, trail(f.at(point{}), p)...)
-			case total <= sparse:
-				free.marks, reach = append(free.marks, around(p, 4, 4)), 48
-			}
-		}
-	}
-
-	var texts canvas // above all lines and marks
-	for _, l := range slices.Backward(layers) {
-		if l.arrows {
-			reach = 60
-		}
-		var named []int
-		for _, i := range l.labelled {
-			if len(named) == l.mostLabels {
-				break
-			}
-			p, text := f.at(l.points[i]), l.label(i)
-			if !p.finite() || hits(around(p, 2, 2), free.taken) {
-				continue
-			}
-			w := roomFor(text, labelRoom)
-			at, ok := free.place(p, w, reach)
-			if !ok {
-				continue
-			}
-			named, free.marks = append(named, i), append(free.marks, around(p, 4, 4))
-			if at.leader != nil {
-				c.line(at.leader[0], at.leader[1], grey)
-			}
-			texts.text(at.center(), text, style{anchor: middle, color: l.labelColor, room: w, halo: true})
-		}
-		if len(l.points) >= crowd {
-			c.points(f, l, named) // the density may have drawn a neighbour instead
-		}
-	}
-	c.printf("%s", texts.String())
 }
