@@ -288,8 +288,6 @@ func rowDotsAVX512F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsa
 //go:noescape
 func rowDotsAVX512F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
 
-const mixTwinOnly = false
-
 func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -316,8 +314,6 @@ func mixAVX512F64(n, k int, least float64, x, panel, u unsafe.Pointer)
 
 //go:noescape
 func mixAVX512F32(n, k int, least float64, x, panel, u unsafe.Pointer)
-
-const quotientsTwinOnly = false
 
 func quotientsAsm(which variant, n, k int, a, u, panel, p unsafe.Pointer) {
 	switch which {
@@ -346,8 +342,6 @@ func quotientsAVX512F64(n, k int, a, u, panel, p unsafe.Pointer)
 //go:noescape
 func quotientsAVX512F32(n, k int, a, u, panel, p unsafe.Pointer)
 
-const newtonTwinOnly = false
-
 func newtonAsm(which variant, n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64 {
 	switch which {
 	case avx2F64:
@@ -374,8 +368,6 @@ func newtonAVX512F64(n, k int, keep, floor float64, a, u, panel, terms, x unsafe
 
 //go:noescape
 func newtonAVX512F32(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64
-
-const divergenceTwinOnly = false
 
 func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
 	switch which {
@@ -512,8 +504,6 @@ func packAVX512F64(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ld
 //go:noescape
 func packAVX512F32(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
 
-const sweepTwinOnly = false
-
 func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
 	switch which {
 	case avx2F64:
@@ -540,8 +530,6 @@ func sweepAVX512F64(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
 
 //go:noescape
 func sweepAVX512F32(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
-
-const rescaleTwinOnly = false
 
 func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
 	switch which {
@@ -570,8 +558,6 @@ func rescaleAVX512F64(n int, floor float64, num, den, x unsafe.Pointer)
 //go:noescape
 func rescaleAVX512F32(n int, floor float64, num, den, x unsafe.Pointer)
 
-const extrapolateTwinOnly = false
-
 func extrapolateAsm(which variant, n int, beta, keep float64, next, last, ahead unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -598,8 +584,6 @@ func extrapolateAVX512F64(n int, beta, keep float64, next, last, ahead unsafe.Po
 
 //go:noescape
 func extrapolateAVX512F32(n int, beta, keep float64, next, last, ahead unsafe.Pointer)
-
-const collectTwinOnly = false
 
 func collectAsm(which variant, m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {

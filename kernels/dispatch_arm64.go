@@ -138,41 +138,73 @@ func rowDotsNEONF64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe
 //go:noescape
 func rowDotsNEONF32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
 
-const mixTwinOnly = true
-
 func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		mixNEONF64(n, k, least, x, panel, u)
+	case neonF32:
+		mixNEONF32(n, k, least, x, panel, u)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const quotientsTwinOnly = true
+//go:noescape
+func mixNEONF64(n, k int, least float64, x, panel, u unsafe.Pointer)
+
+//go:noescape
+func mixNEONF32(n, k int, least float64, x, panel, u unsafe.Pointer)
 
 func quotientsAsm(which variant, n, k int, a, u, panel, p unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		quotientsNEONF64(n, k, a, u, panel, p)
+	case neonF32:
+		quotientsNEONF32(n, k, a, u, panel, p)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const newtonTwinOnly = true
+//go:noescape
+func quotientsNEONF64(n, k int, a, u, panel, p unsafe.Pointer)
+
+//go:noescape
+func quotientsNEONF32(n, k int, a, u, panel, p unsafe.Pointer)
 
 func newtonAsm(which variant, n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64 {
 	switch which {
+	case neonF64:
+		return newtonNEONF64(n, k, keep, floor, a, u, panel, terms, x)
+	case neonF32:
+		return newtonNEONF32(n, k, keep, floor, a, u, panel, terms, x)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const divergenceTwinOnly = true
+//go:noescape
+func newtonNEONF64(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64
+
+//go:noescape
+func newtonNEONF32(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64
 
 func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
 	switch which {
+	case neonF64:
+		return divergenceNEONF64(n, a, u, table)
+	case neonF32:
+		return divergenceNEONF32(n, a, u, table)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
+
+//go:noescape
+func divergenceNEONF64(n int, a, u, table unsafe.Pointer) float64
+
+//go:noescape
+func divergenceNEONF32(n int, a, u, table unsafe.Pointer) float64
 
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
@@ -242,41 +274,73 @@ func packNEONF64(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd 
 //go:noescape
 func packNEONF32(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
 
-const sweepTwinOnly = true
-
 func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
 	switch which {
+	case neonF64:
+		return sweepNEONF64(k, gram, shift, inverse, b, x)
+	case neonF32:
+		return sweepNEONF32(k, gram, shift, inverse, b, x)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const rescaleTwinOnly = true
+//go:noescape
+func sweepNEONF64(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepNEONF32(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
 
 func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		rescaleNEONF64(n, floor, num, den, x)
+	case neonF32:
+		rescaleNEONF32(n, floor, num, den, x)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const extrapolateTwinOnly = true
+//go:noescape
+func rescaleNEONF64(n int, floor float64, num, den, x unsafe.Pointer)
+
+//go:noescape
+func rescaleNEONF32(n int, floor float64, num, den, x unsafe.Pointer)
 
 func extrapolateAsm(which variant, n int, beta, keep float64, next, last, ahead unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		extrapolateNEONF64(n, beta, keep, next, last, ahead)
+	case neonF32:
+		extrapolateNEONF32(n, beta, keep, next, last, ahead)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const collectTwinOnly = true
+//go:noescape
+func extrapolateNEONF64(n int, beta, keep float64, next, last, ahead unsafe.Pointer)
+
+//go:noescape
+func extrapolateNEONF32(n int, beta, keep float64, next, last, ahead unsafe.Pointer)
 
 func collectAsm(which variant, m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {
+	case neonF64:
+		collectNEONF64(m, indices, n, src, lds, dst, ldd)
+	case neonF32:
+		collectNEONF32(m, indices, n, src, lds, dst, ldd)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
+
+//go:noescape
+func collectNEONF64(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func collectNEONF32(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
 
 func dotAsm(which variant, n int, x, y unsafe.Pointer) float64 {
 	switch which {

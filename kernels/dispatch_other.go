@@ -108,16 +108,12 @@ func rowDotsAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda in
 	}
 }
 
-const mixTwinOnly = true
-
 func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const quotientsTwinOnly = true
 
 func quotientsAsm(which variant, n, k int, a, u, panel, p unsafe.Pointer) {
 	switch which {
@@ -126,16 +122,12 @@ func quotientsAsm(which variant, n, k int, a, u, panel, p unsafe.Pointer) {
 	}
 }
 
-const newtonTwinOnly = true
-
 func newtonAsm(which variant, n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64 {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const divergenceTwinOnly = true
 
 func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
 	switch which {
@@ -172,16 +164,12 @@ func packAsm(which variant, m, n int, src unsafe.Pointer, lds int, dst unsafe.Po
 	}
 }
 
-const sweepTwinOnly = true
-
 func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const rescaleTwinOnly = true
 
 func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
 	switch which {
@@ -190,16 +178,12 @@ func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer)
 	}
 }
 
-const extrapolateTwinOnly = true
-
 func extrapolateAsm(which variant, n int, beta, keep float64, next, last, ahead unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const collectTwinOnly = true
 
 func collectAsm(which variant, m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {

@@ -20,7 +20,7 @@ func checkPanel[T Float](n, k int, panel []T) {
 // Mix sets u to least plus the rows of panel, weighted by x.
 func Mix[T Float](least T, x, panel, u []T) {
 	checkPanel(len(u), len(x), panel)
-	if active == Portable || mixTwinOnly {
+	if active == Portable {
 		mixGo(least, x, panel, u)
 		return
 	}
@@ -40,7 +40,7 @@ func mixGo[T Float](least T, x, panel, u []T) {
 func Quotients[T Float](a, u, panel, p []T) {
 	checkPanel(len(u), len(p), panel)
 	_ = a[len(u)-1]
-	if active == Portable || quotientsTwinOnly {
+	if active == Portable {
 		quotientsGo(a, u, panel, p)
 		return
 	}
@@ -71,7 +71,7 @@ func quotientsGo[T Float](a, u, panel, p []T) {
 func Newton[T Float](keep, floor T, a, u, panel, terms, x []T) float64 {
 	checkPanel(len(u), len(x), panel)
 	_, _ = a[len(u)-1], terms[3*len(x)-1]
-	if active == Portable || newtonTwinOnly {
+	if active == Portable {
 		return newtonGo(keep, floor, a, u, panel, terms, x)
 	}
 	return newtonAsm(variantOf[T](), len(u), len(x), float64(keep), float64(floor), ptr(a), ptr(u), ptr(panel), ptr(terms), ptr(x))
@@ -102,7 +102,7 @@ func newtonGo[T Float](keep, floor T, a, u, panel, terms, x []T) float64 {
 // Divergence returns the sum of a log(a/u), for a >= 0 and u > 0.
 func Divergence[T Float](a, u []T) float64 {
 	checkPanel(len(u), 1, a)
-	if active == Portable || divergenceTwinOnly {
+	if active == Portable {
 		return divergenceGo(a, u)
 	}
 	table := unsafe.Pointer(&logTable64)

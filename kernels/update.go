@@ -19,7 +19,7 @@ func Sweep[T Float](gram, shift, inverse, b, x []T) float64 {
 		return 0
 	}
 	_, _, _, _ = gram[k*k-1], shift[k-1], b[k*width-1], x[k*width-1]
-	if active == Portable || sweepTwinOnly {
+	if active == Portable {
 		return sweepGo(width, gram, shift, inverse, b, x)
 	}
 	return sweepAsm(variantOf[T](), k, ptr(gram), ptr(shift), ptr(inverse), ptr(b), ptr(x))
@@ -58,7 +58,7 @@ func atLeast[T Float](floor, v T) T {
 // element. Where that is undefined, as in 0/0, it gives floor.
 func Rescale[T Float](floor T, num, den, x []T) {
 	num, den = num[:len(x):len(num)], den[:len(x):len(den)]
-	if active == Portable || rescaleTwinOnly {
+	if active == Portable {
 		rescaleGo(floor, num, den, x)
 		return
 	}
@@ -75,7 +75,7 @@ func rescaleGo[T Float](floor T, num, den, x []T) {
 // by element, and then last to next.
 func Extrapolate[T Float](beta, keep T, next, last, ahead []T) {
 	last, ahead = last[:len(next):len(last)], ahead[:len(next):len(ahead)]
-	if active == Portable || extrapolateTwinOnly {
+	if active == Portable {
 		extrapolateGo(beta, keep, next, last, ahead)
 		return
 	}
@@ -102,7 +102,7 @@ func Collect[T Float](indices []int32, n int, src []T, lds int, dst []T, ldd int
 		panic("kernels: bad dimensions to collect")
 	}
 	_ = dst[(n-1)*ldd+m-1]
-	if active == Portable || collectTwinOnly {
+	if active == Portable {
 		collectGo(indices, n, src, lds, dst, ldd)
 		return
 	}

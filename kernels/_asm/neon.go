@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/parser"
+	"slices"
 	"strings"
 )
 
@@ -168,6 +169,14 @@ func (a *neon) clone(r gpr) gpr {
 	return c
 }
 
+// row returns a new register that points to the row of a matrix whose 32-bit index is at m.
+func (a *neon) row(base, stride gpr, m addr) gpr {
+	r := a.general()
+	a.emit("MOVWU", m, r)
+	a.emit("MADD", stride, base, r, r)
+	return r
+}
+
 func (a *neon) slot(name string) string {
 	offset, ok := a.slots[name]
 	if !ok {
@@ -268,11 +277,12 @@ func (a *neon) forWidths(n gpr, most int, body func(neonSpan)) {
 // sweep walks n elements of the arrays at ptrs: unroll vectors at a time, then
 // one, then single elements. It consumes n and advances ptrs.
 func (a *neon) sweep(n gpr, unroll int, ptrs []gpr, body func(neonSpan)) {
-	lengths := []int{unroll * a.lanes(), a.lanes(), 1}
-	if unroll == 1 {
-		lengths = lengths[1:]
-	}
-	for _, length := range lengths {
+	a.walk(n, []int{unroll * a.lanes(), a.lanes(), 1}, ptrs, body)
+}
+
+// walk is sweep in spans of the given lengths, which descend.
+func (a *neon) walk(n gpr, lengths []int, ptrs []gpr, body func(neonSpan)) {
+	for _, length := range slices.Compact(lengths) {
 		a.countDown(n, length, func() {
 			body(a.span(length))
 			a.advance(lit(length*a.elem), ptrs...)

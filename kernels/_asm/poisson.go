@@ -8,10 +8,10 @@ import (
 // poissonFamily serves the Kullback-Leibler loss. Every n is whole vectors, and
 // every k is positive.
 var poissonFamily = family{"poisson", []kernel{
-	{name: "mix", signature: "(n, k int, least float64, x, panel, u unsafe.Pointer)", amd64: mix},
-	{name: "quotients", signature: "(n, k int, a, u, panel, p unsafe.Pointer)", amd64: quotients},
-	{name: "newton", signature: "(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64", amd64: newton},
-	{name: "divergence", signature: "(n int, a, u, table unsafe.Pointer) float64", amd64: divergence},
+	{name: "mix", signature: "(n, k int, least float64, x, panel, u unsafe.Pointer)", amd64: mix, arm64: mixNEON},
+	{name: "quotients", signature: "(n, k int, a, u, panel, p unsafe.Pointer)", amd64: quotients, arm64: quotientsNEON},
+	{name: "newton", signature: "(n, k int, keep, floor float64, a, u, panel, terms, x unsafe.Pointer) float64", amd64: newton, arm64: newtonNEON},
+	{name: "divergence", signature: "(n int, a, u, table unsafe.Pointer) float64", amd64: divergence, arm64: divergenceNEON},
 }}
 
 // wholeVectors walks rows of size bytes, unroll vectors at a time while they

@@ -32,12 +32,7 @@ func (r neonRows) entries(unroll int, base, stride gpr, body func(u int, v vreg,
 	for _, group := range []int{unroll, 1} {
 		r.countDown(count, group, func() {
 			for u := range group {
-				r.scope(func() {
-					row := r.general()
-					r.emit("MOVWU", index.at(4*u), row)
-					r.emit("MADD", stride, base, row, row)
-					body(u, r.first(value.at(r.elem*u)), row.at(0))
-				})
+				r.scope(func() { body(u, r.first(value.at(r.elem*u)), r.row(base, stride, index.at(4*u)).at(0)) })
 			}
 			r.advance(lit(4*group), index)
 			r.advance(lit(r.elem*group), value)

@@ -10,10 +10,10 @@ const sweepVectors = 4
 
 // updateFamily serves non-negative least squares.
 var updateFamily = family{"update", []kernel{
-	{name: "sweep", signature: "(k int, gram, shift, inverse, b, x unsafe.Pointer) float64", amd64: sweep},
-	{name: "rescale", signature: "(n int, floor float64, num, den, x unsafe.Pointer)", amd64: rescale},
-	{name: "extrapolate", signature: "(n int, beta, keep float64, next, last, ahead unsafe.Pointer)", amd64: extrapolate},
-	{name: "collect", signature: "(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: collect},
+	{name: "sweep", signature: "(k int, gram, shift, inverse, b, x unsafe.Pointer) float64", amd64: sweep, arm64: sweepNEON},
+	{name: "rescale", signature: "(n int, floor float64, num, den, x unsafe.Pointer)", amd64: rescale, arm64: rescaleNEON},
+	{name: "extrapolate", signature: "(n int, beta, keep float64, next, last, ahead unsafe.Pointer)", amd64: extrapolate, arm64: extrapolateNEON},
+	{name: "collect", signature: "(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: collect, arm64: collectNEON},
 }}
 
 // div sets z to x/y.

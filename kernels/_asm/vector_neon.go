@@ -11,11 +11,7 @@ func (a *neon) sweepPair(body func(s neonSpan, x, y addr, i int)) {
 func dotNEON(a *neon) {
 	acc := a.zeros(4)
 	a.sweepPair(func(s neonSpan, x, y addr, i int) { a.fma(s.load(x, i), s.load(y, i), acc[i]) })
-	a.add(acc[1], acc[0], acc[0])
-	a.add(acc[3], acc[2], acc[2])
-	a.add(acc[2], acc[0], acc[0])
-	a.total(acc[0])
-	a.result(acc[0])
+	a.result(a.totalOf(acc))
 }
 
 func axpyNEON(a *neon) {
