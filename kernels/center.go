@@ -35,7 +35,7 @@ func momentsGo[T Float](m, n int, x []T, ldx int, shift, sum, abs, squares []T) 
 
 // stripRows returns how many rows of n elements the assembly walks down at once.
 // Long rows are each a stream, and prefetchers follow only a few.
-func stripRows[T Float](n int) int { return max(4, 4096/(n*sizeOf[T]())) }
+func stripRows[T Float](n int) int { return max(8, 4096/(n*sizeOf[T]())) }
 
 // CenterCols sets Y[i, j] to (X[i, j] - shift[j]) scale[j] + rest[j], for row-major
 // m x n matrices. Y may be X itself.

@@ -2,6 +2,7 @@ package pca
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -10,8 +11,10 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/moments"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -28,8 +31,9 @@ type centered interface {
 	mat.Matrix
 	// eps is the precision of the data.
 	eps() float64
-	// keepGram says that several solves will follow.
-	keepGram()
+	// gramShares returns the Gram matrix of the shorter side over its trace, whose
+	// eigenvalues are the shares of variance, or nil if it is costly to form.
+	gramShares(ctx context.Context, workers int) (mat.Matrix, error)
 	// noise returns for each axis the standard deviation that rounding alone gives it.
 	noise(m *Model) []float64
 }
@@ -55,6 +59,14 @@ func (m *Model) columns(n int) columns {
 		c.gain[j] = 1 / scale
 	}
 	return c
+}
+
+func (c columns) centers() bool {
+	return slices.ContainsFunc(c.center, func(v float64) bool { return v != 0 })
+}
+
+func (c columns) scales() bool {
+	return slices.ContainsFunc(c.gain, func(v float64) bool { return v != 1 })
 }
 
 // center measures the columns of x, records them in m, and returns x centred.
@@ -106,6 +118,9 @@ func newOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c columns, sp
 	if stored.Sparse != nil {
 		return newSparseOp(p, stored, c, spread)
 	}
+	if !c.centers() && !c.scales() {
+		return stored.Op(), nil
+	}
 	return newDenseOp(stored, c), nil
 }
 
@@ -117,10 +132,41 @@ func (s *source[T]) T() mat.Matrix { return mat.Transpose{Matrix: s} }
 
 func (s *source[T]) eps() float64 { return operand.Eps[T]() }
 
-func (s *source[T]) keepGram() {
-	if d, ok := s.op.(*denseOp[T]); ok {
-		d.keepGram = true
+func (s *source[T]) gramShares(ctx context.Context, workers int) (mat.Matrix, error) {
+	const maxOrder = 2048
+	rows, cols := s.Dims()
+	n := min(rows, cols)
+	op, ok := s.op.(operand.Grammer[T])
+	if squared := s.norm * s.norm; !ok || n > maxOrder || squared < 1e-20 || squared > 1e30 {
+		return nil, nil // beyond those norms a float32 would not hold the squares
 	}
+	p := par.New(workers)
+	defer p.Close()
+	known := withGram[T]{s.op, blas.NewDense[T](n, n, nil)}
+	if err := op.Gram(ctx, p, rows < cols, known.gram); err != nil {
+		return nil, err
+	}
+	s.op = known
+	shares := orth.Convert[float64](known.gram)
+	kernels.Scale(1/(s.norm*s.norm), shares.Data, shares.Data)
+	return shares, nil
+}
+
+// withGram is an operator whose Gram matrix, of the shorter side as the solver
+// takes it, has been formed already.
+type withGram[T kernels.Float] struct {
+	operand.Op[T]
+	gram blas.Dense[T]
+}
+
+func (w withGram[T]) Gram(_ context.Context, _ *par.Pool, _ blas.Transpose, dst blas.Dense[T]) error {
+	orth.Copy(dst, w.gram)
+	return nil
+}
+
+func (w withGram[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) bool {
+	blas.Gemm(p, blas.NoTrans, blas.NoTrans, 1, w.gram, x, 0, dst)
+	return true
 }
 
 // noise counts the solver's error, and that of the data itself: entries near a

@@ -12,15 +12,16 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-var (
+const (
 	// panelBytes is the size of a centred panel, which is multiplied while it is
 	// still in the second-level cache.
 	panelBytes = 256 << 10
 	// panelRun is the most elements of one stored row in a panel of a plain product.
 	panelRun = 1024
-	// smallGram is the largest order at which each task sums a Gram matrix of its own.
+	// smallGram is the largest order at which each task sums a Gram matrix of its
+	// own, from panels of at least gramTerms terms. Above it the workers share one,
+	// and slabs of slabTerms.
 	smallGram = 1024
-	// gramTerms is the fewest terms in a panel that is added to a Gram matrix.
 	gramTerms = 256
 	slabTerms = 1024
 )
@@ -37,8 +38,6 @@ type denseOp[T kernels.Float] struct {
 	shift, gain, rest []T
 
 	panels, images []scratch[T] // for each worker
-	keepGram       bool
-	gram           blas.Dense[T] // of the shorter side, if it is kept
 }
 
 func newDenseOp[T kernels.Float](stored operand.Matrix[T], c columns) *denseOp[T] {
@@ -168,10 +167,6 @@ func (d *denseOp[T]) MulGram(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]
 }
 
 func (d *denseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error {
-	if d.gram.Rows == dst.Rows {
-		orth.Copy(dst, d.gram)
-		return nil
-	}
 	d.prepare(p)
 	t = d.gramSide(t)
 	rows, terms := d.size(t)
@@ -193,8 +188,5 @@ func (d *denseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, ds
 		return err
 	}
 	blas.Syrk(p, blas.Full, blas.NoTrans, 1, blas.Dense[T]{Rows: rows}, 1, dst) // adds nothing, and mirrors
-	if d.keepGram {
-		d.gram = orth.Convert[T](dst)
-	}
 	return nil
 }

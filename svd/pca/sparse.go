@@ -37,7 +37,7 @@ func newSparseOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c colum
 	var err error
 	if full != nil {
 		stored, err = centerFull(p, stored, c, full)
-	} else if slices.ContainsFunc(c.gain, func(g float64) bool { return g != 1 }) {
+	} else if c.scales() {
 		stored.Sparse, err = scaled(p, stored, c.gain)
 	}
 	if err != nil || !slices.ContainsFunc(mean.Data, func(mu T) bool { return mu != 0 }) {
