@@ -140,15 +140,15 @@ func (w *work[T]) mapEntries(totals []float64, rowTotal float64, log1p bool) err
 	if err != nil {
 		return err
 	}
-	w.eachRange(func(lo, hi, _ int) {
-		var logs logTable[T]
+	logs := make([]logTable[T], w.pool.Workers())
+	w.eachRange(func(lo, hi, worker int) {
 		for i := lo; i < hi; i++ {
 			factor := 1.0
 			if totals != nil && totals[i] > 0 {
 				factor = rowTotal / totals[i]
 			}
 			if x, y := row(from, i), row(to, i); log1p {
-				logs.apply(factor, x, y)
+				logs[worker].apply(T(factor), x, y)
 			} else {
 				kernels.Scale(T(factor), x, y)
 			}
@@ -157,28 +157,24 @@ func (w *work[T]) mapEntries(totals []float64, rowTotal float64, log1p bool) err
 	return nil
 }
 
-// A logTable remembers log(1 + factor n) for small whole n, which most counts are.
-type logTable[T kernels.Float] struct {
-	factor float64
-	logs   [256]T // zero until computed
-}
+// A logTable remembers recent values of log(1 + x), under a hash of x. Counts take
+// few values, even when scaled, and a look-up is ten times as fast as a logarithm.
+// The zero table is right as it is, since log(1 + 0) is 0.
+type logTable[T kernels.Float] [1 << logBits]struct{ x, log T }
+
+const logBits = 11
 
 // apply sets y to log(1 + factor x).
-func (t *logTable[T]) apply(factor float64, x, y []T) {
-	if factor != t.factor {
-		*t = logTable[T]{factor: factor}
-	}
+func (t *logTable[T]) apply(factor T, x, y []T) {
+	const golden = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio
 	y = y[:len(x)]
 	for j, v := range x {
-		n := uint8(int32(v))
-		if T(n) != v {
-			y[j] = T(math.Log1p(factor * float64(v)))
-			continue
+		v *= factor
+		known := &t[math.Float64bits(float64(v))*golden>>(64-logBits)]
+		if known.x != v {
+			known.x, known.log = v, T(math.Log1p(float64(v)))
 		}
-		if t.logs[n] == 0 && n != 0 {
-			t.logs[n] = T(math.Log1p(factor * float64(v)))
-		}
-		y[j] = t.logs[n]
+		y[j] = known.log
 	}
 }
 

@@ -18,6 +18,8 @@ const (
 	panelBytes = 256 << 10
 	// panelRun is the most elements of one stored row in a panel of a plain product.
 	panelRun = 1024
+	// narrow is the most elements in the rows of a panel that is not padded.
+	narrow = 32
 	// smallGram is the largest order at which each task sums a Gram matrix of its
 	// own, from panels of at least gramTerms terms. Above it the workers share one,
 	// and slabs of slabTerms.
@@ -36,16 +38,24 @@ type denseOp[T kernels.Float] struct {
 	// An entry becomes (x - shift) gain + rest, where rest makes up for the rounding
 	// of the centre to T.
 	shift, gain, rest []T
+	// fold is how many narrow rows are centred as one long row, to fill the
+	// vectors. The three lists are repeated that often.
+	fold int
 
 	panels, images []scratch[T] // for each worker
 }
 
 func newDenseOp[T kernels.Float](stored operand.Matrix[T], c columns) *denseOp[T] {
-	n := len(c.center)
-	d := &denseOp[T]{Matrix: stored, shift: mem.Make[T](n), gain: mem.Make[T](n), rest: mem.Make[T](n)}
-	for j, center := range c.center {
-		d.shift[j], d.gain[j] = T(center), T(c.gain[j])
-		d.rest[j] = T((float64(d.shift[j]) - center) * c.gain[j])
+	d, vars := &denseOp[T]{Matrix: stored, fold: 1}, len(c.center)
+	if !stored.Transposed && stored.Dense.Stride == vars && vars <= narrow {
+		d.fold = 16 // whole vectors on every tier
+	}
+	n := d.fold * vars
+	d.shift, d.gain, d.rest = mem.Make[T](n), mem.Make[T](n), mem.Make[T](n)
+	for j := range n {
+		center, gain := c.center[j%vars], c.gain[j%vars]
+		d.shift[j], d.gain[j] = T(center), T(gain)
+		d.rest[j] = T((float64(d.shift[j]) - center) * gain)
 	}
 	return d
 }
@@ -83,13 +93,13 @@ func (d *denseOp[T]) panel(p *par.Pool, room *scratch[T], t blas.Transpose, i0, 
 		i0, i1, lo, hi = lo, hi, i0, i1
 	}
 	stride := hi - lo
-	if stride > 32 {
+	if stride > narrow {
 		stride = mem.Padded[T](stride) | mem.Padded[T](1) // an odd number of lines spreads over the cache's sets
 	}
 	x, y := d.Dense.Slice(i0, i1, lo, hi), room.get(i1-i0, hi-lo, stride)
 	p.Range(x.Rows, max(8, taskEntries/x.Cols), func(first, end, _ int) {
 		if !d.Transposed {
-			kernels.CenterCols(end-first, x.Cols, x.Data[first*x.Stride:], x.Stride, d.shift[lo:], d.gain[lo:], d.rest[lo:], y.Data[first*y.Stride:], y.Stride)
+			d.centerCols(y.RowRange(first, end), x.RowRange(first, end), lo)
 			return
 		}
 		for i := first; i < end; i++ {
@@ -97,6 +107,16 @@ func (d *denseOp[T]) panel(p *par.Pool, room *scratch[T], t blas.Transpose, i0, 
 		}
 	})
 	return y
+}
+
+// centerCols sets y to x centred, where x is the variables from first on.
+func (d *denseOp[T]) centerCols(y, x blas.Dense[T], first int) {
+	if d.fold > 1 && x.Cols == x.Stride {
+		folds, n := x.Rows/d.fold, d.fold*x.Cols
+		kernels.CenterCols(folds, n, x.Data, n, d.shift, d.gain, d.rest, y.Data, n)
+		x, y = x.RowRange(folds*d.fold, x.Rows), y.RowRange(folds*d.fold, y.Rows)
+	}
+	kernels.CenterCols(x.Rows, x.Cols, x.Data, x.Stride, d.shift[first:], d.gain[first:], d.rest[first:], y.Data, y.Stride)
 }
 
 func panelEntries[T kernels.Float]() int { return panelBytes / int(unsafe.Sizeof(T(0))) }

@@ -20,8 +20,10 @@ func TestProducts(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	p := par.New(3)
 	defer p.Close()
-	for _, size := range [][2]int{{3, 5}, {3001, 37}, {21, 9001}, {310, 270}} {
-		for name, x := range testkit.Storages(mixed(rng, size[0], size[1])) {
+	for _, size := range [][2]int{{3, 5}, {5003, 27}, {21, 9001}, {310, 270}} {
+		a := mixed(rng, size[0], size[1])
+		checkProducts[float64](t, p, rng, "contiguous", a)
+		for name, x := range testkit.Storages(a) {
 			if operand.Is32(x) {
 				checkProducts[float32](t, p, rng, name, x)
 			} else {
