@@ -25,7 +25,7 @@ import (
 // Version is the version that Write writes, and the newest that Read reads.
 const Version = 1
 
-// Any, given as a size, accepts whatever size the file has.
+// Any is a size that accepts whatever size the file has.
 const Any = -1
 
 // ErrDamaged is wrapped by the error for a model file that is cut short, altered

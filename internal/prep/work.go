@@ -61,7 +61,7 @@ func (w *work[T]) eachRange(f func(lo, hi, worker int)) {
 // require returns an error for the first entry that is not finite, at least low,
 // or missing where that is allowed.
 func (w *work[T]) require(low T, want string) error {
-	ok := func(v T) bool { return v >= low && float64(v) <= math.MaxFloat64 || w.missing && v != v }
+	ok := func(v T) bool { return v >= low && float64(v) <= math.MaxFloat64 || w.missing && math.IsNaN(float64(v)) }
 	var failed atomic.Bool
 	w.eachRange(func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
@@ -93,7 +93,7 @@ func (w *work[T]) rowTotals(wanted bool) ([]float64, error) {
 		for i := lo; i < hi; i++ {
 			sum, seen := 0.0, cols
 			for _, v := range row(w.Matrix, i) {
-				if v == v {
+				if !math.IsNaN(float64(v)) {
 					sum += float64(v)
 				} else {
 					seen--

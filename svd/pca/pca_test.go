@@ -101,7 +101,7 @@ func checkDefinition(t rapid.TB, name string, x mat.Matrix, m *Model, opts Optio
 	top, norm := values[0], floats.Norm(values, 2)
 	for i := range k {
 		if norm > 0 {
-			shares[i] = math.Pow(values[i]/norm, 2)
+			shares[i] = (values[i] / norm) * (values[i] / norm)
 		}
 		values[i] /= math.Sqrt(float64(max(1, rows-1)))
 	}
