@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/par"
@@ -36,6 +40,9 @@ func matchColumns(m *matfile.Matrix, want int, names []string, absentIsZero bool
 	}
 
 	from, absent, extra, err := placesOf(names, have)
+	if absent != nil && !absentIsZero { // ids that differ in case may well be distinct
+		from, absent, extra, err = placesOf(names, respelled(have, extra, absent))
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -87,6 +94,31 @@ func placesOf(want, have []string) (from []int, absent, extra []string, err erro
 		}
 	}
 	return from, absent, extra, nil
+}
+
+// respelled returns names with each extra one replaced by the absent one that differs
+// from it only in letter case or Unicode form, if there is just one such pair.
+func respelled(names, extra, absent []string) []string {
+	fold := cases.Fold()
+	group := func(list []string) map[string][]string {
+		groups := map[string][]string{}
+		for _, name := range list {
+			key := fold.String(norm.NFD.String(name))
+			groups[key] = append(groups[key], name)
+		}
+		return groups
+	}
+	wanted, spelling := group(absent), map[string]string{}
+	for key, found := range group(extra) {
+		if len(found) == 1 && len(wanted[key]) == 1 {
+			spelling[found[0]] = wanted[key][0]
+		}
+	}
+	names = slices.Clone(names)
+	for j, name := range names {
+		names[j] = cmp.Or(spelling[name], name)
+	}
+	return names
 }
 
 // quoteSome lists the first few names.
