@@ -45,7 +45,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		t.Separator = text[0]
 		return nil
 	})
-	flags.Func("decimal", "a table's decimal mark: `point|comma` (default: detected)", func(text string) error {
+	flags.Func("decimal", "a table's decimal `MARK`: point or comma (default: detected)", func(text string) error {
 		if t.Decimal = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[strings.ToLower(text)]; t.Decimal == 0 {
 			return errors.New("choose from point, comma")
 		}
