@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -38,13 +39,14 @@ func (p *progress) set(done, total int) {
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(os.Stderr),
-			progressbar.OptionSetDescription(p.title),
+			progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionSetPredictTime(false),
-			progressbar.OptionSetRenderBlankState(true),
 			progressbar.OptionSetSpinnerChangeInterval(0),
 			progressbar.OptionThrottle(100*time.Millisecond),
 			progressbar.OptionClearOnFinish())
 	}
+	// The clock shows life while a solver has nothing converged yet.
+	p.bar.Describe(fmt.Sprintf("%s, %.0f s", p.title, time.Since(p.start).Seconds()))
 	_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop
 }
 

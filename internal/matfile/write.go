@@ -40,7 +40,7 @@ func WriteCSV(w io.Writer, m *Matrix) error {
 // would otherwise run it as a formula.
 func SpreadsheetSafe(text string) string {
 	trimmed := strings.TrimLeft(text, " \t\r\n")
-	if trimmed == "" || !strings.Contains("=+-@", trimmed[:1]) {
+	if trimmed == "" || strings.IndexByte("=+-@", trimmed[0]) < 0 {
 		return text
 	}
 	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789eE") == "" {

@@ -110,13 +110,39 @@ func (s separator) numbers(values []float64, text []byte, at int, mark byte, cou
 			x, end = decimal.Float(text, at, mark)
 		}
 		if end == at || text[end] != byte(s) && text[end] != '\n' {
-			break
+			if x, end = s.wrapped(text, at, mark); end == at {
+				break
+			}
 		}
 		values[n] = x
 		n++
 		at, last = s.skip(text, end)
 	}
 	return n, at, last
+}
+
+// wrapped is decimal.Float for a whole field, which may be padded or quoted.
+func (s separator) wrapped(text []byte, at int, mark byte) (x float64, end int) {
+	start := at
+	for s.pads(text[start]) {
+		start++
+	}
+	quoted := text[start] == '"'
+	if quoted {
+		start++
+	}
+	if x, end = decimal.Float(text, start, mark); end == start || quoted && text[end] != '"' {
+		return 0, at
+	}
+	if quoted {
+		end++
+	}
+	for ; !s.ends(text[end]); end++ {
+		if !s.pads(text[end]) {
+			return 0, at
+		}
+	}
+	return x, end
 }
 
 func (l *layout) add(p *part, r role, field []byte) error {
@@ -141,7 +167,7 @@ func (l *layout) add(p *part, r role, field []byte) error {
 }
 
 func (l *layout) widthError(b chunk.Block, start int) error {
-	fields, _, err := l.sep.record(nil, b.Text, start)
+	fields, _, err := l.sep.record(b.Text, start)
 	if err != nil {
 		return fmt.Errorf("line %d: %w", b.LineAt(start), err)
 	}

@@ -58,7 +58,7 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 			return nil, fmt.Errorf("line %d: %w", lineAt(top.at), err)
 		}
 		body = body[1:]
-		_, at, _ = s.sep.record(nil, h.text, at)
+		_, at, _ = s.sep.record(h.text, at)
 	} else {
 		l.notef("no header")
 	}

@@ -101,31 +101,32 @@ func parseNumber(field []byte, mark byte) float64 {
 	return math.NaN()
 }
 
-// ungroup appends text without the marks between its groups of digits. It leaves
-// them in unless the groups are thousands, or Indian lakhs and crores.
+// ungroup copies text to dst without the marks between its groups of digits. It
+// leaves them in unless the groups are thousands, or Indian lakhs and crores.
 func ungroup(dst, text []byte, mark byte) []byte {
 	first, at := decimal.Uint(text, 0)
 	if first == 0 || at > 3 {
-		return append(dst, text...)
+		return append(dst[:0], text...)
 	}
 	for _, gap := range []string{",", ".", " ", "'", "\u2019", "\u00a0", "\u202f", "\u2009"} {
 		if gap[0] == mark {
 			continue
 		}
-		digits, rest, size := append(dst, text[:at]...), text[at:], 0
+		dst = append(dst[:0], text[:at]...)
+		rest, size := text[at:], 0
 		for bytes.HasPrefix(rest, []byte(gap)) && (size == 0 || size == 3 || size == 2 && gap == ",") {
 			rest = rest[len(gap):]
 			_, size = decimal.Uint(rest, 0)
-			digits, rest = append(digits, rest[:size]...), rest[size:]
+			dst, rest = append(dst, rest[:size]...), rest[size:]
 			if size == 0 {
 				break
 			}
 		}
 		if size == 3 {
-			return append(digits, rest...)
+			return append(dst, rest...)
 		}
 	}
-	return append(dst, text...)
+	return append(dst[:0], text...)
 }
 
 // A notation is how a table writes numbers.

@@ -87,7 +87,7 @@ func split(text []byte, at int, sep separator) *sample {
 	s := &sample{sep: sep}
 	weights := map[int]int{}
 	for cells := 0; at < len(text) && (len(s.records) < minRecords || cells < maxCells); {
-		fields, next, err := sep.record(nil, text, at)
+		fields, next, err := sep.record(text, at)
 		if err != nil {
 			break
 		}

@@ -81,8 +81,8 @@ func closingQuote(text []byte, open int) int {
 	}
 }
 
-// record appends the fields of the record at text[at].
-func (s separator) record(fields [][]byte, text []byte, at int) (_ [][]byte, next int, err error) {
+// record returns the fields of the record at text[at].
+func (s separator) record(text []byte, at int) (fields [][]byte, next int, err error) {
 	for last := false; !last; {
 		var field []byte
 		if field, at, last, err = s.field(text, at); err != nil {

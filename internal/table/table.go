@@ -66,7 +66,7 @@ func Read(r io.Reader, size int64, opts Options) (*Table, error) {
 		if err := mem.Check(fmt.Sprintf("a table of about %d x %d", rows, t.Cols), 0.75*8*float64(rows)*float64(t.Cols)); err != nil && t.Rows > rows/100 {
 			return err
 		}
-		t.addLabels(p.labels)
+		t.addLabels(p.labels, rows)
 		t.Rows, t.Missing = t.Rows+len(p.starts), t.Missing+p.missing
 		t.Values, err = mem.Append(t.Values, p.values, rows*t.Cols)
 		return err
@@ -91,10 +91,13 @@ func Read(r io.Reader, size int64, opts Options) (*Table, error) {
 }
 
 // addLabels copies the labels of some rows into one string, which they share.
-func (t *Table) addLabels(labels [][]byte) {
+func (t *Table) addLabels(labels [][]byte, expected int) {
 	all := string(bytes.Join(labels, nil))
 	for i, text := range labels {
 		f := &t.Fields[i%len(t.Fields)]
+		if len(f.Values) == cap(f.Values) {
+			f.Values = slices.Grow(f.Values, max(1, min(expected, 16*t.Rows)-len(f.Values)))
+		}
 		f.Values, all = append(f.Values, all[:len(text)]), all[len(text):]
 	}
 }
@@ -191,7 +194,7 @@ func Records(text []byte, sep byte) ([][]string, error) {
 	b := chunk.Block{Text: append(slices.Clip(text), '\n'), Line: 1}
 	var records [][]string
 	for at := 0; at < len(b.Text); {
-		fields, next, err := separator(sep).record(nil, b.Text, at)
+		fields, next, err := separator(sep).record(b.Text, at)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", b.LineAt(at), err)
 		}
