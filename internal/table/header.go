@@ -186,7 +186,9 @@ func (f finder) numbersAreNames(r record, body []record) (bool, error) {
 	switch {
 	case years && labelled, counts && rounder && n > 2 && (pandas || labelled):
 		return true, nil
-	case years, counts && rounder && n > 2, pandas && (rounder && n > 1 || n > 2 && !rising(next)),
+	case years, counts && rounder && n > 2,
+		pandas && n > 2 && !slices.Contains(next[:min(1, len(next))], float64(n)), // unless the count goes on
+		pandas && n == 2 && slices.ContainsFunc(next, func(x float64) bool { return fractional(x) || x > 9 }),
 		rises && n > 2 && labelled && always(func(row []float64) bool { return len(row) == 0 || 10*slices.Max(row) < run[0] }),
 		rises && n >= 10 && always(func(row []float64) bool { return !rising(row) }),
 		rounder && n >= 10 && rising(slices.Sorted(slices.Values(run))):

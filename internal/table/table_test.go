@@ -117,6 +117,8 @@ var refused = []struct{ text, want string }{
 	{"x;y\n1,5;2,5\n3;4.5\n", "line 3, column 2"},
 	{"x,y\n1.5,2,3\n3,4,5\n", "--skip"},
 	{"0,1,2\n5,3,8\n", "--header"},
+	{"0,1,2\n5,6,8\n", "--header"},
+	{"0,1\n3454,3224\n", "--header"},
 	{"sample,400,410.5,420\na,0.1,0.5,0.2\nb,0.3,0.1,0.4\n", "--header"},
 	{"n,x\nZ\xfcrich,1\n", "line 2, column 1 (\"n\"): the text is not UTF-8"},
 	{"x\x00,\x00y\x00", "utf-16le"},
