@@ -2,11 +2,14 @@ package bench
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/nmf"
 	"github.com/lowrank-go/lowrank/svd"
+	"github.com/lowrank-go/lowrank/svd/pca"
 )
 
 // A Task is a solver at its default settings.
@@ -25,6 +28,9 @@ func Tasks() []Task {
 	return []Task{
 		svdTask("svd", svd.Auto),
 		svdTask("randomized", svd.Randomized),
+		{"pca", "residual", solvePCA},
+		nmfTask("nmf", nmf.Frobenius),
+		nmfTask("kl", nmf.KullbackLeibler),
 	}
 }
 
@@ -34,13 +40,32 @@ func svdTask(name string, method svd.Method) Task {
 		if res == nil {
 			return 0, err
 		}
-		return relative(res.Residuals, res.Values), err
+		return relative(res.Residuals, res.Values[0]), err
 	}}
 }
 
-func relative(residuals, values []float64) float64 {
-	if values[0] == 0 {
+func solvePCA(ctx context.Context, x mat.Matrix, k, workers int) (float64, error) {
+	model, err := pca.Fit(ctx, x, k, pca.Options{Workers: workers})
+	if model == nil {
+		return 0, err
+	}
+	rows, _ := x.Dims()
+	return relative(model.Residuals, model.StdDev[0]*math.Sqrt(float64(rows-1))), err
+}
+
+func nmfTask(name string, loss nmf.Loss) Task {
+	return Task{name, "relative-error", func(ctx context.Context, a mat.Matrix, k, workers int) (float64, error) {
+		fit, err := nmf.Factorize(ctx, a, k, nmf.Options{Loss: loss, Workers: workers})
+		if fit == nil {
+			return 0, err
+		}
+		return fit.RelativeError, err
+	}}
+}
+
+func relative(residuals []float64, largest float64) float64 {
+	if largest == 0 {
 		return 0
 	}
-	return slices.Max(residuals) / values[0]
+	return slices.Max(residuals) / largest
 }

@@ -64,6 +64,12 @@ func (o Options) tripletBudget(s float64) float64 {
 	return margin * max(bound, o.floor())
 }
 
+// centringBudget returns the budget for the constant part of a column of scores. A
+// solver holds the means in float64, whose rounding is in proportion to their offset.
+func (o Options) centringBudget(s, offset float64) float64 {
+	return max(o.tripletBudget(s), margin*operand.Eps[float64]()/2*offset)
+}
+
 func (o Options) orthogonalityBudget() float64 { return margin * max(o.Orthogonality, o.floor()) }
 
 // objectiveBudget returns the budget for an NMF whose optimum is at most best.

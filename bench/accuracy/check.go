@@ -42,7 +42,7 @@ func CheckPCA(solve func(x mat.Matrix, k int, scale bool) (PCA, error), opts Opt
 		if p.small() {
 			x = prepared(x, p.standardize)
 		}
-		return measurePCA(x, p.values, f, opts), nil
+		return measurePCA(x, p.values, p.offset*math.Sqrt(float64(p.a.NNZ())), f, opts), nil
 	})
 }
 
@@ -69,6 +69,7 @@ type problem struct {
 	a       *sparse.CSR[float64]
 	k       int
 	values  []float64 // the first singular values, k or more
+	offset  float64   // what was added to every entry, to test centring
 	planted NMF       // the best known factors
 
 	bad         bool         // the solver must refuse it

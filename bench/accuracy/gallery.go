@@ -95,8 +95,8 @@ var pcaGallery = sync.OnceValue(func() []problem {
 	r := newSource()
 	g := r.gaussian(500, 10)
 	gallery := []problem{
-		{name: "offset of 1e9", a: tabulate(500, 10, func(i, j int) float64 { return g.At(i, j) + 1e9 }), k: 5, float64Only: true},
-		{name: "offset of 1e3", a: tabulate(500, 10, func(i, j int) float64 { return float64(float32(g.At(i, j) + 1e3)) }), k: 5},
+		{name: "offset of 1e9", a: tabulate(500, 10, func(i, j int) float64 { return g.At(i, j) + 1e9 }), k: 5, offset: 1e9, float64Only: true},
+		{name: "offset of 1e3", a: tabulate(500, 10, func(i, j int) float64 { return float64(float32(g.At(i, j) + 1e3)) }), k: 5, offset: 1e3},
 		{name: "constant", a: constant(50, 6, 0.1), k: 3},
 		{name: "constant and tiny columns, scaled", k: 5, standardize: true, a: tabulate(500, 5, func(i, j int) float64 {
 			return [...]float64{0.1, 1e-20 * g.At(i, j), g.At(i, j)}[min(j, 2)]

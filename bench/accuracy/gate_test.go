@@ -8,12 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/bench/accuracy"
 	"github.com/lowrank-go/lowrank/bench/workload"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/nmf"
 	"github.com/lowrank-go/lowrank/svd"
+	"github.com/lowrank-go/lowrank/svd/pca"
 )
 
 func TestGate(t *testing.T) {
@@ -95,6 +98,32 @@ func TestDegradedSVDTripsTheGate(t *testing.T) {
 		{"NaN accepted", "bad NaN, sparse", func(mat.Matrix, int) (accuracy.SVD, error) { return accuracy.SVD{}, nil }, []string{"refusal"}},
 	} {
 		t.Run(c.name, func(t *testing.T) { wantFailures(t, accuracy.CheckSVD(c.solve, only(c.problem)), c.metrics...) })
+	}
+}
+
+func TestDegradedPCATripsTheGate(t *testing.T) {
+	solver := func(opts pca.Options, sdFactor float64) func(mat.Matrix, int, bool) (accuracy.PCA, error) {
+		return func(x mat.Matrix, k int, _ bool) (accuracy.PCA, error) {
+			model := must(pca.Fit(t.Context(), x, k, opts))
+			floats.Scale(sdFactor, model.StdDev)
+			return accuracy.PCA{Scores: model.Scores, Rotation: model.Rotation, StdDev: model.StdDev}, nil
+		}
+	}
+	wantFailures(t, accuracy.CheckPCA(solver(pca.Options{}, 1), only("iris, dense")))
+	wantFailures(t, accuracy.CheckPCA(solver(pca.Options{}, math.Sqrt(149.0/150)), only("iris, dense")), "residual", "value")
+	wantFailures(t, accuracy.CheckPCA(solver(pca.Options{}, 1), only("USArrests, scaled, dense")), "residual", "value")
+	wantFailures(t, accuracy.CheckPCA(solver(pca.Options{NoCenter: true}, 1), only("large tied values, sparse")), "centring", "residual")
+}
+
+func TestDegradedNMFTripsTheGate(t *testing.T) {
+	early := func(a mat.Matrix, k int) (accuracy.NMF, error) {
+		fit, _ := nmf.Factorize(t.Context(), a, k, nmf.Options{Method: nmf.Multiplicative, Start: nmf.Random, MaxIter: 2})
+		return accuracy.NMF{W: fit.W, H: fit.H}, nil
+	}
+	for _, kl := range []bool{false, true} {
+		opts := only("planted counts, sparse")
+		opts.KullbackLeibler = kl
+		wantFailures(t, accuracy.CheckNMF(early, opts), "objective")
 	}
 }
 

@@ -136,8 +136,9 @@ func centre(x *mat.Dense) {
 }
 
 // measurePCA judges a PCA of x, which is scaled as the solver was told to and may
-// be centred. Want holds the singular values of the centred matrix.
-func measurePCA(x mat.Matrix, want []float64, f PCA, opts Options) Report {
+// be centred. Want holds the singular values of the centred matrix, and offset is
+// the norm of the matrix that centring takes off.
+func measurePCA(x mat.Matrix, want []float64, offset float64, f PCA, opts Options) Report {
 	rows, _ := x.Dims()
 	values := floats.ScaleTo(make([]float64, len(f.StdDev)), math.Sqrt(float64(rows-1)), f.StdDev)
 	if err := (SVD{f.Scores, f.Rotation, values}).check(x); err != nil {
@@ -156,11 +157,13 @@ func measurePCA(x mat.Matrix, want []float64, f PCA, opts Options) Report {
 	xv, xts := products(x, unit, centred, v)
 	centre(xv)
 	return append(r, worst("residual", len(s), func(j int) (float64, float64) {
-		residual := distance(xv, scores, j, 1)
+		residual := distance(xv, centred, j, 1)
 		if want[j] > opts.floor()*want[0] { // a null axis has no left vector
 			residual = max(residual, distance(xts, v, j, s[j]*s[j])/s[j])
 		}
 		return residual, opts.tripletBudget(s[j])
+	}), worst("centring", len(s), func(j int) (float64, float64) {
+		return distance(scores, centred, j, 1), opts.centringBudget(s[j], offset/unit)
 	}))
 }
 

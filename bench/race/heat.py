@@ -47,6 +47,7 @@ class Heat:
         self.out = inputs.scratch / "answer"
         self.k = row.number("k")
         self.best = math.inf  # the seconds of the fastest peer so far
+        self.latest = 0.0  # the seconds of the latest attempt
         self.peers = rows.peers(row, (0, 0) if self.a is None else self.a.shape, sp.issparse(self.a))
         self.judge = self.checker()
 
@@ -82,12 +83,13 @@ class Heat:
             self.out.mkdir()
         limit = self.rules.limit
         if who.name != "lowrank":  # a peer that far behind cannot be the fastest
-            limit = min(limit, self.best + min(2 * self.best, 4) + 1)
+            limit = min(limit, 1.3 * self.best + min(1.7 * self.best, 2) + 1)
         request = [who.name, self.row.task, self.path, self.k, f"{setting:g}", self.out, int(keep)]
         return self.rules.worker(who.language).run(request, limit)
 
     def attempt(self, who: Contestant, setting: float) -> Entry:
         seconds, versions = self.run(who, setting, keep=True)
+        self.latest = seconds
         with np.errstate(all="ignore"):
             verdict = self.judge(self.out)
         if verdict.ok:
@@ -108,7 +110,8 @@ class Heat:
         while not (entry := self.attempt(who, enough)).seconds:
             if enough >= MOST_ITERATIONS:
                 return entry
-            too_few, enough = enough, 2 * enough
+            # Near the best time, steps shrink, so that no peer is cut off where it could have won.
+            too_few, enough = enough, math.ceil(enough * (2 if self.latest < self.best / 2 else 1.3))
         while enough - too_few > max(1, enough // 32):
             middle = (too_few + enough) // 2
             if (trial := self.attempt(who, middle)).seconds:

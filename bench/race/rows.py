@@ -121,9 +121,9 @@ def svd_peers(row: Row, shape: tuple[int, int], sparse: bool) -> list[Contestant
 
     found = [
         Contestant("PROPACK", "python", tolerances(1, 1e-2, 1e-4, 0)),
-        Contestant("RSpectra", "R", tolerances(1e3, 100, 10, 1, 1e-2)),
+        Contestant("RSpectra", "R", tolerances(1e4, 1e3, 100, 10, 1, 1e-2)),
         Contestant("irlba", "R", tolerances(10, 1, 1e-2)),
-        Contestant("ARPACK", "python", tolerances(1e3, 100, 10, 1, 1e-2)),
+        Contestant("ARPACK", "python", tolerances(1e4, 1e3, 100, 10, 1, 1e-2)),
     ]
     if sparse and k <= 50:
         found.insert(0, found.pop(1))

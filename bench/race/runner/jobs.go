@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
@@ -15,7 +16,9 @@ import (
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/kernels"
+	"github.com/lowrank-go/lowrank/nmf"
 	"github.com/lowrank-go/lowrank/svd"
+	"github.com/lowrank-go/lowrank/svd/pca"
 )
 
 type request struct {
@@ -53,6 +56,12 @@ func (s *server) prepare(r request) (job, error) {
 		return r.svdJob(a, svd.Auto), nil
 	case "fast":
 		return r.svdJob(a, svd.Randomized), nil
+	case "pca":
+		return r.pcaJob(a), nil
+	case "nmf", "nmf-default":
+		return r.nmfJob(a, nmf.Frobenius), nil
+	case "kl", "kl-default":
+		return r.nmfJob(a, nmf.KullbackLeibler), nil
 	case "gemm", "gemm-t":
 		if operand.Is32(a) {
 			return productJob[float32](r, a)
@@ -73,6 +82,28 @@ func (r request) svdJob(a mat.Matrix, method svd.Method) job {
 			res.U.Apply(func(_, j int, u float64) float64 { return u * res.Values[j] }, res.U)
 			return r.write(res.U, res.V)
 		}, err
+	}
+}
+
+func (r request) pcaJob(x mat.Matrix) job {
+	return func() (func() error, error) {
+		model, err := pca.Fit(context.Background(), x, r.k, pca.Options{})
+		return func() error { return r.write(model.Scores, model.Rotation) }, err
+	}
+}
+
+// nmfJob runs just as many iterations as the setting says, or at zero the default.
+func (r request) nmfJob(a mat.Matrix, loss nmf.Loss) job {
+	opts := nmf.Options{Loss: loss}
+	if r.setting > 0 {
+		opts.MaxIter, opts.Tol = r.setting, math.SmallestNonzeroFloat64
+	}
+	return func() (func() error, error) {
+		fit, err := nmf.Factorize(context.Background(), a, r.k, opts)
+		if r.setting > 0 && errors.Is(err, nmf.ErrNotConverged) {
+			err = nil
+		}
+		return func() error { return r.write(fit.W, fit.H.T()) }, err
 	}
 }
 
