@@ -44,11 +44,18 @@ class Heat:
         """settings holds the goal and the peers' settings where they are known, and gains the rest."""
         self.row, self.inputs, self.rules, self.settings = row, inputs, rules, settings
         self.path, self.a = inputs.prepare(row)
+        if self.a is not None:  # what is known holds for one matrix, not for any file of its name
+            total = float(f"{self.a.sum():.6g}")
+            if settings.get("sum", total) != total:
+                settings.clear()
+            settings["sum"] = total
         self.out = inputs.scratch / "answer"
         self.k = row.number("k")
         self.best = math.inf  # the seconds of the fastest peer so far
         self.latest = 0.0  # the seconds of the latest attempt
         self.peers = rows.peers(row, (0, 0) if self.a is None else self.a.shape, sp.issparse(self.a))
+        if "peers" in row.options:
+            self.peers = [peer for peer in self.peers if peer.name in row.options["peers"].split(",")]
         self.judge = self.checker()
 
     def checker(self) -> Callable[[Path], check.Verdict]:

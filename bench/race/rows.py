@@ -28,6 +28,7 @@ OPTIONS = {
     "bits": "32 to work in float32",
     "transposed": "1 to factor the transpose in place",
     "threads": "the number of threads (default: all)",
+    "peers": "comma-separated names of the only peers to enter",
     "words": "the vocabulary of wordvec (default 30000)",
     "pairs": "comma-separated files of word pairs and their similarity, to score wordvec",
     "scaled": "NAME:FACTOR:N enters an unpackaged peer, as FACTOR times N iterations of scikit-learn",
