@@ -40,18 +40,18 @@ generate:
 	go generate ./...
 
 bench:
-	go test ./bench -run '^$$' -bench '$(BENCH)' -benchmem -count $(COUNT) -timeout 0
+	go test ./bench -run '^$$' -bench '$(value BENCH)' -benchmem -count $(COUNT) -timeout 0
 
 # Fails if NEW, by default the work tree, is significantly slower than OLD.
 bench-compare:
-	BENCHSTAT='$(BENCHSTAT)' bench/compare.sh '$(BENCH)' '$(OLD)' '$(NEW)'
+	BENCHSTAT='$(BENCHSTAT)' bench/compare.sh '$(value BENCH)' '$(OLD)' '$(NEW)'
 
 # ARGS go to bench/race/race.py; ARGS=--help lists them.
 race-peers: | $(PEERS)
-	$(PEERS)/bin/python bench/race/race.py $(ARGS)
+	$(PEERS)/bin/python bench/race/race.py $(value ARGS)
 
 sweep: | $(PEERS)
-	$(PEERS)/bin/python bench/race/race.py --sweep $(ARGS)
+	$(PEERS)/bin/python bench/race/race.py --sweep $(value ARGS)
 
 dist:
 	rm -rf dist
