@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/blas/blas32"
@@ -80,4 +81,23 @@ func BenchmarkSparseRows(b *testing.B) {
 	x, y, flops := filled[float64](cols, width).Data, filled[float64](rows, width).Data, 2*width*len(values)
 	onEachTier(b, "op=gather", timeFlops(flops, func() { kernels.Gather(indptr, indices, values, width, x, width, y, width) }))
 	onEachTier(b, "op=scatter", timeFlops(flops, func() { kernels.Scatter(indptr, indices, values, width, y, width, x, width) }))
+}
+
+// BenchmarkSweep runs the update kernel of NMF by squared error.
+func BenchmarkSweep(b *testing.B) {
+	benchmarkSweep[float64](b)
+	benchmarkSweep[float32](b)
+}
+
+func benchmarkSweep[T kernels.Float](b *testing.B) {
+	const k = 32
+	onEachTier(b, fmt.Sprintf("k=%d/type=%T", k, T(0)), func(b *testing.B) {
+		width := kernels.SweepWidth[T]()
+		gram, target, x := slices.Repeat([]T{0.01}, k*k), filled[T](k, width).Data, make([]T, k*width)
+		for j := range k {
+			gram[j*k+j] = 1
+		}
+		shift, inverse := make([]T, k), slices.Repeat([]T{1}, k)
+		timeFlops(2*k*k*width, func() { kernels.Sweep(gram, shift, inverse, target, x) })(b)
+	})
 }

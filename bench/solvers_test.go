@@ -3,6 +3,7 @@ package bench_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +15,9 @@ import (
 	"github.com/lowrank-go/lowrank/bench"
 	"github.com/lowrank-go/lowrank/bench/workload"
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/nmf"
 	"github.com/lowrank-go/lowrank/svd"
+	"github.com/lowrank-go/lowrank/svd/pca"
 )
 
 // A solve is a task on a workload. Gonum factors it too, in full, if it is small.
@@ -113,4 +116,62 @@ func BenchmarkManySmall(b *testing.B) {
 			}
 		})
 	})
+}
+
+// BenchmarkNMFOptions times 20 iterations of each way to fit.
+func BenchmarkNMFOptions(b *testing.B) {
+	const rows, cols, k = 1000, 4000, 10
+	a := workload.Counts(rows, cols)
+	for _, c := range []struct {
+		name string
+		opts nmf.Options
+	}{
+		{"none", nmf.Options{}},
+		{"penalties", nmf.Options{L1H: 0.1, L2: 0.01}},
+		{"mask", nmf.Options{Missing: nmf.Missing{Mask: workload.Text(rows, cols)}}},
+		{"unstored", nmf.Options{Missing: nmf.Missing{Unstored: true}}},
+		{"mu", nmf.Options{Method: nmf.Multiplicative}},
+		{"kl", nmf.Options{Loss: nmf.KullbackLeibler}},
+		{"kl-mu", nmf.Options{Loss: nmf.KullbackLeibler, Method: nmf.Multiplicative}},
+	} {
+		c.opts.MaxIter, c.opts.Tol = 20, math.SmallestNonzeroFloat64
+		b.Run(fmt.Sprintf("option=%s/size=%dx%d/k=%d/backend=%s", c.name, rows, cols, k, blas.Backend().Name), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				fit, err := nmf.Factorize(b.Context(), a, k, c.opts)
+				if fit == nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(fit.RelativeError, "relative-error")
+			}
+		})
+	}
+}
+
+// BenchmarkProject times one new row, and a batch, through each fitted model.
+func BenchmarkProject(b *testing.B) {
+	const cols, k = 4000, 20
+	a := workload.Text(2000, cols)
+	res, errSVD := svd.Truncated(b.Context(), a, k, svd.Options{})
+	model, errPCA := pca.Fit(b.Context(), a, k, pca.Options{})
+	fit, errNMF := nmf.Factorize(b.Context(), a, k, nmf.Options{})
+	if err := errors.Join(errSVD, errPCA, errNMF); err != nil {
+		b.Fatal(err)
+	}
+	run := func(task string, project func(mat.Matrix) (*mat.Dense, error)) {
+		for _, rows := range []int{1, 2000} {
+			x := workload.Text(rows, cols)
+			b.Run(fmt.Sprintf("task=%s/size=%dx%d/k=%d/backend=%s", task, rows, cols, k, blas.Backend().Name), func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					if _, err := project(x); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+	run("svd", res.Project)
+	run("pca", model.Project)
+	run("nmf", func(x mat.Matrix) (*mat.Dense, error) { return fit.Project(b.Context(), x, nmf.ProjectOptions{}) })
 }
