@@ -165,12 +165,24 @@ func check(t rapid.TB, p *par.Pool, a matrix, k, exp int) {
 	}
 	testkit.Near(t, got.Data, want.Data, tol*norm)
 
-	var oracle mat.EigenSym
-	if n <= 200 && oracle.Factorize(mat.NewSymDense(n, a.Data), false) {
-		all := oracle.Values(nil)
-		slices.Reverse(all)
-		testkit.Near(t, values, all[:k], 2*tol*norm)
+	if n > 200 || norm == 0 {
+		return
 	}
+	// gonum can panic on a tiny diagonal block, which the shift rules out.
+	shifted := symmetric(n, func(i, j int) float64 { return a.Data[i*n+j] / norm })
+	for i := range n {
+		shifted.Data[i*n+i] += 2
+	}
+	var oracle mat.EigenSym
+	if !oracle.Factorize(mat.NewSymDense(n, shifted.Data), false) {
+		t.Fatal("gonum did not converge")
+	}
+	all := oracle.Values(nil)
+	slices.Reverse(all)
+	for j := range k {
+		all[j] = (all[j] - 2) * norm
+	}
+	testkit.Near(t, values, all[:k], 3*tol*norm)
 }
 
 // eachReduction runs f as it is, and with every matrix reduced by way of a band.
