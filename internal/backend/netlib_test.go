@@ -3,6 +3,7 @@
 package backend_test
 
 import (
+	"errors"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/lowrank-go/lowrank/bench/workload"
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/backend"
+	"github.com/lowrank-go/lowrank/nmf"
 	"github.com/lowrank-go/lowrank/svd"
 	"github.com/lowrank-go/lowrank/svd/pca"
 )
@@ -96,6 +98,25 @@ func TestSolversReachIt(t *testing.T) {
 					t.Errorf("OpenBLAS did %d multiply-adds and %d eigenproblems, want at least %d and 1", got, s.eigenproblems.Load(), least)
 				}
 			})
+		}
+	}
+}
+
+// NMF starts from an SVD, so only the growth with the iterations shows that its
+// own products arrive: A H' and W'A in each.
+func TestNMFReachesIt(t *testing.T) {
+	const m, n, k = 400, 300, 8
+	data, s := workload.Images(m, n), spyOn(t)
+	for _, a := range []mat.Matrix{data, workload.Float32(data)} {
+		work := func(iterations int) int64 {
+			_, err := nmf.Factorize(t.Context(), a, k, nmf.Options{MaxIter: iterations})
+			if !errors.Is(err, nmf.ErrNotConverged) {
+				t.Fatalf("after %d iterations: got %v, want a run cut short", iterations, err)
+			}
+			return s.multiplyAdds.Swap(0)
+		}
+		if got, least := work(5)-work(2), int64(3*2*m*n*k); got < least {
+			t.Errorf("%T: OpenBLAS did %d multiply-adds in three iterations, want at least %d", a, got, least)
 		}
 	}
 }
