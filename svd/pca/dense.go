@@ -43,6 +43,7 @@ type denseOp[T kernels.Float] struct {
 	fold int
 
 	panels, images []scratch[T] // for each worker
+	sum            scratch[T]
 }
 
 func newDenseOp[T kernels.Float](stored operand.Matrix[T], c columns) *denseOp[T] {
@@ -153,7 +154,7 @@ func (d *denseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) er
 		p.Range(rows, down, func(i0, i1, worker int) { add(dst, 0, i0, i1, 0, terms, worker) })
 		return nil
 	}
-	sum := blas.NewDense[T](rows, dst.Cols, nil)
+	sum := d.sum.get(rows, dst.Cols, dst.Cols)
 	par.Sum(p, sum.Data, terms, grain(across, dst.Cols), func(acc []T, lo, hi, worker int) {
 		add(blas.NewDense(rows, dst.Cols, acc), 1, 0, rows, lo, hi, worker)
 	})

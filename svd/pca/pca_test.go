@@ -175,6 +175,20 @@ func TestEveryMethodAndWorkerCount(t *testing.T) {
 	}
 }
 
+func TestTallSparseDataTakesOnePass(t *testing.T) {
+	for name, x := range testkit.Storages(mixed(rand.New(rand.NewPCG(9, 10)), 2000, 40)) {
+		if name != "sparse64" && name != "sparse32" {
+			continue
+		}
+		for _, opts := range []Options{{}, {Scale: true}} {
+			m := mustFit(t, x, 5, opts)
+			if checkDefinition(t, name, x, m, opts); m.Iterations != 1 {
+				t.Errorf("%s: %d iterations", name, m.Iterations)
+			}
+		}
+	}
+}
+
 func TestReconstruct(t *testing.T) {
 	x := mixed(rand.New(rand.NewPCG(3, 4)), 40, 8)
 	for i := range 8 {

@@ -43,7 +43,12 @@ func newSparseOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c colum
 	if err != nil || !slices.ContainsFunc(mean.Data, func(mu T) bool { return mu != 0 }) {
 		return stored.Op(), err
 	}
-	return &sparseOp[T]{Op: stored.Op(), ones: blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean: mean}, nil
+	op := &sparseOp[T]{Op: stored.Op(), ones: blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean: mean}
+	if isTall(stored) {
+		op.Op = inPlace[T]{stored.Sparse}
+		return tallOp[T]{op, stored.Sparse}, nil
+	}
+	return op, nil
 }
 
 func eachRowRange[T kernels.Float](p *par.Pool, a *sparse.CSR[T], f func(lo, hi, worker int)) {
