@@ -15,7 +15,7 @@ import (
 // The file must never be written again: it stands for the models that users keep.
 // The figures are numpy's, for the same preparation of usarrests.csv.
 func TestSVDVersion1OpensWhole(t *testing.T) {
-	f, err := os.Open("../../testdata/svd_v1.npz")
+	f, err := os.Open("../../testdata/models/svd-v1.npz")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -68,7 +68,7 @@ func TestPublishedFigures(t *testing.T) {
 
 // The file must never be written again: it stands for the models that users keep.
 func TestVersion1OpensWhole(t *testing.T) {
-	f, err := os.Open("../../testdata/pca_v1.npz")
+	f, err := os.Open("../../testdata/models/pca-v1.npz")
 	if err != nil {
 		t.Fatal(err)
 	}
