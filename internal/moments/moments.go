@@ -49,7 +49,9 @@ func Of[T kernels.Float](p *par.Pool, m operand.Matrix[T], missing bool) (Column
 	sweep(p, m, func(j int, s sums) {
 		offset := s.sum / n
 		variance := s.squares/n - offset*offset
-		c.Mean[j], c.Spread[j] = s.shift+offset, math.Sqrt(variance)
+		c.Mean[j] = s.shift + offset
+		rounding := c.Mean[j] - s.shift - offset // matters if the spread is a few ulps
+		c.Spread[j] = math.Sqrt(variance + rounding*rounding)
 		if sound := variance >= tiny && variance <= math.MaxFloat64 && offset*offset <= 64*variance; !sound && s.abs != 0 {
 			c.Spread[j] = math.NaN()
 		}
@@ -136,6 +138,6 @@ func careful(x []float64, zeros int) (mean, spread float64) {
 	}
 	offset /= n
 	mean = first + offset
-	kernels.Center(offset, 1, 0, x, x)
+	kernels.Center(mean-first, 1, 0, x, x)
 	return mean / unit, math.Sqrt((kernels.Dot(x, x)+z*mean*mean)/n) / unit
 }

@@ -30,6 +30,20 @@ func TestLargeMean(t *testing.T) {
 	}
 }
 
+// The mean of such a column is no float64, and the shares must be those of the
+// matrix that its rounded mean leaves.
+func TestSpreadOfOneUlp(t *testing.T) {
+	g := gaussian(50, 3)
+	for _, size := range []float64{1, 0x1p-700} {
+		a := filled(50, 3, func(i, j int) float64 { return size * (1 + 0x1p-52*math.Round(g.At(i, j)+0.4)) })
+		for name, x := range testkit.Storages(a) {
+			if !operand.Is32(x) {
+				checkDefinition(t, name, x, mustFit(t, x, 3, Options{Scale: true}), Options{Scale: true})
+			}
+		}
+	}
+}
+
 func TestExtremeMagnitudes(t *testing.T) {
 	g := gaussian(60, 7)
 	for _, size := range []float64{1e-300, 1e-30, 1e30, 1e300} {
