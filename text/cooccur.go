@@ -116,6 +116,10 @@ func cooccur(ctx context.Context, docs Corpus, opts WindowOptions, budget, stret
 		if err := w.add(ctx, tokens); err != nil {
 			return nil, err
 		}
+		// The rows, the matrix made of them, and a stretch each take 8 bytes a pair or more.
+		if err := mem.Check(fmt.Sprintf("text: counting %d different pairs", w.nnz()), 24*float64(w.nnz())); err != nil {
+			return nil, err
+		}
 	}
 	counts, err := w.matrix()
 	if err != nil {

@@ -24,8 +24,8 @@ import (
 type Format string
 
 const (
-	// Auto goes by the file's extension. Failing that, it is JSON if the file starts
-	// like it, CSV if a field is named, and otherwise Lines.
+	// Auto goes by the file's extension. Failing that, it is JSON or CSV if the file
+	// starts like it, CSV if a field is named, and otherwise Lines.
 	Auto Format = ""
 	// Lines has a document on each line. Blank lines are empty documents, so that
 	// ids are line numbers.
@@ -137,14 +137,16 @@ func readDocuments(r io.Reader, name string, opts FileOptions, emit func(Documen
 
 var (
 	packedSuffix = regexp.MustCompile(`\.(gz|bz2|zst|zstd)$`)
-	jsonStart    = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"]*"\s*:`)
+	// Prose has spaces after its commas.
+	tableStart = regexp.MustCompile(`(?i)^(([\w"]*[,;\t|])+"?text"?[,;\t|\r\n]|"?text"?[,;\t|][\w"])`)
+	jsonStart  = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"]*"\s*:`)
 )
 
 func detectFormat(name string, head []byte, namesFields bool) Format {
 	switch ext := filepath.Ext(packedSuffix.ReplaceAllString(strings.ToLower(name), "")); {
 	case ext == ".jsonl" || ext == ".ndjson" || ext == ".json" || jsonStart.Match(head):
 		return JSON
-	case ext == ".csv" || ext == ".tsv" || namesFields:
+	case ext == ".csv" || ext == ".tsv" || namesFields || tableStart.Match(head):
 		return CSV
 	}
 	return Lines

@@ -2,7 +2,6 @@ package text
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -31,26 +30,30 @@ type header struct {
 
 // findHeader returns the first line of head that has the required names. Those
 // names tell the separator too, which the commas of prose would confuse.
+//
+// The lines above it must be titles, which are narrower. Otherwise a cell of the
+// body that happens to hold the word "text" would pass for a header.
 func findHeader(head []byte, separators string, f fields) (header, error) {
-	var widest []string
-	var lines lineSplitter
-	var alone *header // a line with just the name may be a title above the real header
+	var (
+		lines  lineSplitter
+		widths = map[rune]int{} // of the widest line above, by separator
+		first  []string         // the first line of several cells, for a message
+		alone  *header          // just the name: a header of one column, or a title
+	)
 	for line, offset, tried := 1, 0, 0; offset < len(head) && tried <= maxTitleLines; line++ {
 		length, text, _ := lines.split(head[offset:], true)
 		for _, separator := range separators {
 			names, _ := newCSV(bytes.NewReader(text), separator).Read()
-			if len(names) == 1 {
-				separator = noSeparator
+			h, width := header{line, offset, separator, names, f.columns(names)}, filledCells(names)
+			switch {
+			case slices.Contains(h.columns[:f.required], -1):
+			case len(names) > 1 && widths[separator] < max(2, width):
+				return h, nil
+			case len(names) == 1 && alone == nil && first == nil:
+				h.separator, alone = noSeparator, &h
 			}
-			if columns := f.columns(names); !slices.Contains(columns[:f.required], -1) {
-				h := header{line, offset, separator, names, columns}
-				if len(names) > 1 {
-					return h, nil
-				}
-				alone = cmp.Or(alone, &h)
-			}
-			if len(names) > len(widest) && len(widest) < 2 {
-				widest = names
+			if widths[separator] = max(widths[separator], width); width > 1 && first == nil {
+				first = names
 			}
 		}
 		if len(bytes.TrimSpace(text)) > 0 {
@@ -64,9 +67,17 @@ func findHeader(head []byte, separators string, f fields) (header, error) {
 	if alone != nil {
 		return *alone, nil
 	}
-	missing := f.names[slices.Index(f.columns(widest), -1)]
-	return header{}, fmt.Errorf("no column is called %q: name the right field, from %.40q, or read the file as lines",
-		missing, widest[:min(len(widest), 20)])
+	return header{}, f.missing(first)
+}
+
+// missing returns the error for a table whose header is not found.
+func (f fields) missing(likely []string) error {
+	slot := max(0, slices.Index(f.columns(likely), -1))
+	if likely == nil {
+		return fmt.Errorf("no column is called %q: name the right field, or read the file as %s", f.names[slot], Lines)
+	}
+	return fmt.Errorf("no column is called %q: name the right field, from %.40q, or read the file as %s",
+		f.names[slot], likely[:min(len(likely), 20)], Lines)
 }
 
 // columns returns the place of each slot's name in a header.
@@ -108,7 +119,7 @@ func readTable(r io.Reader, head []byte, format Format, f fields, emit func(Docu
 	}
 	values := make([]string, len(h.columns))
 	return readRows(r, h, func(line int, row []string) error {
-		if line == h.line || !slices.ContainsFunc(row, filled) && (len(h.names) > 1 || len(row) != 1) {
+		if line == h.line || filledCells(row) == 0 && (len(h.names) > 1 || len(row) != 1) {
 			return nil
 		}
 		if err := h.pick(values, row); err != nil {
@@ -118,11 +129,18 @@ func readTable(r io.Reader, head []byte, format Format, f fields, emit func(Docu
 	})
 }
 
-func filled(cell string) bool { return strings.TrimSpace(cell) != "" }
+func filledCells(row []string) (n int) {
+	for _, cell := range row {
+		if strings.TrimSpace(cell) != "" {
+			n++
+		}
+	}
+	return n
+}
 
 // pick copies the cells of the slots from row to values.
 func (h header) pick(values, row []string) error {
-	if len(row) <= slices.Max(h.columns) || slices.ContainsFunc(row[min(len(row), len(h.names)):], filled) {
+	if len(row) <= slices.Max(h.columns) || filledCells(row[min(len(row), len(h.names)):]) > 0 {
 		return fmt.Errorf("it has %d fields, but the header has %d: a text that holds %q or a line break must be in quotation marks",
 			len(row), len(h.names), h.separator)
 	}

@@ -129,8 +129,8 @@ func TestVectorizeRefuses(t *testing.T) {
 		docs Corpus
 		opts Options
 	}{
-		"has no words":                       {Strings(), Options{}},
-		"other than stop words":              {Strings("the", ""), Options{}},
+		"is empty":                           {Strings(), Options{}},
+		"only stop words":                    {Strings("the", ""), Options{}},
 		"is in 2 or more of the 2 documents": {two, Options{}},
 		"at most 0.1 of":                     {two, Options{Limits: Limits{MinDF: 1, MaxDF: 0.1}}},
 		"cannot be negative":                 {two, Options{Limits: Limits{MinDF: -1}}},

@@ -145,7 +145,7 @@ func (l *lexicon) choose(freq []frequency, documents int, lim Limits) (terms []s
 	}
 	switch {
 	case documents == 0:
-		return nil, nil, errors.New("text: the corpus has no words, other than stop words")
+		return nil, nil, errors.New("text: the corpus is empty, or has only stop words")
 	case len(kept) == 0:
 		return nil, nil, fmt.Errorf("text: none of the %d terms %s", len(freq), lim.describe(documents))
 	}

@@ -58,7 +58,7 @@ var fold = cases.Fold()
 func normalize(s string) string {
 	s = strings.Map(simplify, s)
 	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf && !isCommonHan(r) }) {
-		return strings.ToLower(s)
+		return s
 	}
 	// Normalising can uncover capitals and apostrophes, and folding can leave
 	// accents decomposed. It makes a Turkish İ an i with a second dot.
@@ -67,14 +67,21 @@ func normalize(s string) string {
 }
 
 // simplify drops the characters that vary between spellings of one word, and
-// makes spaces of the separators that annex 29 lets a word span.
+// makes spaces of the separators that annex 29 lets a word span. It also does all
+// that ASCII and most Chinese need, which spares them the Unicode tables.
 func simplify(r rune) rune {
 	switch {
-	case r == ':' || r == '\u200b' || r == utf8.RuneError:
+	case 'A' <= r && r <= 'Z':
+		return r - 'A' + 'a'
+	case r == ':':
 		return ' '
 	case isApostrophe(r):
 		return -1
-	case r >= utf8.RuneSelf && !isCommonHan(r) && unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+	case r < utf8.RuneSelf || isCommonHan(r):
+		return r
+	case r >= '\u200b' && strings.ContainsRune("，。、：；！？（）《》“”\u3000\u200b\ufffd", r):
+		return ' '
+	case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
 		return -1
 	}
 	return r

@@ -83,15 +83,15 @@ func Fit(ctx context.Context, docs text.Corpus, k int, opts Options) (*Model, er
 		Values: res.Values, Residuals: res.Residuals, Norm: res.Norm, Converged: res.Converged,
 	}
 	// Past the rank the vectors are arbitrary, and would give empty documents a place.
-	vectors := blas.View(res.V)
+	vectors, rank := blas.View(res.V), m.rank()
 	for i := range vectors.Rows {
 		if _, weights := a.Weights.Row(i); !slices.ContainsFunc(weights, func(w float64) bool { return w != 0 }) {
 			clear(vectors.Row(i))
 		}
-		clear(vectors.Row(i)[m.rank():])
+		clear(vectors.Row(i)[rank:])
 	}
 	for t := range v.Terms() {
-		clear(m.Terms.RawRowView(t)[m.rank():])
+		clear(m.Terms.RawRowView(t)[rank:])
 	}
 	m.init(a.IDs, res.V)
 	return m, err
@@ -102,7 +102,7 @@ func (m *Model) init(ids []string, vectors *mat.Dense) {
 	if blas.View(vectors).Stride != len(m.Values) {
 		vectors = mat.DenseCopyOf(vectors)
 	}
-	m.ids, m.vectors = ids, vectors.RawMatrix().Data[:len(ids)*len(m.Values)]
+	m.ids, m.vectors = ids, slices.Clip(vectors.RawMatrix().Data[:len(ids)*len(m.Values)])
 	index := func(names []string, vectors *mat.Dense) func() *nearest.Index {
 		return sync.OnceValue(func() *nearest.Index {
 			return nearest.Append(nearest.New(len(m.Values), m.Values, m.noise()), names, blas.View(vectors))
@@ -113,9 +113,9 @@ func (m *Model) init(ids []string, vectors *mat.Dense) {
 
 // rank returns the number of dimensions whose values are more than rounding error.
 func (m *Model) rank() int {
-	rank := len(m.Values)
-	for rank > 0 && m.Values[rank-1] <= 1e-12*m.Values[0] {
-		rank--
+	rank := 0
+	for rank < len(m.Values) && m.Values[rank] > 1e-12*m.Values[0] {
+		rank++
 	}
 	return rank
 }
