@@ -137,6 +137,7 @@ type textFlags struct {
 	solver solverFlags
 	out    outputFlags
 	save   saveFlag
+	report textReport
 	top    int
 }
 
@@ -149,6 +150,7 @@ func (f *textFlags) register(cmd *cobra.Command, things string, usualK int, tole
 	f.solver.register(cmd, tolerance)
 	f.out.register(cmd, outputs...)
 	f.save.register(cmd)
+	f.report.register(cmd)
 }
 
 // prepare checks the command line and the outputs, and returns the analyzer.
@@ -156,7 +158,7 @@ func (f *textFlags) prepare(cmd *cobra.Command, corpus string) (text.Analyzer, e
 	if cmd.Flags().Changed("rank") && f.k < 1 {
 		return text.Analyzer{}, fmt.Errorf("k is %d, but must be from 1 to the number of documents or of terms, whichever is less", f.k)
 	}
-	if err := f.out.check(f.terms.files(corpus), f.save.path); err != nil {
+	if err := f.out.check(f.terms.files(corpus), f.report.files(f.save.path)...); err != nil {
 		return text.Analyzer{}, err
 	}
 	return f.terms.analyzer(corpus, f.corpus.opts.Encoding)

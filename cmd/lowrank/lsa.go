@@ -53,7 +53,7 @@ func (c *lsaCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	opts := lsa.Options{Options: c.options(analyzer, c.weighting), Tol: c.solver.tol, Seed: c.solver.seed}
-	m, fitErr := lsa.Fit(cmd.Context(), c.corpus.open(args[0]), c.k, opts)
+	m, fitErr := lsa.Fit(cmd.Context(), c.report.watch(c.corpus.open(args[0])), c.k, opts)
 	if c.corpus.finish(); failed(fitErr) {
 		return fitErr
 	}
@@ -76,6 +76,9 @@ func (c *lsaCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := c.save.write(m.Save); err != nil {
+		return err
+	}
+	if err := c.report.lsa(c, m, clusters); err != nil {
 		return err
 	}
 	result := c.result(m, clusters)

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/fileio"
@@ -119,26 +120,28 @@ func residualFact(residuals []float64, first float64) report.Fact {
 	return fact("Largest residual", "%.1e, or %.1e of the first singular value", worst, worst/cmp.Or(first, 1))
 }
 
-// singularValues returns the facts and the figure of any truncated SVD.
-func singularValues(res *svd.Result) ([]report.Fact, report.Section) {
+// spectrumReport returns the facts and the figure of any truncated SVD. It needs
+// only the values, the residuals and the norm.
+func spectrumReport(res *svd.Result) report.Report {
 	spectrum := report.Spectrum{
 		Value: "Singular value", Index: "Dimension", Total: "the squared Frobenius norm",
 		Values: res.Values, Shares: res.Shares(), Residuals: res.Residuals,
 	}
-	return []report.Fact{
-		residualFact(res.Residuals, res.Values[0]),
-		fact("Relative error", "%.4f of the Frobenius norm is left out", res.FrobeniusError()/cmp.Or(res.Norm, 1)),
-	}, spectrum.Section()
+	return report.Report{
+		Settings: []report.Fact{fact("k", "%d", len(res.Values))},
+		Accuracy: []report.Fact{
+			residualFact(res.Residuals, res.Values[0]),
+			fact("Kept", "%.2f%% of %s", 100*floats.Sum(spectrum.Shares), spectrum.Total),
+		},
+		Sections: []report.Section{spectrum.Section()},
+	}
 }
 
 func (f *reportFlag) svd(m *matfile.Matrix, res *svd.Result) error {
 	if f.path == "" {
 		return nil
 	}
-	accuracy, spectrum := singularValues(res)
-	return f.write("Truncated SVD", res.Converged, report.Report{
-		Settings: []report.Fact{matrixFact(m), fact("k", "%d", len(res.Values)), fact("Method", "%s", res.Method)},
-		Accuracy: accuracy,
-		Sections: []report.Section{spectrum},
-	})
+	r := spectrumReport(res)
+	r.Settings = append([]report.Fact{matrixFact(m), fact("Method", "%s", res.Method)}, r.Settings...)
+	return f.write("Truncated SVD", res.Converged, r)
 }

@@ -63,9 +63,9 @@ func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) e
 		return nil
 	}
 	rows, k := model.Scores.Dims()
-	scores := report.Scores{Rows: report.Points{Coords: model.Scores}, Groups: f.groups.Values, GroupName: cmp.Or(f.groups.Name, "label")}
-	for j, share := range model.Proportion {
-		scores.Titles = append(scores.Titles, fmt.Sprintf("PC%d (%.1f%%)", j+1, 100*share))
+	scores := report.Scores{
+		Rows: report.Points{Coords: model.Scores}, Titles: componentTitles(model),
+		Groups: f.groups.Values, GroupName: cmp.Or(f.groups.Name, "label"),
 	}
 	if distinct(m.Rows.Labels) > 2*rows/3 { // names, as opposed to classes
 		scores.Rows.Label = m.Rows.Label
@@ -80,7 +80,7 @@ func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) e
 		},
 		Accuracy: []report.Fact{
 			residualFact(model.Residuals, model.StdDev[0]*math.Sqrt(float64(rows-1))),
-			fact("Variance kept", "%.2f%%", 100*model.Cumulative[k-1]),
+			fact("Kept", "%.2f%% of the variance", 100*model.Cumulative[k-1]),
 		},
 		Sections: []report.Section{report.Spectrum{
 			Value: "Standard deviation", Index: "Component", Total: "the variance", Values: model.StdDev, Shares: model.Proportion,
@@ -95,6 +95,13 @@ func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) e
 		r.Sections = append(r.Sections, scores.Section(), report.Loadings(variables, scores.Titles), scores.Biplot(variables))
 	}
 	return f.write("Principal components", model.Converged, r)
+}
+
+func componentTitles(model *pca.Model) (titles []string) {
+	for j, share := range model.Proportion {
+		titles = append(titles, fmt.Sprintf("PC%d (%.1f%%)", j+1, 100*share))
+	}
+	return titles
 }
 
 func did(done bool, what string) string {

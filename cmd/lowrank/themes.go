@@ -52,7 +52,7 @@ func (c *themesCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	opts := c.opts
 	opts.Options, opts.Tol, opts.Seed = c.options(analyzer, opts.Weighting), c.solver.tol, c.solver.seed
-	m, fitErr := themes.Fit(cmd.Context(), c.corpus.open(args[0]), c.k, opts)
+	m, fitErr := themes.Fit(cmd.Context(), c.report.watch(c.corpus.open(args[0])), c.k, opts)
 	if c.corpus.finish(); failed(fitErr) {
 		return fitErr
 	}
@@ -63,6 +63,9 @@ func (c *themesCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := c.save.write(m.Save); err != nil {
+		return err
+	}
+	if err := c.report.themes(c, m); err != nil {
 		return err
 	}
 	result := c.result(m)

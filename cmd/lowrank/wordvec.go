@@ -84,6 +84,9 @@ func (c *wordvecCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.write(cmd, m); err != nil {
 		return err
 	}
+	if err := c.report.wordvec(m, opts); err != nil {
+		return err
+	}
 	terms := m.Vectors.Rows
 	result := wordvecResult{m.Values, m.Converged, m.Words, terms, m.NonZeros, m.Density(), m.Share()}
 	return cmp.Or(c.out.print(cmd, result, func(w io.Writer) {

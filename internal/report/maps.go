@@ -38,17 +38,18 @@ func TermMap(terms, documents Points) Section {
 	}.section()
 }
 
-// WordMap draws words in a plane, with labels in the order of the rows. note says
-// which words they are, and how they were put there.
-func WordMap(words Points, xTitle, yTitle, note string) Section {
+// WordMap draws words in their first two principal components, which titles
+// names. The earlier rows get their labels first.
+func WordMap(words Points, titles []string) Section {
 	l := layer{points: words.project(0, 1), marks: []mark{{color: blue, size: 5}}, label: words.Label, labelColor: ink}
 	l.labelled, l.mostLabels = indices(len(l.points)), len(l.points)
 	return scatter{
 		heading: heading{
-			name: "words", title: "The commonest words", note: note,
+			name: "words", title: "The commonest words",
+			note:    fmt.Sprintf("%d words, in the first two principal components of their unit vectors.", len(l.points)),
 			caption: "Words that keep the same company lie close together. Two axes keep only part of the distances, so words that are close here can still differ.",
 		},
-		xTitle: xTitle, yTitle: yTitle, layers: []layer{l},
+		xTitle: titles[0], yTitle: titles[1], layers: []layer{l},
 	}.section()
 }
 

@@ -60,7 +60,7 @@ func everything(n, k int, value func() float64) *Report {
 	}}
 	if k > 1 {
 		words := Points{coords.Slice(0, min(n, 200), 0, 2), label}
-		r.Sections = append(r.Sections, TermMap(words, points), scores.Biplot(points), WordMap(words, "x", "y", "A note."))
+		r.Sections = append(r.Sections, TermMap(words, points), scores.Biplot(points), WordMap(words, titles))
 	}
 	return r
 }
