@@ -60,7 +60,7 @@ func prepare(p *par.Pool, a mat.Matrix, opts Options, ks ...int) (Options, *inpu
 
 // fit makes every run, and finishes the best.
 func fit(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (*Result, error) {
-	if opts.Shrink == 0 && in.unstored {
+	if opts.Shrink == 0 && (in.unstored || 2*in.cells < float64(in.rows)*float64(in.cols)) {
 		var err error
 		if opts.Shrink, err = chooseShrink(ctx, p, in, k, opts); err != nil {
 			return nil, err
@@ -201,7 +201,7 @@ func (j *job) finish(r *run) (*Result, error) {
 	if j.in.squares > 0 {
 		res.RelativeError = math.Sqrt(f.squaredError / j.in.squares)
 	}
-	res.setFactors(f)
+	res.setFactors(f, h)
 	return res, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
 )
 
 // A Trial is the outcome of fitting K features to all but some held-out cells.
@@ -108,7 +109,7 @@ func newSplit(p *par.Pool, in *input, opts *Options) (*split, error) {
 		}
 	}
 	if in.unstored {
-		in.eachCell(func(i, j int) {
+		operand.EachStored(a, func(i, j int, _ float64) {
 			if rng.Float64() < heldShare {
 				hide(i, j)
 			}
@@ -193,7 +194,7 @@ func (in *input) matrix() mat.Matrix {
 	return userMatrix(in.double)
 }
 
-func userMatrix[T float32 | float64](m operand.Matrix[T]) mat.Matrix {
+func userMatrix[T kernels.Float](m operand.Matrix[T]) mat.Matrix {
 	var a mat.Matrix = m.Dense
 	if m.Sparse != nil {
 		a = m.Sparse
@@ -204,11 +205,3 @@ func userMatrix[T float32 | float64](m operand.Matrix[T]) mat.Matrix {
 	return a
 }
 
-// eachCell calls f for each stored cell.
-func (in *input) eachCell(f func(i, j int)) {
-	if in.is32 {
-		eachStored(in.single, func(i, j int, _ float32) { f(i, j) })
-	} else {
-		eachStored(in.double, func(i, j int, _ float64) { f(i, j) })
-	}
-}

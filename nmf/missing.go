@@ -1,9 +1,10 @@
 package nmf
 
 import (
+	"errors"
 	"fmt"
-
-	"gonum.org/v1/gonum/mat"
+	"math"
+	"reflect"
 
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/operand"
@@ -14,7 +15,7 @@ import (
 // omitMissing returns m with nothing but zeros in its missing cells, and records
 // in in where those are.
 func omitMissing[T kernels.Float](p *par.Pool, in *input, m operand.Matrix[T], missing Missing) (operand.Matrix[T], error) {
-	gaps, err := maskPattern(missing.Mask, in.rows, in.cols)
+	gaps, err := findGaps(m, missing)
 	if err == nil && missing.Unstored {
 		m, err = compressed(p, m)
 	}
@@ -37,53 +38,35 @@ func omitMissing[T kernels.Float](p *par.Pool, in *input, m operand.Matrix[T], m
 	return m, nil
 }
 
-// maskPattern returns a matrix that stores just the non-zeros of mask, or nil if
-// there are none.
-func maskPattern(mask mat.Matrix, rows, cols int) (*sparse.CSR[float32], error) {
-	if mask == nil {
+// findGaps returns a matrix that stores just the cells that the mask names or that
+// are missing as NaN, or nil if there are none.
+func findGaps[T kernels.Float](m operand.Matrix[T], missing Missing) (*sparse.CSR[float32], error) {
+	if missing.Mask == nil && !missing.NaN {
 		return nil, nil
 	}
-	m, err := operand.Of[float64](mask)
-	if err != nil {
-		return nil, fmt.Errorf("the mask: %w", err)
-	}
-	if r, c := m.Dims(); r != rows || c != cols {
-		return nil, fmt.Errorf("the mask is %d x %d, but the matrix is %d x %d", r, c, rows, cols)
-	}
+	rows, cols := m.Dims()
 	b := sparse.NewBuilder[float32](rows, cols)
-	eachStored(m, func(i, j int, v float64) {
-		if v != 0 {
-			b.Add(i, j, 1)
+	if missing.NaN {
+		m.Each(func(i, j int, v float64) {
+			if math.IsNaN(v) {
+				b.Add(i, j, 1)
+			}
+		})
+	}
+	if missing.Mask != nil {
+		if v := reflect.ValueOf(missing.Mask); v.Kind() == reflect.Pointer && v.IsNil() {
+			return nil, errors.New("the mask is a nil pointer")
 		}
-	})
+		if r, c := missing.Mask.Dims(); r != rows || c != cols {
+			return nil, fmt.Errorf("the mask is %d x %d, but the matrix is %d x %d", r, c, rows, cols)
+		}
+		operand.EachNonZero(missing.Mask, func(i, j int, _ float64) { b.Add(i, j, 1) })
+	}
 	gaps, err := b.Build()
 	if err != nil || gaps.NNZ() == 0 {
 		return nil, err
 	}
 	return gaps, nil
-}
-
-// eachStored calls f for each stored entry of m, in the order of storage.
-func eachStored[T kernels.Float](m operand.Matrix[T], f func(i, j int, v T)) {
-	visit := f
-	if m.Transposed {
-		visit = func(i, j int, v T) { f(j, i, v) }
-	}
-	if m.Sparse == nil {
-		for i := range m.Dense.Rows {
-			for j, v := range m.Dense.Row(i) {
-				visit(i, j, v)
-			}
-		}
-		return
-	}
-	rows, _ := m.Sparse.Dims()
-	for i := range rows {
-		indices, values := m.Sparse.Row(i)
-		for q, j := range indices {
-			visit(i, int(j), values[q])
-		}
-	}
 }
 
 // without returns a copy of m that lacks the cells that gaps stores.

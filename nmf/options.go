@@ -109,6 +109,8 @@ type Missing struct {
 	// cell. What the matrix holds there is ignored, and may be NaN. A large mask
 	// should be sparse.
 	Mask mat.Matrix
+	// NaN makes the cells that hold NaN missing. Otherwise they are an error.
+	NaN bool
 	// Unstored makes every cell that a sparse matrix does not store missing, as
 	// in a table of ratings. In a dense matrix, those are the zeros.
 	Unstored bool
@@ -156,8 +158,9 @@ type Options struct {
 
 	// Shrink draws each row of W and column of H toward the average one, about as
 	// hard as that many cells would, so that those with few known cells still get
-	// sound predictions. With Missing.Unstored the default is the value that best
-	// predicts held-out cells, and otherwise none. A negative number asks for none.
+	// sound predictions. If most cells are missing, or the unstored ones, the
+	// default is the value that best predicts held-out cells. Otherwise it is none,
+	// which a negative number asks for.
 	Shrink float64
 
 	// Seed selects the random numbers. Zero is a seed like any other. One seed

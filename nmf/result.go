@@ -41,10 +41,12 @@ type Result struct {
 	Iterations int
 	// Converged reports whether the run met its tolerance.
 	Converged bool
+
+	averageW, averageH []float64
 }
 
 // setFactors sets all that has a place for each feature, in order of weight.
-func (r *Result) setFactors(f *finalFit) {
+func (r *Result) setFactors(f *finalFit, features moments) {
 	k := f.w.Cols
 	order := make([]int, k)
 	for j := range order {
@@ -53,6 +55,7 @@ func (r *Result) setFactors(f *finalFit) {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(f.moments.squares(b), f.moments.squares(a)) })
 	for _, j := range order {
 		r.Weights = append(r.Weights, f.in.scale*math.Sqrt(f.moments.squares(j)))
+		r.averageW, r.averageH = append(r.averageW, f.in.scale*f.moments.mean(j)), append(r.averageH, features.mean(j))
 		if f.moments.squares(j) == 0 {
 			r.Dead++
 		}
@@ -106,10 +109,21 @@ func (r *Result) TopFeatures(row, n int) []Entry {
 	return top(len(w), n, func(j int) float64 { return w[j] })
 }
 
+// Unknown stands for a row or a column that was not in the matrix.
+const Unknown = -1
+
 // Predict returns element (i, j) of W H. For a missing cell, that imputes it.
+// Either index may be [Unknown], which is taken as the average row or column.
 func (r *Result) Predict(i, j int) (fit float64) {
-	for c, w := range r.W.RawRowView(i) {
-		fit += w * r.H.At(c, j)
+	w := r.averageW
+	if i != Unknown {
+		w = r.W.RawRowView(i)
+	}
+	if j == Unknown {
+		return dot(w, r.averageH)
+	}
+	for c, v := range w {
+		fit += v * r.H.At(c, j)
 	}
 	return fit
 }

@@ -148,7 +148,7 @@ func userFactor(name string, f mat.Matrix, rows, cols int, transpose bool) (blas
 		return x, fmt.Errorf("%s: %w", name, err)
 	}
 	m.Transposed = m.Transposed != transpose
-	eachStored(m, func(i, j int, v float64) { x.Row(i)[j] = v })
+	m.Each(func(i, j int, v float64) { x.Row(i)[j] = v })
 	return x, nil
 }
 
