@@ -41,7 +41,7 @@ func (x product[T]) serial() {
 	}
 	mr, nr := kernels.TileShape[T]()
 	small := x.k*x.n*sizeOf[T]() <= 16<<10 && x.m <= 64
-	if x.part == Full && !bool(x.b.trans) && (x.n <= nr || x.m <= 2*mr || small) {
+	if x.part == Full && !bool(x.b.trans) && (x.n <= nr || bool(x.a.trans) && x.n <= 3*nr || x.m <= 2*mr || small) {
 		x.unpacked(nr)
 		return
 	}
@@ -53,7 +53,7 @@ func (x product[T]) serial() {
 func (x *product[T]) unpacked(nr int) {
 	// A kernel walks down the rows that hold the terms. If they are long, few
 	// are taken at a time, as prefetchers follow only so many streams.
-	kc, rowLen := 8*depth, 0
+	kc, rowLen := 16*depth, 0
 	if x.a.trans {
 		rowLen = x.m
 	}
@@ -61,10 +61,13 @@ func (x *product[T]) unpacked(nr int) {
 		rowLen = max(rowLen, x.n)
 	}
 	if rowLen > 0 {
-		kc = min(depth, max(16, 32<<10/sizeOf[T]()/rowLen))
+		kc = min(depth, max(16, min(x.m, x.n)/3*2, 32<<10/sizeOf[T]()/rowLen))
 	}
 	kc = min(kc, x.k)
 	mc := roundUp(callWork/kc, 24)
+	if x.a.trans {
+		mc *= 16 // whole rows if possible, so that A is read in order
+	}
 	for i := 0; i < x.m; i += mc {
 		beta := x.beta
 		for p := 0; p < x.k; p += kc {
@@ -100,13 +103,16 @@ func (x *product[T]) packed(mr, nr int) {
 	defer scratches.Put(s)
 	kc := ceilDiv(x.k, ceilDiv(x.k, depth))
 	nc := roundUp(ceilDiv(x.n, ceilDiv(x.n, panelCols[T]())), nr)
-	for j := 0; j < x.n; j += nc {
-		strip := x.block(0, x.m, j, min(x.n, j+nc))
-		first, end := strip.rows()
-		for p := 0; p < x.k && first < end; p += kc {
-			panel := strip.terms(p, min(x.k, p+kc))
-			if p > 0 {
-				panel.beta = 1
+	for p := 0; p < x.k; p += kc {
+		slab := x.terms(p, min(x.k, p+kc))
+		if p > 0 {
+			slab.beta = 1
+		}
+		for j := 0; j < x.n; j += nc {
+			panel := slab.block(0, x.m, j, min(x.n, j+nc))
+			first, end := panel.rows()
+			if first >= end {
+				continue
 			}
 			packPanels(as[T](s.b), panel.b, panel.k, panel.n, nr)
 			for i := first; i < end; i += packedRows {

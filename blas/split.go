@@ -12,7 +12,7 @@ const (
 	taskWork  = 1 << 18 // the fewest multiply-adds that repay a task
 	taskRows  = 768     // enough rows that packing B for them costs little
 	wantTasks = 16      // blocks shrink until there are this many, if they can
-	maxSumLen = 1 << 17 // the largest C that is summed from partial copies
+	maxSumLen = 1 << 20 // the largest C that is summed from partial copies
 )
 
 func (x product[T]) run(p *Pool) {
@@ -32,8 +32,8 @@ func (x product[T]) run(p *Pool) {
 // streamsTerms reports whether the time goes to reading one large operand whose
 // rows are the terms of the sum. Blocks of C would read it in narrow strips.
 func (x *product[T]) streamsTerms() bool {
-	const skinny = 32
-	return bool(x.a.trans) && x.n <= skinny || !bool(x.b.trans) && x.m <= skinny
+	const skinny = 72
+	return bool(x.a.trans) && x.n <= skinny || !bool(x.b.trans) && x.m <= skinny/4
 }
 
 // splitTerms divides a long inner dimension among the workers.
@@ -43,7 +43,11 @@ func (x product[T]) splitTerms(p *Pool) {
 	if !direct {
 		sum = mem.Make[T](x.m * x.n)
 	}
-	grain := roundUp(max(2*depth, taskWork/(x.m*x.n)), depth)
+	// Halve the terms for as long as a part costs much more than adding it up.
+	grain, least := x.k, max(2*depth, min(32*min(x.m, x.n), x.k/8), taskWork/(x.m*x.n))
+	for grain >= 2*least || grain == x.k {
+		grain = ceilDiv(grain, 2)
+	}
 	par.Sum(p, sum[:x.m*x.n], x.k, grain, func(acc []T, lo, hi, _ int) {
 		y := x.terms(lo, hi)
 		y.c, y.ldc, y.beta = acc, x.n, 1

@@ -450,32 +450,32 @@ func scatterAVX512F64(rows int, indptr, indices, values unsafe.Pointer, n int, x
 //go:noescape
 func scatterAVX512F32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
-func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int) {
+func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
 	switch which {
 	case avx2F64:
-		tileAVX2F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
+		tileAVX2F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
 	case avx2F32:
-		tileAVX2F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
+		tileAVX2F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
 	case avx512F64:
-		tileAVX512F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
+		tileAVX512F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
 	case avx512F32:
-		tileAVX512F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
+		tileAVX512F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
 //go:noescape
-func tileAVX2F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
+func tileAVX2F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
 
 //go:noescape
-func tileAVX2F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
+func tileAVX2F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
 
 //go:noescape
-func tileAVX512F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
+func tileAVX512F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
 
 //go:noescape
-func tileAVX512F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
+func tileAVX512F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
 
 func packAsm(which variant, m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {

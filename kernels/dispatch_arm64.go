@@ -240,22 +240,22 @@ func scatterNEONF64(rows int, indptr, indices, values unsafe.Pointer, n int, x u
 //go:noescape
 func scatterNEONF32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
-func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int) {
+func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
 	switch which {
 	case neonF64:
-		tileNEONF64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
+		tileNEONF64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
 	case neonF32:
-		tileNEONF32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
+		tileNEONF32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
 //go:noescape
-func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
+func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
 
 //go:noescape
-func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
+func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
 
 func packAsm(which variant, m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {

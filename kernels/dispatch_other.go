@@ -150,7 +150,7 @@ func scatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer,
 	}
 }
 
-func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int) {
+func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")

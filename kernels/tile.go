@@ -22,7 +22,8 @@ func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, be
 	if m <= 0 || n <= 0 {
 		return
 	}
-	if _, cols := TileShape[T](); n > cols || k <= 0 || rsa|csa|ldb|ldc < 0 {
+	rows, cols := TileShape[T]()
+	if n > cols || k <= 0 || rsa|csa|ldb|ldc < 0 {
 		panic("kernels: bad tile dimensions")
 	}
 	_, _, _ = a[(m-1)*rsa+(k-1)*csa], b[(k-1)*ldb+n-1], c[(m-1)*ldc+n-1]
@@ -30,7 +31,18 @@ func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, be
 		tileGo(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
 		return
 	}
-	tileAsm(variantOf[T](), m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, float64(beta), ptr(c), ldc)
+	// If A is one stretch of memory it is likely part of a longer one, read in
+	// order. Then the kernel prefetches that, as fast as it uses A up: a tile's rows
+	// ahead, or all of A ahead if its tiles are interleaved.
+	const minAhead = 512
+	ahead, step := 0, 0
+	switch {
+	case rsa == 1 && csa < m+rows:
+		ahead, step = max(k*csa, minAhead), min(m, rows)
+	case csa == 1 && rsa < k+rows:
+		ahead, step = max(rows*rsa, minAhead), rows
+	}
+	tileAsm(variantOf[T](), m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, float64(beta), ptr(c), ldc, ahead, step)
 }
 
 func tileGo[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, beta T, c []T, ldc int) {

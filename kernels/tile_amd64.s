@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func tileAVX2F64(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·tileAVX2F64(SB), NOSPLIT, $0-96
+// func tileAVX2F64(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int, ahead int, step int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·tileAVX2F64(SB), NOSPLIT, $0-112
 	MOVQ    rsa+40(FP), AX
 	IMUL3Q  $+8, AX, AX
 	MOVQ    AX, rsa+40(FP)
@@ -19,71 +19,103 @@ TEXT ·tileAVX2F64(SB), NOSPLIT, $0-96
 	MOVQ    ldc+88(FP), AX
 	IMUL3Q  $+8, AX, AX
 	MOVQ    AX, ldc+88(FP)
-	MOVQ    n+8(FP), AX
-	CMPQ    AX, $+4
+	MOVQ    step+104(FP), AX
+	IMUL3Q  $+8, AX, AX
+	MOVQ    AX, step+104(FP)
+	MOVQ    ahead+96(FP), AX
+	IMUL3Q  $+8, AX, AX
+	ADDQ    a+32(FP), AX
+	MOVQ    n+8(FP), CX
+	CMPQ    CX, $+4
 	JG      wider3
 	JE      full2
-	ANDQ    $+3, AX
-	LEAQ    ·maskWindow+32(SB), CX
-	NEGQ    AX
-	VMOVUPD (CX)(AX*8), Y0
+	ANDQ    $+3, CX
+	LEAQ    ·maskWindow+32(SB), DX
+	NEGQ    CX
+	VMOVUPD (DX)(CX*8), Y0
 
 block4:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+	CMPQ       k+16(FP), $+32
+	JL         short6
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short6:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop6:
-	VMASKMOVPS   (AX), Y0, Y7
-	VBROADCASTSD (DX)(R12*1), Y8
+loop7:
+	VMASKMOVPS   (CX), Y0, Y7
+	VBROADCASTSD (BX)(R13*1), Y8
 	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (BX)(R12*1), Y8
+	VBROADCASTSD (SI)(R13*1), Y8
 	VFMADD231PD  Y7, Y8, Y2
-	VBROADCASTSD (SI)(R12*1), Y8
+	VBROADCASTSD (DI)(R13*1), Y8
 	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (DI)(R12*1), Y8
+	VBROADCASTSD (R8)(R13*1), Y8
 	VFMADD231PD  Y7, Y8, Y4
-	VBROADCASTSD (R8)(R12*1), Y8
+	VBROADCASTSD (R9)(R13*1), Y8
 	VFMADD231PD  Y7, Y8, Y5
-	VBROADCASTSD (R9)(R12*1), Y8
+	VBROADCASTSD (R10)(R13*1), Y8
 	VFMADD231PD  Y7, Y8, Y6
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop6
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop7
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X7
 	VBROADCASTSD X7, Y7
 	VMULPD       Y1, Y7, Y1
@@ -92,77 +124,77 @@ loop6:
 	VMULPD       Y4, Y7, Y4
 	VMULPD       Y5, Y7, Y5
 	VMULPD       Y6, Y7, Y6
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite7
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite8
 	VMOVSD       beta+72(FP), X7
 	VBROADCASTSD X7, Y7
-	VMASKMOVPS   (AX), Y0, Y8
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PD  Y8, Y7, Y1
-	VMASKMOVPS   Y1, Y0, (AX)
-	CMPQ         DX, $+1
+	VMASKMOVPS   Y1, Y0, (CX)
+	CMPQ         BX, $+1
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PD  Y1, Y7, Y2
-	VMASKMOVPS   Y2, Y0, (AX)
-	CMPQ         DX, $+2
+	VMASKMOVPS   Y2, Y0, (CX)
+	CMPQ         BX, $+2
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PD  Y1, Y7, Y3
-	VMASKMOVPS   Y3, Y0, (AX)
-	CMPQ         DX, $+3
+	VMASKMOVPS   Y3, Y0, (CX)
+	CMPQ         BX, $+3
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PD  Y1, Y7, Y4
-	VMASKMOVPS   Y4, Y0, (AX)
-	CMPQ         DX, $+4
+	VMASKMOVPS   Y4, Y0, (CX)
+	CMPQ         BX, $+4
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PD  Y1, Y7, Y5
-	VMASKMOVPS   Y5, Y0, (AX)
-	CMPQ         DX, $+5
+	VMASKMOVPS   Y5, Y0, (CX)
+	CMPQ         BX, $+5
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PD  Y1, Y7, Y6
-	VMASKMOVPS   Y6, Y0, (AX)
-	CMPQ         DX, $+6
+	VMASKMOVPS   Y6, Y0, (CX)
+	CMPQ         BX, $+6
 	JE           end5
-	ADDQ         CX, AX
-	JMP          stored8
+	ADDQ         DX, CX
+	JMP          stored9
 
-overwrite7:
-	VMASKMOVPS Y1, Y0, (AX)
-	CMPQ       DX, $+1
+overwrite8:
+	VMASKMOVPS Y1, Y0, (CX)
+	CMPQ       BX, $+1
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y2, Y0, (AX)
-	CMPQ       DX, $+2
+	ADDQ       DX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	CMPQ       BX, $+2
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y3, Y0, (AX)
-	CMPQ       DX, $+3
+	ADDQ       DX, CX
+	VMASKMOVPS Y3, Y0, (CX)
+	CMPQ       BX, $+3
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y4, Y0, (AX)
-	CMPQ       DX, $+4
+	ADDQ       DX, CX
+	VMASKMOVPS Y4, Y0, (CX)
+	CMPQ       BX, $+4
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y5, Y0, (AX)
-	CMPQ       DX, $+5
+	ADDQ       DX, CX
+	VMASKMOVPS Y5, Y0, (CX)
+	CMPQ       BX, $+5
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y6, Y0, (AX)
-	CMPQ       DX, $+6
+	ADDQ       DX, CX
+	VMASKMOVPS Y6, Y0, (CX)
+	CMPQ       BX, $+6
 	JE         end5
-	ADDQ       CX, AX
+	ADDQ       DX, CX
 
-stored8:
-	MOVQ AX, c+80(FP)
+stored9:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
 	JG   block4
 
@@ -170,62 +202,88 @@ end5:
 	JMP end1
 
 full2:
-block9:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block10:
+	CMPQ       k+16(FP), $+32
+	JL         short12
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short12:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop11:
-	VMOVUPD      (AX), Y6
-	VBROADCASTSD (DX)(R12*1), Y7
+loop13:
+	VMOVUPD      (CX), Y6
+	VBROADCASTSD (BX)(R13*1), Y7
 	VFMADD231PD  Y6, Y7, Y0
-	VBROADCASTSD (BX)(R12*1), Y7
+	VBROADCASTSD (SI)(R13*1), Y7
 	VFMADD231PD  Y6, Y7, Y1
-	VBROADCASTSD (SI)(R12*1), Y7
+	VBROADCASTSD (DI)(R13*1), Y7
 	VFMADD231PD  Y6, Y7, Y2
-	VBROADCASTSD (DI)(R12*1), Y7
+	VBROADCASTSD (R8)(R13*1), Y7
 	VFMADD231PD  Y6, Y7, Y3
-	VBROADCASTSD (R8)(R12*1), Y7
+	VBROADCASTSD (R9)(R13*1), Y7
 	VFMADD231PD  Y6, Y7, Y4
-	VBROADCASTSD (R9)(R12*1), Y7
+	VBROADCASTSD (R10)(R13*1), Y7
 	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop11
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop13
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X6
 	VBROADCASTSD X6, Y6
 	VMULPD       Y0, Y6, Y0
@@ -234,109 +292,133 @@ loop11:
 	VMULPD       Y3, Y6, Y3
 	VMULPD       Y4, Y6, Y4
 	VMULPD       Y5, Y6, Y5
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite12
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite14
 	VMOVSD       beta+72(FP), X6
 	VBROADCASTSD X6, Y6
-	VFMADD231PD  (AX), Y6, Y0
-	VMOVUPD      Y0, (AX)
-	CMPQ         DX, $+1
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y6, Y1
-	VMOVUPD      Y1, (AX)
-	CMPQ         DX, $+2
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y6, Y2
-	VMOVUPD      Y2, (AX)
-	CMPQ         DX, $+3
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y6, Y3
-	VMOVUPD      Y3, (AX)
-	CMPQ         DX, $+4
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y6, Y4
-	VMOVUPD      Y4, (AX)
-	CMPQ         DX, $+5
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y6, Y5
-	VMOVUPD      Y5, (AX)
-	CMPQ         DX, $+6
-	JE           end10
-	ADDQ         CX, AX
-	JMP          stored13
+	VFMADD231PD  (CX), Y6, Y0
+	VMOVUPD      Y0, (CX)
+	CMPQ         BX, $+1
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y6, Y1
+	VMOVUPD      Y1, (CX)
+	CMPQ         BX, $+2
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y6, Y2
+	VMOVUPD      Y2, (CX)
+	CMPQ         BX, $+3
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y6, Y3
+	VMOVUPD      Y3, (CX)
+	CMPQ         BX, $+4
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y6, Y4
+	VMOVUPD      Y4, (CX)
+	CMPQ         BX, $+5
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y6, Y5
+	VMOVUPD      Y5, (CX)
+	CMPQ         BX, $+6
+	JE           end11
+	ADDQ         DX, CX
+	JMP          stored15
 
-overwrite12:
-	VMOVUPD Y0, (AX)
-	CMPQ    DX, $+1
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Y1, (AX)
-	CMPQ    DX, $+2
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Y2, (AX)
-	CMPQ    DX, $+3
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Y3, (AX)
-	CMPQ    DX, $+4
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Y4, (AX)
-	CMPQ    DX, $+5
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Y5, (AX)
-	CMPQ    DX, $+6
-	JE      end10
-	ADDQ    CX, AX
+overwrite14:
+	VMOVUPD Y0, (CX)
+	CMPQ    BX, $+1
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Y1, (CX)
+	CMPQ    BX, $+2
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Y2, (CX)
+	CMPQ    BX, $+3
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    BX, $+4
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Y4, (CX)
+	CMPQ    BX, $+5
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Y5, (CX)
+	CMPQ    BX, $+6
+	JE      end11
+	ADDQ    DX, CX
 
-stored13:
-	MOVQ AX, c+80(FP)
+stored15:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
-	JG   block9
+	JG   block10
 
-end10:
+end11:
 	JMP end1
 
 wider3:
-	CMPQ    AX, $+8
-	JG      wider15
-	JE      full14
-	ANDQ    $+3, AX
-	LEAQ    ·maskWindow+32(SB), CX
-	NEGQ    AX
-	VMOVUPD (CX)(AX*8), Y0
+	CMPQ    CX, $+8
+	JG      wider17
+	JE      full16
+	ANDQ    $+3, CX
+	LEAQ    ·maskWindow+32(SB), DX
+	NEGQ    CX
+	VMOVUPD (DX)(CX*8), Y0
 
-block16:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block18:
+	CMPQ       k+16(FP), $+32
+	JL         short20
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short20:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -349,40 +431,42 @@ block16:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop18:
-	VMOVUPD      (AX), Y13
-	VMASKMOVPS   32(AX), Y0, Y14
-	VBROADCASTSD (DX)(R12*1), Y15
+loop21:
+	VMOVUPD      (CX), Y13
+	VMASKMOVPS   32(CX), Y0, Y14
+	VBROADCASTSD (BX)(R13*1), Y15
 	VFMADD231PD  Y13, Y15, Y1
 	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (BX)(R12*1), Y15
+	VBROADCASTSD (SI)(R13*1), Y15
 	VFMADD231PD  Y13, Y15, Y3
 	VFMADD231PD  Y14, Y15, Y4
-	VBROADCASTSD (SI)(R12*1), Y15
+	VBROADCASTSD (DI)(R13*1), Y15
 	VFMADD231PD  Y13, Y15, Y5
 	VFMADD231PD  Y14, Y15, Y6
-	VBROADCASTSD (DI)(R12*1), Y15
+	VBROADCASTSD (R8)(R13*1), Y15
 	VFMADD231PD  Y13, Y15, Y7
 	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (R8)(R12*1), Y15
+	VBROADCASTSD (R9)(R13*1), Y15
 	VFMADD231PD  Y13, Y15, Y9
 	VFMADD231PD  Y14, Y15, Y10
-	VBROADCASTSD (R9)(R12*1), Y15
+	VBROADCASTSD (R10)(R13*1), Y15
 	VFMADD231PD  Y13, Y15, Y11
 	VFMADD231PD  Y14, Y15, Y12
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop18
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop21
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X13
 	VBROADCASTSD X13, Y13
 	VMULPD       Y1, Y13, Y1
@@ -397,125 +481,149 @@ loop18:
 	VMULPD       Y10, Y13, Y10
 	VMULPD       Y11, Y13, Y11
 	VMULPD       Y12, Y13, Y12
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite19
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite22
 	VMOVSD       beta+72(FP), X13
 	VBROADCASTSD X13, Y13
-	VFMADD231PD  (AX), Y13, Y1
-	VMOVUPD      Y1, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VFMADD231PD  (CX), Y13, Y1
+	VMOVUPD      Y1, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PD  Y1, Y13, Y2
-	VMASKMOVPS   Y2, Y0, 32(AX)
-	CMPQ         DX, $+1
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y13, Y3
-	VMOVUPD      Y3, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y2, Y0, 32(CX)
+	CMPQ         BX, $+1
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y13, Y3
+	VMOVUPD      Y3, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PD  Y1, Y13, Y4
-	VMASKMOVPS   Y4, Y0, 32(AX)
-	CMPQ         DX, $+2
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y13, Y5
-	VMOVUPD      Y5, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y4, Y0, 32(CX)
+	CMPQ         BX, $+2
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y13, Y5
+	VMOVUPD      Y5, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PD  Y1, Y13, Y6
-	VMASKMOVPS   Y6, Y0, 32(AX)
-	CMPQ         DX, $+3
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y13, Y7
-	VMOVUPD      Y7, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y6, Y0, 32(CX)
+	CMPQ         BX, $+3
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y13, Y7
+	VMOVUPD      Y7, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PD  Y1, Y13, Y8
-	VMASKMOVPS   Y8, Y0, 32(AX)
-	CMPQ         DX, $+4
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y13, Y9
-	VMOVUPD      Y9, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y8, Y0, 32(CX)
+	CMPQ         BX, $+4
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y13, Y9
+	VMOVUPD      Y9, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PD  Y1, Y13, Y10
-	VMASKMOVPS   Y10, Y0, 32(AX)
-	CMPQ         DX, $+5
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y13, Y11
-	VMOVUPD      Y11, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y10, Y0, 32(CX)
+	CMPQ         BX, $+5
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y13, Y11
+	VMOVUPD      Y11, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PD  Y1, Y13, Y12
-	VMASKMOVPS   Y12, Y0, 32(AX)
-	CMPQ         DX, $+6
-	JE           end17
-	ADDQ         CX, AX
-	JMP          stored20
+	VMASKMOVPS   Y12, Y0, 32(CX)
+	CMPQ         BX, $+6
+	JE           end19
+	ADDQ         DX, CX
+	JMP          stored23
 
-overwrite19:
-	VMOVUPD    Y1, (AX)
-	VMASKMOVPS Y2, Y0, 32(AX)
-	CMPQ       DX, $+1
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPD    Y3, (AX)
-	VMASKMOVPS Y4, Y0, 32(AX)
-	CMPQ       DX, $+2
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPD    Y5, (AX)
-	VMASKMOVPS Y6, Y0, 32(AX)
-	CMPQ       DX, $+3
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPD    Y7, (AX)
-	VMASKMOVPS Y8, Y0, 32(AX)
-	CMPQ       DX, $+4
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPD    Y9, (AX)
-	VMASKMOVPS Y10, Y0, 32(AX)
-	CMPQ       DX, $+5
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPD    Y11, (AX)
-	VMASKMOVPS Y12, Y0, 32(AX)
-	CMPQ       DX, $+6
-	JE         end17
-	ADDQ       CX, AX
+overwrite22:
+	VMOVUPD    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	CMPQ       BX, $+1
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPD    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	CMPQ       BX, $+2
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPD    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
+	CMPQ       BX, $+3
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPD    Y7, (CX)
+	VMASKMOVPS Y8, Y0, 32(CX)
+	CMPQ       BX, $+4
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPD    Y9, (CX)
+	VMASKMOVPS Y10, Y0, 32(CX)
+	CMPQ       BX, $+5
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPD    Y11, (CX)
+	VMASKMOVPS Y12, Y0, 32(CX)
+	CMPQ       BX, $+6
+	JE         end19
+	ADDQ       DX, CX
 
-stored20:
-	MOVQ AX, c+80(FP)
+stored23:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
-	JG   block16
+	JG   block18
 
-end17:
+end19:
 	JMP end1
 
-full14:
-block21:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+full16:
+block24:
+	CMPQ       k+16(FP), $+32
+	JL         short26
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short26:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -528,40 +636,42 @@ block21:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop23:
-	VMOVUPD      (AX), Y12
-	VMOVUPD      32(AX), Y13
-	VBROADCASTSD (DX)(R12*1), Y14
+loop27:
+	VMOVUPD      (CX), Y12
+	VMOVUPD      32(CX), Y13
+	VBROADCASTSD (BX)(R13*1), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD (BX)(R12*1), Y14
+	VBROADCASTSD (SI)(R13*1), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD (SI)(R12*1), Y14
+	VBROADCASTSD (DI)(R13*1), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD (DI)(R12*1), Y14
+	VBROADCASTSD (R8)(R13*1), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD (R8)(R12*1), Y14
+	VBROADCASTSD (R9)(R13*1), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD (R9)(R12*1), Y14
+	VBROADCASTSD (R10)(R13*1), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop23
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop27
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X12
 	VBROADCASTSD X12, Y12
 	VMULPD       Y0, Y12, Y0
@@ -576,103 +686,103 @@ loop23:
 	VMULPD       Y9, Y12, Y9
 	VMULPD       Y10, Y12, Y10
 	VMULPD       Y11, Y12, Y11
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite24
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite28
 	VMOVSD       beta+72(FP), X12
 	VBROADCASTSD X12, Y12
-	VFMADD231PD  (AX), Y12, Y0
-	VMOVUPD      Y0, (AX)
-	VFMADD231PD  32(AX), Y12, Y1
-	VMOVUPD      Y1, 32(AX)
-	CMPQ         DX, $+1
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y12, Y2
-	VMOVUPD      Y2, (AX)
-	VFMADD231PD  32(AX), Y12, Y3
-	VMOVUPD      Y3, 32(AX)
-	CMPQ         DX, $+2
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y12, Y4
-	VMOVUPD      Y4, (AX)
-	VFMADD231PD  32(AX), Y12, Y5
-	VMOVUPD      Y5, 32(AX)
-	CMPQ         DX, $+3
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y12, Y6
-	VMOVUPD      Y6, (AX)
-	VFMADD231PD  32(AX), Y12, Y7
-	VMOVUPD      Y7, 32(AX)
-	CMPQ         DX, $+4
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y12, Y8
-	VMOVUPD      Y8, (AX)
-	VFMADD231PD  32(AX), Y12, Y9
-	VMOVUPD      Y9, 32(AX)
-	CMPQ         DX, $+5
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Y12, Y10
-	VMOVUPD      Y10, (AX)
-	VFMADD231PD  32(AX), Y12, Y11
-	VMOVUPD      Y11, 32(AX)
-	CMPQ         DX, $+6
-	JE           end22
-	ADDQ         CX, AX
-	JMP          stored25
+	VFMADD231PD  (CX), Y12, Y0
+	VMOVUPD      Y0, (CX)
+	VFMADD231PD  32(CX), Y12, Y1
+	VMOVUPD      Y1, 32(CX)
+	CMPQ         BX, $+1
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y12, Y2
+	VMOVUPD      Y2, (CX)
+	VFMADD231PD  32(CX), Y12, Y3
+	VMOVUPD      Y3, 32(CX)
+	CMPQ         BX, $+2
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y12, Y4
+	VMOVUPD      Y4, (CX)
+	VFMADD231PD  32(CX), Y12, Y5
+	VMOVUPD      Y5, 32(CX)
+	CMPQ         BX, $+3
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y12, Y6
+	VMOVUPD      Y6, (CX)
+	VFMADD231PD  32(CX), Y12, Y7
+	VMOVUPD      Y7, 32(CX)
+	CMPQ         BX, $+4
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y12, Y8
+	VMOVUPD      Y8, (CX)
+	VFMADD231PD  32(CX), Y12, Y9
+	VMOVUPD      Y9, 32(CX)
+	CMPQ         BX, $+5
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Y12, Y10
+	VMOVUPD      Y10, (CX)
+	VFMADD231PD  32(CX), Y12, Y11
+	VMOVUPD      Y11, 32(CX)
+	CMPQ         BX, $+6
+	JE           end25
+	ADDQ         DX, CX
+	JMP          stored29
 
-overwrite24:
-	VMOVUPD Y0, (AX)
-	VMOVUPD Y1, 32(AX)
-	CMPQ    DX, $+1
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Y2, (AX)
-	VMOVUPD Y3, 32(AX)
-	CMPQ    DX, $+2
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Y4, (AX)
-	VMOVUPD Y5, 32(AX)
-	CMPQ    DX, $+3
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Y6, (AX)
-	VMOVUPD Y7, 32(AX)
-	CMPQ    DX, $+4
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Y8, (AX)
-	VMOVUPD Y9, 32(AX)
-	CMPQ    DX, $+5
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Y10, (AX)
-	VMOVUPD Y11, 32(AX)
-	CMPQ    DX, $+6
-	JE      end22
-	ADDQ    CX, AX
+overwrite28:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    BX, $+1
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Y2, (CX)
+	VMOVUPD Y3, 32(CX)
+	CMPQ    BX, $+2
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	CMPQ    BX, $+3
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    BX, $+4
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Y8, (CX)
+	VMOVUPD Y9, 32(CX)
+	CMPQ    BX, $+5
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Y10, (CX)
+	VMOVUPD Y11, 32(CX)
+	CMPQ    BX, $+6
+	JE      end25
+	ADDQ    DX, CX
 
-stored25:
-	MOVQ AX, c+80(FP)
+stored29:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
-	JG   block21
+	JG   block24
 
-end22:
+end25:
 	JMP end1
 
-wider15:
+wider17:
 end1:
 	VZEROUPPER
 	RET
 
-// func tileAVX2F32(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·tileAVX2F32(SB), NOSPLIT, $0-96
+// func tileAVX2F32(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int, ahead int, step int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·tileAVX2F32(SB), NOSPLIT, $0-112
 	MOVQ    rsa+40(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    AX, rsa+40(FP)
@@ -685,71 +795,103 @@ TEXT ·tileAVX2F32(SB), NOSPLIT, $0-96
 	MOVQ    ldc+88(FP), AX
 	IMUL3Q  $+4, AX, AX
 	MOVQ    AX, ldc+88(FP)
-	MOVQ    n+8(FP), AX
-	CMPQ    AX, $+8
+	MOVQ    step+104(FP), AX
+	IMUL3Q  $+4, AX, AX
+	MOVQ    AX, step+104(FP)
+	MOVQ    ahead+96(FP), AX
+	IMUL3Q  $+4, AX, AX
+	ADDQ    a+32(FP), AX
+	MOVQ    n+8(FP), CX
+	CMPQ    CX, $+8
 	JG      wider3
 	JE      full2
-	ANDQ    $+7, AX
-	LEAQ    ·maskWindow+32(SB), CX
-	NEGQ    AX
-	VMOVUPS (CX)(AX*4), Y0
+	ANDQ    $+7, CX
+	LEAQ    ·maskWindow+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
 
 block4:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+	CMPQ       k+16(FP), $+32
+	JL         short6
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short6:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop6:
-	VMASKMOVPS   (AX), Y0, Y7
-	VBROADCASTSS (DX)(R12*1), Y8
+loop7:
+	VMASKMOVPS   (CX), Y0, Y7
+	VBROADCASTSS (BX)(R13*1), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (BX)(R12*1), Y8
+	VBROADCASTSS (SI)(R13*1), Y8
 	VFMADD231PS  Y7, Y8, Y2
-	VBROADCASTSS (SI)(R12*1), Y8
+	VBROADCASTSS (DI)(R13*1), Y8
 	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (DI)(R12*1), Y8
+	VBROADCASTSS (R8)(R13*1), Y8
 	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS (R8)(R12*1), Y8
+	VBROADCASTSS (R9)(R13*1), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VBROADCASTSS (R9)(R12*1), Y8
+	VBROADCASTSS (R10)(R13*1), Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop6
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop7
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X7
 	VCVTSD2SS    X7, X7, X7
 	VBROADCASTSS X7, Y7
@@ -759,78 +901,78 @@ loop6:
 	VMULPS       Y4, Y7, Y4
 	VMULPS       Y5, Y7, Y5
 	VMULPS       Y6, Y7, Y6
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite7
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite8
 	VMOVSD       beta+72(FP), X7
 	VCVTSD2SS    X7, X7, X7
 	VBROADCASTSS X7, Y7
-	VMASKMOVPS   (AX), Y0, Y8
+	VMASKMOVPS   (CX), Y0, Y8
 	VFMADD231PS  Y8, Y7, Y1
-	VMASKMOVPS   Y1, Y0, (AX)
-	CMPQ         DX, $+1
+	VMASKMOVPS   Y1, Y0, (CX)
+	CMPQ         BX, $+1
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PS  Y1, Y7, Y2
-	VMASKMOVPS   Y2, Y0, (AX)
-	CMPQ         DX, $+2
+	VMASKMOVPS   Y2, Y0, (CX)
+	CMPQ         BX, $+2
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PS  Y1, Y7, Y3
-	VMASKMOVPS   Y3, Y0, (AX)
-	CMPQ         DX, $+3
+	VMASKMOVPS   Y3, Y0, (CX)
+	CMPQ         BX, $+3
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PS  Y1, Y7, Y4
-	VMASKMOVPS   Y4, Y0, (AX)
-	CMPQ         DX, $+4
+	VMASKMOVPS   Y4, Y0, (CX)
+	CMPQ         BX, $+4
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PS  Y1, Y7, Y5
-	VMASKMOVPS   Y5, Y0, (AX)
-	CMPQ         DX, $+5
+	VMASKMOVPS   Y5, Y0, (CX)
+	CMPQ         BX, $+5
 	JE           end5
-	ADDQ         CX, AX
-	VMASKMOVPS   (AX), Y0, Y1
+	ADDQ         DX, CX
+	VMASKMOVPS   (CX), Y0, Y1
 	VFMADD231PS  Y1, Y7, Y6
-	VMASKMOVPS   Y6, Y0, (AX)
-	CMPQ         DX, $+6
+	VMASKMOVPS   Y6, Y0, (CX)
+	CMPQ         BX, $+6
 	JE           end5
-	ADDQ         CX, AX
-	JMP          stored8
+	ADDQ         DX, CX
+	JMP          stored9
 
-overwrite7:
-	VMASKMOVPS Y1, Y0, (AX)
-	CMPQ       DX, $+1
+overwrite8:
+	VMASKMOVPS Y1, Y0, (CX)
+	CMPQ       BX, $+1
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y2, Y0, (AX)
-	CMPQ       DX, $+2
+	ADDQ       DX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	CMPQ       BX, $+2
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y3, Y0, (AX)
-	CMPQ       DX, $+3
+	ADDQ       DX, CX
+	VMASKMOVPS Y3, Y0, (CX)
+	CMPQ       BX, $+3
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y4, Y0, (AX)
-	CMPQ       DX, $+4
+	ADDQ       DX, CX
+	VMASKMOVPS Y4, Y0, (CX)
+	CMPQ       BX, $+4
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y5, Y0, (AX)
-	CMPQ       DX, $+5
+	ADDQ       DX, CX
+	VMASKMOVPS Y5, Y0, (CX)
+	CMPQ       BX, $+5
 	JE         end5
-	ADDQ       CX, AX
-	VMASKMOVPS Y6, Y0, (AX)
-	CMPQ       DX, $+6
+	ADDQ       DX, CX
+	VMASKMOVPS Y6, Y0, (CX)
+	CMPQ       BX, $+6
 	JE         end5
-	ADDQ       CX, AX
+	ADDQ       DX, CX
 
-stored8:
-	MOVQ AX, c+80(FP)
+stored9:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
 	JG   block4
 
@@ -838,62 +980,88 @@ end5:
 	JMP end1
 
 full2:
-block9:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block10:
+	CMPQ       k+16(FP), $+32
+	JL         short12
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short12:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop11:
-	VMOVUPS      (AX), Y6
-	VBROADCASTSS (DX)(R12*1), Y7
+loop13:
+	VMOVUPS      (CX), Y6
+	VBROADCASTSS (BX)(R13*1), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (BX)(R12*1), Y7
+	VBROADCASTSS (SI)(R13*1), Y7
 	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (SI)(R12*1), Y7
+	VBROADCASTSS (DI)(R13*1), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (DI)(R12*1), Y7
+	VBROADCASTSS (R8)(R13*1), Y7
 	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (R8)(R12*1), Y7
+	VBROADCASTSS (R9)(R13*1), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R9)(R12*1), Y7
+	VBROADCASTSS (R10)(R13*1), Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop11
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop13
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X6
 	VCVTSD2SS    X6, X6, X6
 	VBROADCASTSS X6, Y6
@@ -903,110 +1071,134 @@ loop11:
 	VMULPS       Y3, Y6, Y3
 	VMULPS       Y4, Y6, Y4
 	VMULPS       Y5, Y6, Y5
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite12
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite14
 	VMOVSD       beta+72(FP), X6
 	VCVTSD2SS    X6, X6, X6
 	VBROADCASTSS X6, Y6
-	VFMADD231PS  (AX), Y6, Y0
-	VMOVUPS      Y0, (AX)
-	CMPQ         DX, $+1
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y6, Y1
-	VMOVUPS      Y1, (AX)
-	CMPQ         DX, $+2
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y6, Y2
-	VMOVUPS      Y2, (AX)
-	CMPQ         DX, $+3
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y6, Y3
-	VMOVUPS      Y3, (AX)
-	CMPQ         DX, $+4
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y6, Y4
-	VMOVUPS      Y4, (AX)
-	CMPQ         DX, $+5
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y6, Y5
-	VMOVUPS      Y5, (AX)
-	CMPQ         DX, $+6
-	JE           end10
-	ADDQ         CX, AX
-	JMP          stored13
+	VFMADD231PS  (CX), Y6, Y0
+	VMOVUPS      Y0, (CX)
+	CMPQ         BX, $+1
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y6, Y1
+	VMOVUPS      Y1, (CX)
+	CMPQ         BX, $+2
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y6, Y2
+	VMOVUPS      Y2, (CX)
+	CMPQ         BX, $+3
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y6, Y3
+	VMOVUPS      Y3, (CX)
+	CMPQ         BX, $+4
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y6, Y4
+	VMOVUPS      Y4, (CX)
+	CMPQ         BX, $+5
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y6, Y5
+	VMOVUPS      Y5, (CX)
+	CMPQ         BX, $+6
+	JE           end11
+	ADDQ         DX, CX
+	JMP          stored15
 
-overwrite12:
-	VMOVUPS Y0, (AX)
-	CMPQ    DX, $+1
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Y1, (AX)
-	CMPQ    DX, $+2
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	CMPQ    DX, $+3
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Y3, (AX)
-	CMPQ    DX, $+4
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	CMPQ    DX, $+5
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Y5, (AX)
-	CMPQ    DX, $+6
-	JE      end10
-	ADDQ    CX, AX
+overwrite14:
+	VMOVUPS Y0, (CX)
+	CMPQ    BX, $+1
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Y1, (CX)
+	CMPQ    BX, $+2
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	CMPQ    BX, $+3
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Y3, (CX)
+	CMPQ    BX, $+4
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Y4, (CX)
+	CMPQ    BX, $+5
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Y5, (CX)
+	CMPQ    BX, $+6
+	JE      end11
+	ADDQ    DX, CX
 
-stored13:
-	MOVQ AX, c+80(FP)
+stored15:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
-	JG   block9
+	JG   block10
 
-end10:
+end11:
 	JMP end1
 
 wider3:
-	CMPQ    AX, $+16
-	JG      wider15
-	JE      full14
-	ANDQ    $+7, AX
-	LEAQ    ·maskWindow+32(SB), CX
-	NEGQ    AX
-	VMOVUPS (CX)(AX*4), Y0
+	CMPQ    CX, $+16
+	JG      wider17
+	JE      full16
+	ANDQ    $+7, CX
+	LEAQ    ·maskWindow+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
 
-block16:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block18:
+	CMPQ       k+16(FP), $+32
+	JL         short20
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short20:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
@@ -1019,40 +1211,42 @@ block16:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop18:
-	VMOVUPS      (AX), Y13
-	VMASKMOVPS   32(AX), Y0, Y14
-	VBROADCASTSS (DX)(R12*1), Y15
+loop21:
+	VMOVUPS      (CX), Y13
+	VMASKMOVPS   32(CX), Y0, Y14
+	VBROADCASTSS (BX)(R13*1), Y15
 	VFMADD231PS  Y13, Y15, Y1
 	VFMADD231PS  Y14, Y15, Y2
-	VBROADCASTSS (BX)(R12*1), Y15
+	VBROADCASTSS (SI)(R13*1), Y15
 	VFMADD231PS  Y13, Y15, Y3
 	VFMADD231PS  Y14, Y15, Y4
-	VBROADCASTSS (SI)(R12*1), Y15
+	VBROADCASTSS (DI)(R13*1), Y15
 	VFMADD231PS  Y13, Y15, Y5
 	VFMADD231PS  Y14, Y15, Y6
-	VBROADCASTSS (DI)(R12*1), Y15
+	VBROADCASTSS (R8)(R13*1), Y15
 	VFMADD231PS  Y13, Y15, Y7
 	VFMADD231PS  Y14, Y15, Y8
-	VBROADCASTSS (R8)(R12*1), Y15
+	VBROADCASTSS (R9)(R13*1), Y15
 	VFMADD231PS  Y13, Y15, Y9
 	VFMADD231PS  Y14, Y15, Y10
-	VBROADCASTSS (R9)(R12*1), Y15
+	VBROADCASTSS (R10)(R13*1), Y15
 	VFMADD231PS  Y13, Y15, Y11
 	VFMADD231PS  Y14, Y15, Y12
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop18
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop21
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X13
 	VCVTSD2SS    X13, X13, X13
 	VBROADCASTSS X13, Y13
@@ -1068,126 +1262,150 @@ loop18:
 	VMULPS       Y10, Y13, Y10
 	VMULPS       Y11, Y13, Y11
 	VMULPS       Y12, Y13, Y12
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite19
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite22
 	VMOVSD       beta+72(FP), X13
 	VCVTSD2SS    X13, X13, X13
 	VBROADCASTSS X13, Y13
-	VFMADD231PS  (AX), Y13, Y1
-	VMOVUPS      Y1, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VFMADD231PS  (CX), Y13, Y1
+	VMOVUPS      Y1, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PS  Y1, Y13, Y2
-	VMASKMOVPS   Y2, Y0, 32(AX)
-	CMPQ         DX, $+1
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y13, Y3
-	VMOVUPS      Y3, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y2, Y0, 32(CX)
+	CMPQ         BX, $+1
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y13, Y3
+	VMOVUPS      Y3, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PS  Y1, Y13, Y4
-	VMASKMOVPS   Y4, Y0, 32(AX)
-	CMPQ         DX, $+2
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y13, Y5
-	VMOVUPS      Y5, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y4, Y0, 32(CX)
+	CMPQ         BX, $+2
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y13, Y5
+	VMOVUPS      Y5, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PS  Y1, Y13, Y6
-	VMASKMOVPS   Y6, Y0, 32(AX)
-	CMPQ         DX, $+3
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y13, Y7
-	VMOVUPS      Y7, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y6, Y0, 32(CX)
+	CMPQ         BX, $+3
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y13, Y7
+	VMOVUPS      Y7, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PS  Y1, Y13, Y8
-	VMASKMOVPS   Y8, Y0, 32(AX)
-	CMPQ         DX, $+4
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y13, Y9
-	VMOVUPS      Y9, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y8, Y0, 32(CX)
+	CMPQ         BX, $+4
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y13, Y9
+	VMOVUPS      Y9, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PS  Y1, Y13, Y10
-	VMASKMOVPS   Y10, Y0, 32(AX)
-	CMPQ         DX, $+5
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y13, Y11
-	VMOVUPS      Y11, (AX)
-	VMASKMOVPS   32(AX), Y0, Y1
+	VMASKMOVPS   Y10, Y0, 32(CX)
+	CMPQ         BX, $+5
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y13, Y11
+	VMOVUPS      Y11, (CX)
+	VMASKMOVPS   32(CX), Y0, Y1
 	VFMADD231PS  Y1, Y13, Y12
-	VMASKMOVPS   Y12, Y0, 32(AX)
-	CMPQ         DX, $+6
-	JE           end17
-	ADDQ         CX, AX
-	JMP          stored20
+	VMASKMOVPS   Y12, Y0, 32(CX)
+	CMPQ         BX, $+6
+	JE           end19
+	ADDQ         DX, CX
+	JMP          stored23
 
-overwrite19:
-	VMOVUPS    Y1, (AX)
-	VMASKMOVPS Y2, Y0, 32(AX)
-	CMPQ       DX, $+1
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPS    Y3, (AX)
-	VMASKMOVPS Y4, Y0, 32(AX)
-	CMPQ       DX, $+2
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPS    Y5, (AX)
-	VMASKMOVPS Y6, Y0, 32(AX)
-	CMPQ       DX, $+3
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPS    Y7, (AX)
-	VMASKMOVPS Y8, Y0, 32(AX)
-	CMPQ       DX, $+4
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPS    Y9, (AX)
-	VMASKMOVPS Y10, Y0, 32(AX)
-	CMPQ       DX, $+5
-	JE         end17
-	ADDQ       CX, AX
-	VMOVUPS    Y11, (AX)
-	VMASKMOVPS Y12, Y0, 32(AX)
-	CMPQ       DX, $+6
-	JE         end17
-	ADDQ       CX, AX
+overwrite22:
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	CMPQ       BX, $+1
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	CMPQ       BX, $+2
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
+	CMPQ       BX, $+3
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPS    Y7, (CX)
+	VMASKMOVPS Y8, Y0, 32(CX)
+	CMPQ       BX, $+4
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPS    Y9, (CX)
+	VMASKMOVPS Y10, Y0, 32(CX)
+	CMPQ       BX, $+5
+	JE         end19
+	ADDQ       DX, CX
+	VMOVUPS    Y11, (CX)
+	VMASKMOVPS Y12, Y0, 32(CX)
+	CMPQ       BX, $+6
+	JE         end19
+	ADDQ       DX, CX
 
-stored20:
-	MOVQ AX, c+80(FP)
+stored23:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
-	JG   block16
+	JG   block18
 
-end17:
+end19:
 	JMP end1
 
-full14:
-block21:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+full16:
+block24:
+	CMPQ       k+16(FP), $+32
+	JL         short26
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short26:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	ADDQ    R9, CX
-	CMPQ    AX, $+6
-	CMOVQLE R9, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	ADDQ    R10, DX
+	CMPQ    CX, $+6
+	CMOVQLE R10, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1200,40 +1418,42 @@ block21:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R10
-	MOVQ    ldb+64(FP), R11
-	XORQ    R12, R12
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R11
+	MOVQ    ldb+64(FP), R12
+	XORQ    R13, R13
 
-loop23:
-	VMOVUPS      (AX), Y12
-	VMOVUPS      32(AX), Y13
-	VBROADCASTSS (DX)(R12*1), Y14
+loop27:
+	VMOVUPS      (CX), Y12
+	VMOVUPS      32(CX), Y13
+	VBROADCASTSS (BX)(R13*1), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (BX)(R12*1), Y14
+	VBROADCASTSS (SI)(R13*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (SI)(R12*1), Y14
+	VBROADCASTSS (DI)(R13*1), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (DI)(R12*1), Y14
+	VBROADCASTSS (R8)(R13*1), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R8)(R12*1), Y14
+	VBROADCASTSS (R9)(R13*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R9)(R12*1), Y14
+	VBROADCASTSS (R10)(R13*1), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         R10, R12
-	ADDQ         R11, AX
-	DECQ         CX
-	JNZ          loop23
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R11, R13
+	ADDQ         R12, CX
+	DECQ         DX
+	JNZ          loop27
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X12
 	VCVTSD2SS    X12, X12, X12
 	VBROADCASTSS X12, Y12
@@ -1249,104 +1469,104 @@ loop23:
 	VMULPS       Y9, Y12, Y9
 	VMULPS       Y10, Y12, Y10
 	VMULPS       Y11, Y12, Y11
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite24
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite28
 	VMOVSD       beta+72(FP), X12
 	VCVTSD2SS    X12, X12, X12
 	VBROADCASTSS X12, Y12
-	VFMADD231PS  (AX), Y12, Y0
-	VMOVUPS      Y0, (AX)
-	VFMADD231PS  32(AX), Y12, Y1
-	VMOVUPS      Y1, 32(AX)
-	CMPQ         DX, $+1
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y12, Y2
-	VMOVUPS      Y2, (AX)
-	VFMADD231PS  32(AX), Y12, Y3
-	VMOVUPS      Y3, 32(AX)
-	CMPQ         DX, $+2
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y12, Y4
-	VMOVUPS      Y4, (AX)
-	VFMADD231PS  32(AX), Y12, Y5
-	VMOVUPS      Y5, 32(AX)
-	CMPQ         DX, $+3
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y12, Y6
-	VMOVUPS      Y6, (AX)
-	VFMADD231PS  32(AX), Y12, Y7
-	VMOVUPS      Y7, 32(AX)
-	CMPQ         DX, $+4
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y12, Y8
-	VMOVUPS      Y8, (AX)
-	VFMADD231PS  32(AX), Y12, Y9
-	VMOVUPS      Y9, 32(AX)
-	CMPQ         DX, $+5
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Y12, Y10
-	VMOVUPS      Y10, (AX)
-	VFMADD231PS  32(AX), Y12, Y11
-	VMOVUPS      Y11, 32(AX)
-	CMPQ         DX, $+6
-	JE           end22
-	ADDQ         CX, AX
-	JMP          stored25
+	VFMADD231PS  (CX), Y12, Y0
+	VMOVUPS      Y0, (CX)
+	VFMADD231PS  32(CX), Y12, Y1
+	VMOVUPS      Y1, 32(CX)
+	CMPQ         BX, $+1
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y12, Y2
+	VMOVUPS      Y2, (CX)
+	VFMADD231PS  32(CX), Y12, Y3
+	VMOVUPS      Y3, 32(CX)
+	CMPQ         BX, $+2
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y12, Y4
+	VMOVUPS      Y4, (CX)
+	VFMADD231PS  32(CX), Y12, Y5
+	VMOVUPS      Y5, 32(CX)
+	CMPQ         BX, $+3
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y12, Y6
+	VMOVUPS      Y6, (CX)
+	VFMADD231PS  32(CX), Y12, Y7
+	VMOVUPS      Y7, 32(CX)
+	CMPQ         BX, $+4
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y12, Y8
+	VMOVUPS      Y8, (CX)
+	VFMADD231PS  32(CX), Y12, Y9
+	VMOVUPS      Y9, 32(CX)
+	CMPQ         BX, $+5
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Y12, Y10
+	VMOVUPS      Y10, (CX)
+	VFMADD231PS  32(CX), Y12, Y11
+	VMOVUPS      Y11, 32(CX)
+	CMPQ         BX, $+6
+	JE           end25
+	ADDQ         DX, CX
+	JMP          stored29
 
-overwrite24:
-	VMOVUPS Y0, (AX)
-	VMOVUPS Y1, 32(AX)
-	CMPQ    DX, $+1
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Y2, (AX)
-	VMOVUPS Y3, 32(AX)
-	CMPQ    DX, $+2
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Y4, (AX)
-	VMOVUPS Y5, 32(AX)
-	CMPQ    DX, $+3
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Y6, (AX)
-	VMOVUPS Y7, 32(AX)
-	CMPQ    DX, $+4
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Y8, (AX)
-	VMOVUPS Y9, 32(AX)
-	CMPQ    DX, $+5
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Y10, (AX)
-	VMOVUPS Y11, 32(AX)
-	CMPQ    DX, $+6
-	JE      end22
-	ADDQ    CX, AX
+overwrite28:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	CMPQ    BX, $+1
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	CMPQ    BX, $+2
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	CMPQ    BX, $+3
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	CMPQ    BX, $+4
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Y8, (CX)
+	VMOVUPS Y9, 32(CX)
+	CMPQ    BX, $+5
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Y10, (CX)
+	VMOVUPS Y11, 32(CX)
+	CMPQ    BX, $+6
+	JE      end25
+	ADDQ    DX, CX
 
-stored25:
-	MOVQ AX, c+80(FP)
+stored29:
+	MOVQ CX, c+80(FP)
 	SUBQ $+6, m+0(FP)
-	JG   block21
+	JG   block24
 
-end22:
+end25:
 	JMP end1
 
-wider15:
+wider17:
 end1:
 	VZEROUPPER
 	RET
 
-// func tileAVX512F64(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
-TEXT ·tileAVX512F64(SB), NOSPLIT, $0-96
+// func tileAVX512F64(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int, ahead int, step int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·tileAVX512F64(SB), NOSPLIT, $0-112
 	MOVQ   rsa+40(FP), AX
 	IMUL3Q $+8, AX, AX
 	MOVQ   AX, rsa+40(FP)
@@ -1359,44 +1579,80 @@ TEXT ·tileAVX512F64(SB), NOSPLIT, $0-96
 	MOVQ   ldc+88(FP), AX
 	IMUL3Q $+8, AX, AX
 	MOVQ   AX, ldc+88(FP)
-	MOVQ   n+8(FP), AX
-	CMPQ   AX, $+8
+	MOVQ   step+104(FP), AX
+	IMUL3Q $+8, AX, AX
+	MOVQ   AX, step+104(FP)
+	MOVQ   ahead+96(FP), AX
+	IMUL3Q $+8, AX, AX
+	ADDQ   a+32(FP), AX
+	MOVQ   n+8(FP), CX
+	CMPQ   CX, $+8
 	JG     wider3
 	JE     full2
-	ANDQ   $+7, AX
-	MOVQ   $-1, CX
-	BZHIQ  AX, CX, CX
-	KMOVW  CX, K1
+	ANDQ   $+7, CX
+	MOVQ   $-1, DX
+	BZHIQ  CX, DX, DX
+	KMOVW  DX, K1
 
 block4:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+	CMPQ       k+16(FP), $+32
+	JL         short6
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short6:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1405,37 +1661,39 @@ block4:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop6:
-	VMOVUPD.Z    (AX), K1, Z8
-	VBROADCASTSD (DX)(R14*1), Z9
+loop7:
+	VMOVUPD.Z    (CX), K1, Z8
+	VBROADCASTSD (BX)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z0
-	VBROADCASTSD (BX)(R14*1), Z9
+	VBROADCASTSD (SI)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z1
-	VBROADCASTSD (SI)(R14*1), Z9
+	VBROADCASTSD (DI)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD (DI)(R14*1), Z9
+	VBROADCASTSD (R8)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z3
-	VBROADCASTSD (R8)(R14*1), Z9
+	VBROADCASTSD (R9)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z4
-	VBROADCASTSD (R9)(R14*1), Z9
+	VBROADCASTSD (R10)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z5
-	VBROADCASTSD (R10)(R14*1), Z9
+	VBROADCASTSD (R11)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z6
-	VBROADCASTSD (R11)(R14*1), Z9
+	VBROADCASTSD (R12)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop6
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop7
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X8
 	VBROADCASTSD X8, Z8
 	VMULPD       Z0, Z8, Z0
@@ -1446,97 +1704,97 @@ loop6:
 	VMULPD       Z5, Z8, Z5
 	VMULPD       Z6, Z8, Z6
 	VMULPD       Z7, Z8, Z7
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite7
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite8
 	VMOVSD       beta+72(FP), X8
 	VBROADCASTSD X8, Z8
-	VMOVUPD.Z    (AX), K1, Z9
+	VMOVUPD.Z    (CX), K1, Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VMOVUPD      Z0, K1, (AX)
-	CMPQ         DX, $+1
+	VMOVUPD      Z0, K1, (CX)
+	CMPQ         BX, $+1
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPD.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX), K1, Z0
 	VFMADD231PD  Z0, Z8, Z1
-	VMOVUPD      Z1, K1, (AX)
-	CMPQ         DX, $+2
+	VMOVUPD      Z1, K1, (CX)
+	CMPQ         BX, $+2
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPD.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX), K1, Z0
 	VFMADD231PD  Z0, Z8, Z2
-	VMOVUPD      Z2, K1, (AX)
-	CMPQ         DX, $+3
+	VMOVUPD      Z2, K1, (CX)
+	CMPQ         BX, $+3
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPD.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX), K1, Z0
 	VFMADD231PD  Z0, Z8, Z3
-	VMOVUPD      Z3, K1, (AX)
-	CMPQ         DX, $+4
+	VMOVUPD      Z3, K1, (CX)
+	CMPQ         BX, $+4
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPD.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX), K1, Z0
 	VFMADD231PD  Z0, Z8, Z4
-	VMOVUPD      Z4, K1, (AX)
-	CMPQ         DX, $+5
+	VMOVUPD      Z4, K1, (CX)
+	CMPQ         BX, $+5
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPD.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX), K1, Z0
 	VFMADD231PD  Z0, Z8, Z5
-	VMOVUPD      Z5, K1, (AX)
-	CMPQ         DX, $+6
+	VMOVUPD      Z5, K1, (CX)
+	CMPQ         BX, $+6
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPD.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX), K1, Z0
 	VFMADD231PD  Z0, Z8, Z6
-	VMOVUPD      Z6, K1, (AX)
-	CMPQ         DX, $+7
+	VMOVUPD      Z6, K1, (CX)
+	CMPQ         BX, $+7
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPD.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPD.Z    (CX), K1, Z0
 	VFMADD231PD  Z0, Z8, Z7
-	VMOVUPD      Z7, K1, (AX)
-	CMPQ         DX, $+8
+	VMOVUPD      Z7, K1, (CX)
+	CMPQ         BX, $+8
 	JE           end5
-	ADDQ         CX, AX
-	JMP          stored8
+	ADDQ         DX, CX
+	JMP          stored9
 
-overwrite7:
-	VMOVUPD Z0, K1, (AX)
-	CMPQ    DX, $+1
+overwrite8:
+	VMOVUPD Z0, K1, (CX)
+	CMPQ    BX, $+1
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPD Z1, K1, (AX)
-	CMPQ    DX, $+2
+	ADDQ    DX, CX
+	VMOVUPD Z1, K1, (CX)
+	CMPQ    BX, $+2
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPD Z2, K1, (AX)
-	CMPQ    DX, $+3
+	ADDQ    DX, CX
+	VMOVUPD Z2, K1, (CX)
+	CMPQ    BX, $+3
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPD Z3, K1, (AX)
-	CMPQ    DX, $+4
+	ADDQ    DX, CX
+	VMOVUPD Z3, K1, (CX)
+	CMPQ    BX, $+4
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPD Z4, K1, (AX)
-	CMPQ    DX, $+5
+	ADDQ    DX, CX
+	VMOVUPD Z4, K1, (CX)
+	CMPQ    BX, $+5
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPD Z5, K1, (AX)
-	CMPQ    DX, $+6
+	ADDQ    DX, CX
+	VMOVUPD Z5, K1, (CX)
+	CMPQ    BX, $+6
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPD Z6, K1, (AX)
-	CMPQ    DX, $+7
+	ADDQ    DX, CX
+	VMOVUPD Z6, K1, (CX)
+	CMPQ    BX, $+7
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPD Z7, K1, (AX)
-	CMPQ    DX, $+8
+	ADDQ    DX, CX
+	VMOVUPD Z7, K1, (CX)
+	CMPQ    BX, $+8
 	JE      end5
-	ADDQ    CX, AX
+	ADDQ    DX, CX
 
-stored8:
-	MOVQ AX, c+80(FP)
+stored9:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
 	JG   block4
 
@@ -1544,35 +1802,65 @@ end5:
 	JMP end1
 
 full2:
-block9:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block10:
+	CMPQ       k+16(FP), $+32
+	JL         short12
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short12:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1581,37 +1869,39 @@ block9:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop11:
-	VMOVUPD      (AX), Z8
-	VBROADCASTSD (DX)(R14*1), Z9
+loop13:
+	VMOVUPD      (CX), Z8
+	VBROADCASTSD (BX)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z0
-	VBROADCASTSD (BX)(R14*1), Z9
+	VBROADCASTSD (SI)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z1
-	VBROADCASTSD (SI)(R14*1), Z9
+	VBROADCASTSD (DI)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD (DI)(R14*1), Z9
+	VBROADCASTSD (R8)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z3
-	VBROADCASTSD (R8)(R14*1), Z9
+	VBROADCASTSD (R9)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z4
-	VBROADCASTSD (R9)(R14*1), Z9
+	VBROADCASTSD (R10)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z5
-	VBROADCASTSD (R10)(R14*1), Z9
+	VBROADCASTSD (R11)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z6
-	VBROADCASTSD (R11)(R14*1), Z9
+	VBROADCASTSD (R12)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z7
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop11
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop13
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X8
 	VBROADCASTSD X8, Z8
 	VMULPD       Z0, Z8, Z0
@@ -1622,133 +1912,171 @@ loop11:
 	VMULPD       Z5, Z8, Z5
 	VMULPD       Z6, Z8, Z6
 	VMULPD       Z7, Z8, Z7
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite12
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite14
 	VMOVSD       beta+72(FP), X8
 	VBROADCASTSD X8, Z8
-	VFMADD231PD  (AX), Z8, Z0
-	VMOVUPD      Z0, (AX)
-	CMPQ         DX, $+1
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z8, Z1
-	VMOVUPD      Z1, (AX)
-	CMPQ         DX, $+2
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z8, Z2
-	VMOVUPD      Z2, (AX)
-	CMPQ         DX, $+3
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z8, Z3
-	VMOVUPD      Z3, (AX)
-	CMPQ         DX, $+4
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z8, Z4
-	VMOVUPD      Z4, (AX)
-	CMPQ         DX, $+5
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z8, Z5
-	VMOVUPD      Z5, (AX)
-	CMPQ         DX, $+6
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z8, Z6
-	VMOVUPD      Z6, (AX)
-	CMPQ         DX, $+7
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z8, Z7
-	VMOVUPD      Z7, (AX)
-	CMPQ         DX, $+8
-	JE           end10
-	ADDQ         CX, AX
-	JMP          stored13
+	VFMADD231PD  (CX), Z8, Z0
+	VMOVUPD      Z0, (CX)
+	CMPQ         BX, $+1
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z8, Z1
+	VMOVUPD      Z1, (CX)
+	CMPQ         BX, $+2
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z8, Z2
+	VMOVUPD      Z2, (CX)
+	CMPQ         BX, $+3
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z8, Z3
+	VMOVUPD      Z3, (CX)
+	CMPQ         BX, $+4
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z8, Z4
+	VMOVUPD      Z4, (CX)
+	CMPQ         BX, $+5
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z8, Z5
+	VMOVUPD      Z5, (CX)
+	CMPQ         BX, $+6
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z8, Z6
+	VMOVUPD      Z6, (CX)
+	CMPQ         BX, $+7
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z8, Z7
+	VMOVUPD      Z7, (CX)
+	CMPQ         BX, $+8
+	JE           end11
+	ADDQ         DX, CX
+	JMP          stored15
 
-overwrite12:
-	VMOVUPD Z0, (AX)
-	CMPQ    DX, $+1
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Z1, (AX)
-	CMPQ    DX, $+2
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Z2, (AX)
-	CMPQ    DX, $+3
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Z3, (AX)
-	CMPQ    DX, $+4
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Z4, (AX)
-	CMPQ    DX, $+5
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Z5, (AX)
-	CMPQ    DX, $+6
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Z6, (AX)
-	CMPQ    DX, $+7
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPD Z7, (AX)
-	CMPQ    DX, $+8
-	JE      end10
-	ADDQ    CX, AX
+overwrite14:
+	VMOVUPD Z0, (CX)
+	CMPQ    BX, $+1
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Z1, (CX)
+	CMPQ    BX, $+2
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Z2, (CX)
+	CMPQ    BX, $+3
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Z3, (CX)
+	CMPQ    BX, $+4
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Z4, (CX)
+	CMPQ    BX, $+5
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Z5, (CX)
+	CMPQ    BX, $+6
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Z6, (CX)
+	CMPQ    BX, $+7
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPD Z7, (CX)
+	CMPQ    BX, $+8
+	JE      end11
+	ADDQ    DX, CX
 
-stored13:
-	MOVQ AX, c+80(FP)
+stored15:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block9
+	JG   block10
 
-end10:
+end11:
 	JMP end1
 
 wider3:
-	CMPQ  AX, $+16
-	JG    wider15
-	JE    full14
-	ANDQ  $+7, AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVW CX, K1
+	CMPQ  CX, $+16
+	JG    wider17
+	JE    full16
+	ANDQ  $+7, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
 
-block16:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block18:
+	CMPQ       k+16(FP), $+32
+	JL         short20
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+
+short20:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1765,46 +2093,48 @@ block16:
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop18:
-	VMOVUPD      (AX), Z16
-	VMOVUPD.Z    64(AX), K1, Z17
-	VBROADCASTSD (DX)(R14*1), Z18
+loop21:
+	VMOVUPD      (CX), Z16
+	VMOVUPD.Z    64(CX), K1, Z17
+	VBROADCASTSD (BX)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
-	VBROADCASTSD (BX)(R14*1), Z18
+	VBROADCASTSD (SI)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z2
 	VFMADD231PD  Z17, Z18, Z3
-	VBROADCASTSD (SI)(R14*1), Z18
+	VBROADCASTSD (DI)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z4
 	VFMADD231PD  Z17, Z18, Z5
-	VBROADCASTSD (DI)(R14*1), Z18
+	VBROADCASTSD (R8)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z6
 	VFMADD231PD  Z17, Z18, Z7
-	VBROADCASTSD (R8)(R14*1), Z18
+	VBROADCASTSD (R9)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z8
 	VFMADD231PD  Z17, Z18, Z9
-	VBROADCASTSD (R9)(R14*1), Z18
+	VBROADCASTSD (R10)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z10
 	VFMADD231PD  Z17, Z18, Z11
-	VBROADCASTSD (R10)(R14*1), Z18
+	VBROADCASTSD (R11)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z12
 	VFMADD231PD  Z17, Z18, Z13
-	VBROADCASTSD (R11)(R14*1), Z18
+	VBROADCASTSD (R12)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z14
 	VFMADD231PD  Z17, Z18, Z15
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop18
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop21
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X16
 	VBROADCASTSD X16, Z16
 	VMULPD       Z0, Z16, Z0
@@ -1823,157 +2153,195 @@ loop18:
 	VMULPD       Z13, Z16, Z13
 	VMULPD       Z14, Z16, Z14
 	VMULPD       Z15, Z16, Z15
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite19
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite22
 	VMOVSD       beta+72(FP), X16
 	VBROADCASTSD X16, Z16
-	VFMADD231PD  (AX), Z16, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VFMADD231PD  (CX), Z16, Z0
+	VMOVUPD      Z0, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z1
-	VMOVUPD      Z1, K1, 64(AX)
-	CMPQ         DX, $+1
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z2
-	VMOVUPD      Z2, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VMOVUPD      Z1, K1, 64(CX)
+	CMPQ         BX, $+1
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z2
+	VMOVUPD      Z2, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z3
-	VMOVUPD      Z3, K1, 64(AX)
-	CMPQ         DX, $+2
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z4
-	VMOVUPD      Z4, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VMOVUPD      Z3, K1, 64(CX)
+	CMPQ         BX, $+2
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z4
+	VMOVUPD      Z4, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z5
-	VMOVUPD      Z5, K1, 64(AX)
-	CMPQ         DX, $+3
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VMOVUPD      Z5, K1, 64(CX)
+	CMPQ         BX, $+3
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z7
-	VMOVUPD      Z7, K1, 64(AX)
-	CMPQ         DX, $+4
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z8
-	VMOVUPD      Z8, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VMOVUPD      Z7, K1, 64(CX)
+	CMPQ         BX, $+4
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z8
+	VMOVUPD      Z8, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z9
-	VMOVUPD      Z9, K1, 64(AX)
-	CMPQ         DX, $+5
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z10
-	VMOVUPD      Z10, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VMOVUPD      Z9, K1, 64(CX)
+	CMPQ         BX, $+5
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z10
+	VMOVUPD      Z10, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z11
-	VMOVUPD      Z11, K1, 64(AX)
-	CMPQ         DX, $+6
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z12
-	VMOVUPD      Z12, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VMOVUPD      Z11, K1, 64(CX)
+	CMPQ         BX, $+6
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z12
+	VMOVUPD      Z12, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z13
-	VMOVUPD      Z13, K1, 64(AX)
-	CMPQ         DX, $+7
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z14
-	VMOVUPD      Z14, (AX)
-	VMOVUPD.Z    64(AX), K1, Z0
+	VMOVUPD      Z13, K1, 64(CX)
+	CMPQ         BX, $+7
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z14
+	VMOVUPD      Z14, (CX)
+	VMOVUPD.Z    64(CX), K1, Z0
 	VFMADD231PD  Z0, Z16, Z15
-	VMOVUPD      Z15, K1, 64(AX)
-	CMPQ         DX, $+8
-	JE           end17
-	ADDQ         CX, AX
-	JMP          stored20
+	VMOVUPD      Z15, K1, 64(CX)
+	CMPQ         BX, $+8
+	JE           end19
+	ADDQ         DX, CX
+	JMP          stored23
 
-overwrite19:
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, K1, 64(AX)
-	CMPQ    DX, $+1
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPD Z2, (AX)
-	VMOVUPD Z3, K1, 64(AX)
-	CMPQ    DX, $+2
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPD Z4, (AX)
-	VMOVUPD Z5, K1, 64(AX)
-	CMPQ    DX, $+3
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPD Z6, (AX)
-	VMOVUPD Z7, K1, 64(AX)
-	CMPQ    DX, $+4
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPD Z8, (AX)
-	VMOVUPD Z9, K1, 64(AX)
-	CMPQ    DX, $+5
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPD Z10, (AX)
-	VMOVUPD Z11, K1, 64(AX)
-	CMPQ    DX, $+6
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPD Z12, (AX)
-	VMOVUPD Z13, K1, 64(AX)
-	CMPQ    DX, $+7
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPD Z14, (AX)
-	VMOVUPD Z15, K1, 64(AX)
-	CMPQ    DX, $+8
-	JE      end17
-	ADDQ    CX, AX
+overwrite22:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, K1, 64(CX)
+	CMPQ    BX, $+1
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPD Z2, (CX)
+	VMOVUPD Z3, K1, 64(CX)
+	CMPQ    BX, $+2
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPD Z4, (CX)
+	VMOVUPD Z5, K1, 64(CX)
+	CMPQ    BX, $+3
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, K1, 64(CX)
+	CMPQ    BX, $+4
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, K1, 64(CX)
+	CMPQ    BX, $+5
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, K1, 64(CX)
+	CMPQ    BX, $+6
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, K1, 64(CX)
+	CMPQ    BX, $+7
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPD Z14, (CX)
+	VMOVUPD Z15, K1, 64(CX)
+	CMPQ    BX, $+8
+	JE      end19
+	ADDQ    DX, CX
 
-stored20:
-	MOVQ AX, c+80(FP)
+stored23:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block16
+	JG   block18
 
-end17:
+end19:
 	JMP end1
 
-full14:
-block21:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+full16:
+block24:
+	CMPQ       k+16(FP), $+32
+	JL         short26
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+
+short26:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1990,46 +2358,48 @@ block21:
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop23:
-	VMOVUPD      (AX), Z16
-	VMOVUPD      64(AX), Z17
-	VBROADCASTSD (DX)(R14*1), Z18
+loop27:
+	VMOVUPD      (CX), Z16
+	VMOVUPD      64(CX), Z17
+	VBROADCASTSD (BX)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
-	VBROADCASTSD (BX)(R14*1), Z18
+	VBROADCASTSD (SI)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z2
 	VFMADD231PD  Z17, Z18, Z3
-	VBROADCASTSD (SI)(R14*1), Z18
+	VBROADCASTSD (DI)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z4
 	VFMADD231PD  Z17, Z18, Z5
-	VBROADCASTSD (DI)(R14*1), Z18
+	VBROADCASTSD (R8)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z6
 	VFMADD231PD  Z17, Z18, Z7
-	VBROADCASTSD (R8)(R14*1), Z18
+	VBROADCASTSD (R9)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z8
 	VFMADD231PD  Z17, Z18, Z9
-	VBROADCASTSD (R9)(R14*1), Z18
+	VBROADCASTSD (R10)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z10
 	VFMADD231PD  Z17, Z18, Z11
-	VBROADCASTSD (R10)(R14*1), Z18
+	VBROADCASTSD (R11)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z12
 	VFMADD231PD  Z17, Z18, Z13
-	VBROADCASTSD (R11)(R14*1), Z18
+	VBROADCASTSD (R12)(R15*1), Z18
 	VFMADD231PD  Z16, Z18, Z14
 	VFMADD231PD  Z17, Z18, Z15
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop23
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop27
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X16
 	VBROADCASTSD X16, Z16
 	VMULPD       Z0, Z16, Z0
@@ -2048,157 +2418,203 @@ loop23:
 	VMULPD       Z13, Z16, Z13
 	VMULPD       Z14, Z16, Z14
 	VMULPD       Z15, Z16, Z15
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite24
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite28
 	VMOVSD       beta+72(FP), X16
 	VBROADCASTSD X16, Z16
-	VFMADD231PD  (AX), Z16, Z0
-	VMOVUPD      Z0, (AX)
-	VFMADD231PD  64(AX), Z16, Z1
-	VMOVUPD      Z1, 64(AX)
-	CMPQ         DX, $+1
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z2
-	VMOVUPD      Z2, (AX)
-	VFMADD231PD  64(AX), Z16, Z3
-	VMOVUPD      Z3, 64(AX)
-	CMPQ         DX, $+2
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z4
-	VMOVUPD      Z4, (AX)
-	VFMADD231PD  64(AX), Z16, Z5
-	VMOVUPD      Z5, 64(AX)
-	CMPQ         DX, $+3
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z6
-	VMOVUPD      Z6, (AX)
-	VFMADD231PD  64(AX), Z16, Z7
-	VMOVUPD      Z7, 64(AX)
-	CMPQ         DX, $+4
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z8
-	VMOVUPD      Z8, (AX)
-	VFMADD231PD  64(AX), Z16, Z9
-	VMOVUPD      Z9, 64(AX)
-	CMPQ         DX, $+5
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z10
-	VMOVUPD      Z10, (AX)
-	VFMADD231PD  64(AX), Z16, Z11
-	VMOVUPD      Z11, 64(AX)
-	CMPQ         DX, $+6
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z12
-	VMOVUPD      Z12, (AX)
-	VFMADD231PD  64(AX), Z16, Z13
-	VMOVUPD      Z13, 64(AX)
-	CMPQ         DX, $+7
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z16, Z14
-	VMOVUPD      Z14, (AX)
-	VFMADD231PD  64(AX), Z16, Z15
-	VMOVUPD      Z15, 64(AX)
-	CMPQ         DX, $+8
-	JE           end22
-	ADDQ         CX, AX
-	JMP          stored25
+	VFMADD231PD  (CX), Z16, Z0
+	VMOVUPD      Z0, (CX)
+	VFMADD231PD  64(CX), Z16, Z1
+	VMOVUPD      Z1, 64(CX)
+	CMPQ         BX, $+1
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z2
+	VMOVUPD      Z2, (CX)
+	VFMADD231PD  64(CX), Z16, Z3
+	VMOVUPD      Z3, 64(CX)
+	CMPQ         BX, $+2
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z4
+	VMOVUPD      Z4, (CX)
+	VFMADD231PD  64(CX), Z16, Z5
+	VMOVUPD      Z5, 64(CX)
+	CMPQ         BX, $+3
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z6
+	VMOVUPD      Z6, (CX)
+	VFMADD231PD  64(CX), Z16, Z7
+	VMOVUPD      Z7, 64(CX)
+	CMPQ         BX, $+4
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z8
+	VMOVUPD      Z8, (CX)
+	VFMADD231PD  64(CX), Z16, Z9
+	VMOVUPD      Z9, 64(CX)
+	CMPQ         BX, $+5
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z10
+	VMOVUPD      Z10, (CX)
+	VFMADD231PD  64(CX), Z16, Z11
+	VMOVUPD      Z11, 64(CX)
+	CMPQ         BX, $+6
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z12
+	VMOVUPD      Z12, (CX)
+	VFMADD231PD  64(CX), Z16, Z13
+	VMOVUPD      Z13, 64(CX)
+	CMPQ         BX, $+7
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z16, Z14
+	VMOVUPD      Z14, (CX)
+	VFMADD231PD  64(CX), Z16, Z15
+	VMOVUPD      Z15, 64(CX)
+	CMPQ         BX, $+8
+	JE           end25
+	ADDQ         DX, CX
+	JMP          stored29
 
-overwrite24:
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	CMPQ    DX, $+1
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Z2, (AX)
-	VMOVUPD Z3, 64(AX)
-	CMPQ    DX, $+2
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Z4, (AX)
-	VMOVUPD Z5, 64(AX)
-	CMPQ    DX, $+3
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Z6, (AX)
-	VMOVUPD Z7, 64(AX)
-	CMPQ    DX, $+4
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Z8, (AX)
-	VMOVUPD Z9, 64(AX)
-	CMPQ    DX, $+5
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Z10, (AX)
-	VMOVUPD Z11, 64(AX)
-	CMPQ    DX, $+6
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Z12, (AX)
-	VMOVUPD Z13, 64(AX)
-	CMPQ    DX, $+7
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPD Z14, (AX)
-	VMOVUPD Z15, 64(AX)
-	CMPQ    DX, $+8
-	JE      end22
-	ADDQ    CX, AX
+overwrite28:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	CMPQ    BX, $+1
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Z2, (CX)
+	VMOVUPD Z3, 64(CX)
+	CMPQ    BX, $+2
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Z4, (CX)
+	VMOVUPD Z5, 64(CX)
+	CMPQ    BX, $+3
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	CMPQ    BX, $+4
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Z8, (CX)
+	VMOVUPD Z9, 64(CX)
+	CMPQ    BX, $+5
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Z10, (CX)
+	VMOVUPD Z11, 64(CX)
+	CMPQ    BX, $+6
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	CMPQ    BX, $+7
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPD Z14, (CX)
+	VMOVUPD Z15, 64(CX)
+	CMPQ    BX, $+8
+	JE      end25
+	ADDQ    DX, CX
 
-stored25:
-	MOVQ AX, c+80(FP)
+stored29:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block21
+	JG   block24
 
-end22:
+end25:
 	JMP end1
 
-wider15:
-	CMPQ  AX, $+24
-	JG    wider27
-	JE    full26
-	ANDQ  $+7, AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVW CX, K1
+wider17:
+	CMPQ  CX, $+24
+	JG    wider31
+	JE    full30
+	ANDQ  $+7, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
 
-block28:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block32:
+	CMPQ       k+16(FP), $+32
+	JL         short34
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+
+short34:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2223,329 +2639,57 @@ block28:
 	VXORPS  Z21, Z21, Z21
 	VXORPS  Z22, Z22, Z22
 	VXORPS  Z23, Z23, Z23
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
-
-loop30:
-	VMOVUPD      (AX), Z24
-	VMOVUPD      64(AX), Z25
-	VMOVUPD.Z    128(AX), K1, Z26
-	VBROADCASTSD (DX)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z0
-	VFMADD231PD  Z25, Z27, Z1
-	VFMADD231PD  Z26, Z27, Z2
-	VBROADCASTSD (BX)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z3
-	VFMADD231PD  Z25, Z27, Z4
-	VFMADD231PD  Z26, Z27, Z5
-	VBROADCASTSD (SI)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z6
-	VFMADD231PD  Z25, Z27, Z7
-	VFMADD231PD  Z26, Z27, Z8
-	VBROADCASTSD (DI)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z9
-	VFMADD231PD  Z25, Z27, Z10
-	VFMADD231PD  Z26, Z27, Z11
-	VBROADCASTSD (R8)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z12
-	VFMADD231PD  Z25, Z27, Z13
-	VFMADD231PD  Z26, Z27, Z14
-	VBROADCASTSD (R9)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z15
-	VFMADD231PD  Z25, Z27, Z16
-	VFMADD231PD  Z26, Z27, Z17
-	VBROADCASTSD (R10)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z18
-	VFMADD231PD  Z25, Z27, Z19
-	VFMADD231PD  Z26, Z27, Z20
-	VBROADCASTSD (R11)(R14*1), Z27
-	VFMADD231PD  Z24, Z27, Z21
-	VFMADD231PD  Z25, Z27, Z22
-	VFMADD231PD  Z26, Z27, Z23
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop30
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
-	VMOVSD       alpha+24(FP), X24
-	VBROADCASTSD X24, Z24
-	VMULPD       Z0, Z24, Z0
-	VMULPD       Z1, Z24, Z1
-	VMULPD       Z2, Z24, Z2
-	VMULPD       Z3, Z24, Z3
-	VMULPD       Z4, Z24, Z4
-	VMULPD       Z5, Z24, Z5
-	VMULPD       Z6, Z24, Z6
-	VMULPD       Z7, Z24, Z7
-	VMULPD       Z8, Z24, Z8
-	VMULPD       Z9, Z24, Z9
-	VMULPD       Z10, Z24, Z10
-	VMULPD       Z11, Z24, Z11
-	VMULPD       Z12, Z24, Z12
-	VMULPD       Z13, Z24, Z13
-	VMULPD       Z14, Z24, Z14
-	VMULPD       Z15, Z24, Z15
-	VMULPD       Z16, Z24, Z16
-	VMULPD       Z17, Z24, Z17
-	VMULPD       Z18, Z24, Z18
-	VMULPD       Z19, Z24, Z19
-	VMULPD       Z20, Z24, Z20
-	VMULPD       Z21, Z24, Z21
-	VMULPD       Z22, Z24, Z22
-	VMULPD       Z23, Z24, Z23
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite31
-	VMOVSD       beta+72(FP), X24
-	VBROADCASTSD X24, Z24
-	VFMADD231PD  (AX), Z24, Z0
-	VMOVUPD      Z0, (AX)
-	VFMADD231PD  64(AX), Z24, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z2
-	VMOVUPD      Z2, K1, 128(AX)
-	CMPQ         DX, $+1
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z3
-	VMOVUPD      Z3, (AX)
-	VFMADD231PD  64(AX), Z24, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z5
-	VMOVUPD      Z5, K1, 128(AX)
-	CMPQ         DX, $+2
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z6
-	VMOVUPD      Z6, (AX)
-	VFMADD231PD  64(AX), Z24, Z7
-	VMOVUPD      Z7, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z8
-	VMOVUPD      Z8, K1, 128(AX)
-	CMPQ         DX, $+3
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z9
-	VMOVUPD      Z9, (AX)
-	VFMADD231PD  64(AX), Z24, Z10
-	VMOVUPD      Z10, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z11
-	VMOVUPD      Z11, K1, 128(AX)
-	CMPQ         DX, $+4
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z12
-	VMOVUPD      Z12, (AX)
-	VFMADD231PD  64(AX), Z24, Z13
-	VMOVUPD      Z13, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z14
-	VMOVUPD      Z14, K1, 128(AX)
-	CMPQ         DX, $+5
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z15
-	VMOVUPD      Z15, (AX)
-	VFMADD231PD  64(AX), Z24, Z16
-	VMOVUPD      Z16, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z17
-	VMOVUPD      Z17, K1, 128(AX)
-	CMPQ         DX, $+6
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z18
-	VMOVUPD      Z18, (AX)
-	VFMADD231PD  64(AX), Z24, Z19
-	VMOVUPD      Z19, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z20
-	VMOVUPD      Z20, K1, 128(AX)
-	CMPQ         DX, $+7
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z21
-	VMOVUPD      Z21, (AX)
-	VFMADD231PD  64(AX), Z24, Z22
-	VMOVUPD      Z22, 64(AX)
-	VMOVUPD.Z    128(AX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z23
-	VMOVUPD      Z23, K1, 128(AX)
-	CMPQ         DX, $+8
-	JE           end29
-	ADDQ         CX, AX
-	JMP          stored32
-
-overwrite31:
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	VMOVUPD Z2, K1, 128(AX)
-	CMPQ    DX, $+1
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPD Z3, (AX)
-	VMOVUPD Z4, 64(AX)
-	VMOVUPD Z5, K1, 128(AX)
-	CMPQ    DX, $+2
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPD Z6, (AX)
-	VMOVUPD Z7, 64(AX)
-	VMOVUPD Z8, K1, 128(AX)
-	CMPQ    DX, $+3
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPD Z9, (AX)
-	VMOVUPD Z10, 64(AX)
-	VMOVUPD Z11, K1, 128(AX)
-	CMPQ    DX, $+4
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPD Z12, (AX)
-	VMOVUPD Z13, 64(AX)
-	VMOVUPD Z14, K1, 128(AX)
-	CMPQ    DX, $+5
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPD Z15, (AX)
-	VMOVUPD Z16, 64(AX)
-	VMOVUPD Z17, K1, 128(AX)
-	CMPQ    DX, $+6
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPD Z18, (AX)
-	VMOVUPD Z19, 64(AX)
-	VMOVUPD Z20, K1, 128(AX)
-	CMPQ    DX, $+7
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPD Z21, (AX)
-	VMOVUPD Z22, 64(AX)
-	VMOVUPD Z23, K1, 128(AX)
-	CMPQ    DX, $+8
-	JE      end29
-	ADDQ    CX, AX
-
-stored32:
-	MOVQ AX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block28
-
-end29:
-	JMP end1
-
-full26:
-block33:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
-	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
-	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
-	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
-	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
-	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
-	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
 loop35:
-	VMOVUPD      (AX), Z24
-	VMOVUPD      64(AX), Z25
-	VMOVUPD      128(AX), Z26
-	VBROADCASTSD (DX)(R14*1), Z27
+	VMOVUPD      (CX), Z24
+	VMOVUPD      64(CX), Z25
+	VMOVUPD.Z    128(CX), K1, Z26
+	VBROADCASTSD (BX)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z0
 	VFMADD231PD  Z25, Z27, Z1
 	VFMADD231PD  Z26, Z27, Z2
-	VBROADCASTSD (BX)(R14*1), Z27
+	VBROADCASTSD (SI)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z3
 	VFMADD231PD  Z25, Z27, Z4
 	VFMADD231PD  Z26, Z27, Z5
-	VBROADCASTSD (SI)(R14*1), Z27
+	VBROADCASTSD (DI)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z25, Z27, Z7
 	VFMADD231PD  Z26, Z27, Z8
-	VBROADCASTSD (DI)(R14*1), Z27
+	VBROADCASTSD (R8)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z9
 	VFMADD231PD  Z25, Z27, Z10
 	VFMADD231PD  Z26, Z27, Z11
-	VBROADCASTSD (R8)(R14*1), Z27
+	VBROADCASTSD (R9)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z12
 	VFMADD231PD  Z25, Z27, Z13
 	VFMADD231PD  Z26, Z27, Z14
-	VBROADCASTSD (R9)(R14*1), Z27
+	VBROADCASTSD (R10)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z15
 	VFMADD231PD  Z25, Z27, Z16
 	VFMADD231PD  Z26, Z27, Z17
-	VBROADCASTSD (R10)(R14*1), Z27
+	VBROADCASTSD (R11)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z25, Z27, Z19
 	VFMADD231PD  Z26, Z27, Z20
-	VBROADCASTSD (R11)(R14*1), Z27
+	VBROADCASTSD (R12)(R15*1), Z27
 	VFMADD231PD  Z24, Z27, Z21
 	VFMADD231PD  Z25, Z27, Z22
 	VFMADD231PD  Z26, Z27, Z23
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
 	JNZ          loop35
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X24
 	VBROADCASTSD X24, Z24
 	VMULPD       Z0, Z24, Z0
@@ -2572,151 +2716,473 @@ loop35:
 	VMULPD       Z21, Z24, Z21
 	VMULPD       Z22, Z24, Z22
 	VMULPD       Z23, Z24, Z23
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
 	JZ           overwrite36
 	VMOVSD       beta+72(FP), X24
 	VBROADCASTSD X24, Z24
-	VFMADD231PD  (AX), Z24, Z0
-	VMOVUPD      Z0, (AX)
-	VFMADD231PD  64(AX), Z24, Z1
-	VMOVUPD      Z1, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z2
-	VMOVUPD      Z2, 128(AX)
-	CMPQ         DX, $+1
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z3
-	VMOVUPD      Z3, (AX)
-	VFMADD231PD  64(AX), Z24, Z4
-	VMOVUPD      Z4, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z5
-	VMOVUPD      Z5, 128(AX)
-	CMPQ         DX, $+2
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z6
-	VMOVUPD      Z6, (AX)
-	VFMADD231PD  64(AX), Z24, Z7
-	VMOVUPD      Z7, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z8
-	VMOVUPD      Z8, 128(AX)
-	CMPQ         DX, $+3
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z9
-	VMOVUPD      Z9, (AX)
-	VFMADD231PD  64(AX), Z24, Z10
-	VMOVUPD      Z10, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z11
-	VMOVUPD      Z11, 128(AX)
-	CMPQ         DX, $+4
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z12
-	VMOVUPD      Z12, (AX)
-	VFMADD231PD  64(AX), Z24, Z13
-	VMOVUPD      Z13, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z14
-	VMOVUPD      Z14, 128(AX)
-	CMPQ         DX, $+5
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z15
-	VMOVUPD      Z15, (AX)
-	VFMADD231PD  64(AX), Z24, Z16
-	VMOVUPD      Z16, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z17
-	VMOVUPD      Z17, 128(AX)
-	CMPQ         DX, $+6
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z18
-	VMOVUPD      Z18, (AX)
-	VFMADD231PD  64(AX), Z24, Z19
-	VMOVUPD      Z19, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z20
-	VMOVUPD      Z20, 128(AX)
-	CMPQ         DX, $+7
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PD  (AX), Z24, Z21
-	VMOVUPD      Z21, (AX)
-	VFMADD231PD  64(AX), Z24, Z22
-	VMOVUPD      Z22, 64(AX)
-	VFMADD231PD  128(AX), Z24, Z23
-	VMOVUPD      Z23, 128(AX)
-	CMPQ         DX, $+8
-	JE           end34
-	ADDQ         CX, AX
+	VFMADD231PD  (CX), Z24, Z0
+	VMOVUPD      Z0, (CX)
+	VFMADD231PD  64(CX), Z24, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z2
+	VMOVUPD      Z2, K1, 128(CX)
+	CMPQ         BX, $+1
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z3
+	VMOVUPD      Z3, (CX)
+	VFMADD231PD  64(CX), Z24, Z4
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z5
+	VMOVUPD      Z5, K1, 128(CX)
+	CMPQ         BX, $+2
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z6
+	VMOVUPD      Z6, (CX)
+	VFMADD231PD  64(CX), Z24, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z8
+	VMOVUPD      Z8, K1, 128(CX)
+	CMPQ         BX, $+3
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z9
+	VMOVUPD      Z9, (CX)
+	VFMADD231PD  64(CX), Z24, Z10
+	VMOVUPD      Z10, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z11
+	VMOVUPD      Z11, K1, 128(CX)
+	CMPQ         BX, $+4
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z12
+	VMOVUPD      Z12, (CX)
+	VFMADD231PD  64(CX), Z24, Z13
+	VMOVUPD      Z13, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z14
+	VMOVUPD      Z14, K1, 128(CX)
+	CMPQ         BX, $+5
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z15
+	VMOVUPD      Z15, (CX)
+	VFMADD231PD  64(CX), Z24, Z16
+	VMOVUPD      Z16, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z17
+	VMOVUPD      Z17, K1, 128(CX)
+	CMPQ         BX, $+6
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z18
+	VMOVUPD      Z18, (CX)
+	VFMADD231PD  64(CX), Z24, Z19
+	VMOVUPD      Z19, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z20
+	VMOVUPD      Z20, K1, 128(CX)
+	CMPQ         BX, $+7
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z21
+	VMOVUPD      Z21, (CX)
+	VFMADD231PD  64(CX), Z24, Z22
+	VMOVUPD      Z22, 64(CX)
+	VMOVUPD.Z    128(CX), K1, Z0
+	VFMADD231PD  Z0, Z24, Z23
+	VMOVUPD      Z23, K1, 128(CX)
+	CMPQ         BX, $+8
+	JE           end33
+	ADDQ         DX, CX
 	JMP          stored37
 
 overwrite36:
-	VMOVUPD Z0, (AX)
-	VMOVUPD Z1, 64(AX)
-	VMOVUPD Z2, 128(AX)
-	CMPQ    DX, $+1
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPD Z3, (AX)
-	VMOVUPD Z4, 64(AX)
-	VMOVUPD Z5, 128(AX)
-	CMPQ    DX, $+2
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPD Z6, (AX)
-	VMOVUPD Z7, 64(AX)
-	VMOVUPD Z8, 128(AX)
-	CMPQ    DX, $+3
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPD Z9, (AX)
-	VMOVUPD Z10, 64(AX)
-	VMOVUPD Z11, 128(AX)
-	CMPQ    DX, $+4
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPD Z12, (AX)
-	VMOVUPD Z13, 64(AX)
-	VMOVUPD Z14, 128(AX)
-	CMPQ    DX, $+5
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPD Z15, (AX)
-	VMOVUPD Z16, 64(AX)
-	VMOVUPD Z17, 128(AX)
-	CMPQ    DX, $+6
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPD Z18, (AX)
-	VMOVUPD Z19, 64(AX)
-	VMOVUPD Z20, 128(AX)
-	CMPQ    DX, $+7
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPD Z21, (AX)
-	VMOVUPD Z22, 64(AX)
-	VMOVUPD Z23, 128(AX)
-	CMPQ    DX, $+8
-	JE      end34
-	ADDQ    CX, AX
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, K1, 128(CX)
+	CMPQ    BX, $+1
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPD Z3, (CX)
+	VMOVUPD Z4, 64(CX)
+	VMOVUPD Z5, K1, 128(CX)
+	CMPQ    BX, $+2
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	VMOVUPD Z8, K1, 128(CX)
+	CMPQ    BX, $+3
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPD Z9, (CX)
+	VMOVUPD Z10, 64(CX)
+	VMOVUPD Z11, K1, 128(CX)
+	CMPQ    BX, $+4
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, K1, 128(CX)
+	CMPQ    BX, $+5
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPD Z15, (CX)
+	VMOVUPD Z16, 64(CX)
+	VMOVUPD Z17, K1, 128(CX)
+	CMPQ    BX, $+6
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPD Z18, (CX)
+	VMOVUPD Z19, 64(CX)
+	VMOVUPD Z20, K1, 128(CX)
+	CMPQ    BX, $+7
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPD Z21, (CX)
+	VMOVUPD Z22, 64(CX)
+	VMOVUPD Z23, K1, 128(CX)
+	CMPQ    BX, $+8
+	JE      end33
+	ADDQ    DX, CX
 
 stored37:
-	MOVQ AX, c+80(FP)
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block33
+	JG   block32
 
-end34:
+end33:
 	JMP end1
 
-wider27:
+full30:
+block38:
+	CMPQ       k+16(FP), $+32
+	JL         short40
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+
+short40:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
+	CMOVQLE R8, R9
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
+	CMOVQLE R10, R11
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
+
+loop41:
+	VMOVUPD      (CX), Z24
+	VMOVUPD      64(CX), Z25
+	VMOVUPD      128(CX), Z26
+	VBROADCASTSD (BX)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	VFMADD231PD  Z25, Z27, Z1
+	VFMADD231PD  Z26, Z27, Z2
+	VBROADCASTSD (SI)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VFMADD231PD  Z25, Z27, Z4
+	VFMADD231PD  Z26, Z27, Z5
+	VBROADCASTSD (DI)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VFMADD231PD  Z25, Z27, Z7
+	VFMADD231PD  Z26, Z27, Z8
+	VBROADCASTSD (R8)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VFMADD231PD  Z25, Z27, Z10
+	VFMADD231PD  Z26, Z27, Z11
+	VBROADCASTSD (R9)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VFMADD231PD  Z25, Z27, Z13
+	VFMADD231PD  Z26, Z27, Z14
+	VBROADCASTSD (R10)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	VFMADD231PD  Z25, Z27, Z16
+	VFMADD231PD  Z26, Z27, Z17
+	VBROADCASTSD (R11)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z18
+	VFMADD231PD  Z25, Z27, Z19
+	VFMADD231PD  Z26, Z27, Z20
+	VBROADCASTSD (R12)(R15*1), Z27
+	VFMADD231PD  Z24, Z27, Z21
+	VFMADD231PD  Z25, Z27, Z22
+	VFMADD231PD  Z26, Z27, Z23
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop41
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X24
+	VBROADCASTSD X24, Z24
+	VMULPD       Z0, Z24, Z0
+	VMULPD       Z1, Z24, Z1
+	VMULPD       Z2, Z24, Z2
+	VMULPD       Z3, Z24, Z3
+	VMULPD       Z4, Z24, Z4
+	VMULPD       Z5, Z24, Z5
+	VMULPD       Z6, Z24, Z6
+	VMULPD       Z7, Z24, Z7
+	VMULPD       Z8, Z24, Z8
+	VMULPD       Z9, Z24, Z9
+	VMULPD       Z10, Z24, Z10
+	VMULPD       Z11, Z24, Z11
+	VMULPD       Z12, Z24, Z12
+	VMULPD       Z13, Z24, Z13
+	VMULPD       Z14, Z24, Z14
+	VMULPD       Z15, Z24, Z15
+	VMULPD       Z16, Z24, Z16
+	VMULPD       Z17, Z24, Z17
+	VMULPD       Z18, Z24, Z18
+	VMULPD       Z19, Z24, Z19
+	VMULPD       Z20, Z24, Z20
+	VMULPD       Z21, Z24, Z21
+	VMULPD       Z22, Z24, Z22
+	VMULPD       Z23, Z24, Z23
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite42
+	VMOVSD       beta+72(FP), X24
+	VBROADCASTSD X24, Z24
+	VFMADD231PD  (CX), Z24, Z0
+	VMOVUPD      Z0, (CX)
+	VFMADD231PD  64(CX), Z24, Z1
+	VMOVUPD      Z1, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z2
+	VMOVUPD      Z2, 128(CX)
+	CMPQ         BX, $+1
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z3
+	VMOVUPD      Z3, (CX)
+	VFMADD231PD  64(CX), Z24, Z4
+	VMOVUPD      Z4, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z5
+	VMOVUPD      Z5, 128(CX)
+	CMPQ         BX, $+2
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z6
+	VMOVUPD      Z6, (CX)
+	VFMADD231PD  64(CX), Z24, Z7
+	VMOVUPD      Z7, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z8
+	VMOVUPD      Z8, 128(CX)
+	CMPQ         BX, $+3
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z9
+	VMOVUPD      Z9, (CX)
+	VFMADD231PD  64(CX), Z24, Z10
+	VMOVUPD      Z10, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z11
+	VMOVUPD      Z11, 128(CX)
+	CMPQ         BX, $+4
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z12
+	VMOVUPD      Z12, (CX)
+	VFMADD231PD  64(CX), Z24, Z13
+	VMOVUPD      Z13, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z14
+	VMOVUPD      Z14, 128(CX)
+	CMPQ         BX, $+5
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z15
+	VMOVUPD      Z15, (CX)
+	VFMADD231PD  64(CX), Z24, Z16
+	VMOVUPD      Z16, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z17
+	VMOVUPD      Z17, 128(CX)
+	CMPQ         BX, $+6
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z18
+	VMOVUPD      Z18, (CX)
+	VFMADD231PD  64(CX), Z24, Z19
+	VMOVUPD      Z19, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z20
+	VMOVUPD      Z20, 128(CX)
+	CMPQ         BX, $+7
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PD  (CX), Z24, Z21
+	VMOVUPD      Z21, (CX)
+	VFMADD231PD  64(CX), Z24, Z22
+	VMOVUPD      Z22, 64(CX)
+	VFMADD231PD  128(CX), Z24, Z23
+	VMOVUPD      Z23, 128(CX)
+	CMPQ         BX, $+8
+	JE           end39
+	ADDQ         DX, CX
+	JMP          stored43
+
+overwrite42:
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	CMPQ    BX, $+1
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPD Z3, (CX)
+	VMOVUPD Z4, 64(CX)
+	VMOVUPD Z5, 128(CX)
+	CMPQ    BX, $+2
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPD Z6, (CX)
+	VMOVUPD Z7, 64(CX)
+	VMOVUPD Z8, 128(CX)
+	CMPQ    BX, $+3
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPD Z9, (CX)
+	VMOVUPD Z10, 64(CX)
+	VMOVUPD Z11, 128(CX)
+	CMPQ    BX, $+4
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPD Z12, (CX)
+	VMOVUPD Z13, 64(CX)
+	VMOVUPD Z14, 128(CX)
+	CMPQ    BX, $+5
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPD Z15, (CX)
+	VMOVUPD Z16, 64(CX)
+	VMOVUPD Z17, 128(CX)
+	CMPQ    BX, $+6
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPD Z18, (CX)
+	VMOVUPD Z19, 64(CX)
+	VMOVUPD Z20, 128(CX)
+	CMPQ    BX, $+7
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPD Z21, (CX)
+	VMOVUPD Z22, 64(CX)
+	VMOVUPD Z23, 128(CX)
+	CMPQ    BX, $+8
+	JE      end39
+	ADDQ    DX, CX
+
+stored43:
+	MOVQ CX, c+80(FP)
+	SUBQ $+8, m+0(FP)
+	JG   block38
+
+end39:
+	JMP end1
+
+wider31:
 end1:
 	VZEROUPPER
 	RET
 
-// func tileAVX512F32(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
-TEXT ·tileAVX512F32(SB), NOSPLIT, $0-96
+// func tileAVX512F32(m int, n int, k int, alpha float64, a *byte, rsa int, csa int, b *byte, ldb int, beta float64, c *byte, ldc int, ahead int, step int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·tileAVX512F32(SB), NOSPLIT, $0-112
 	MOVQ   rsa+40(FP), AX
 	IMUL3Q $+4, AX, AX
 	MOVQ   AX, rsa+40(FP)
@@ -2729,44 +3195,80 @@ TEXT ·tileAVX512F32(SB), NOSPLIT, $0-96
 	MOVQ   ldc+88(FP), AX
 	IMUL3Q $+4, AX, AX
 	MOVQ   AX, ldc+88(FP)
-	MOVQ   n+8(FP), AX
-	CMPQ   AX, $+16
+	MOVQ   step+104(FP), AX
+	IMUL3Q $+4, AX, AX
+	MOVQ   AX, step+104(FP)
+	MOVQ   ahead+96(FP), AX
+	IMUL3Q $+4, AX, AX
+	ADDQ   a+32(FP), AX
+	MOVQ   n+8(FP), CX
+	CMPQ   CX, $+16
 	JG     wider3
 	JE     full2
-	ANDQ   $+15, AX
-	MOVQ   $-1, CX
-	BZHIQ  AX, CX, CX
-	KMOVW  CX, K1
+	ANDQ   $+15, CX
+	MOVQ   $-1, DX
+	BZHIQ  CX, DX, DX
+	KMOVW  DX, K1
 
 block4:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+	CMPQ       k+16(FP), $+32
+	JL         short6
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short6:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2775,37 +3277,39 @@ block4:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop6:
-	VMOVUPS.Z    (AX), K1, Z8
-	VBROADCASTSS (DX)(R14*1), Z9
+loop7:
+	VMOVUPS.Z    (CX), K1, Z8
+	VBROADCASTSS (BX)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z0
-	VBROADCASTSS (BX)(R14*1), Z9
+	VBROADCASTSS (SI)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z1
-	VBROADCASTSS (SI)(R14*1), Z9
+	VBROADCASTSS (DI)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z2
-	VBROADCASTSS (DI)(R14*1), Z9
+	VBROADCASTSS (R8)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z3
-	VBROADCASTSS (R8)(R14*1), Z9
+	VBROADCASTSS (R9)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z4
-	VBROADCASTSS (R9)(R14*1), Z9
+	VBROADCASTSS (R10)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z5
-	VBROADCASTSS (R10)(R14*1), Z9
+	VBROADCASTSS (R11)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z6
-	VBROADCASTSS (R11)(R14*1), Z9
+	VBROADCASTSS (R12)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop6
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop7
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X8
 	VCVTSD2SS    X8, X8, X8
 	VBROADCASTSS X8, Z8
@@ -2817,98 +3321,98 @@ loop6:
 	VMULPS       Z5, Z8, Z5
 	VMULPS       Z6, Z8, Z6
 	VMULPS       Z7, Z8, Z7
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite7
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite8
 	VMOVSD       beta+72(FP), X8
 	VCVTSD2SS    X8, X8, X8
 	VBROADCASTSS X8, Z8
-	VMOVUPS.Z    (AX), K1, Z9
+	VMOVUPS.Z    (CX), K1, Z9
 	VFMADD231PS  Z9, Z8, Z0
-	VMOVUPS      Z0, K1, (AX)
-	CMPQ         DX, $+1
+	VMOVUPS      Z0, K1, (CX)
+	CMPQ         BX, $+1
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPS.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX), K1, Z0
 	VFMADD231PS  Z0, Z8, Z1
-	VMOVUPS      Z1, K1, (AX)
-	CMPQ         DX, $+2
+	VMOVUPS      Z1, K1, (CX)
+	CMPQ         BX, $+2
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPS.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX), K1, Z0
 	VFMADD231PS  Z0, Z8, Z2
-	VMOVUPS      Z2, K1, (AX)
-	CMPQ         DX, $+3
+	VMOVUPS      Z2, K1, (CX)
+	CMPQ         BX, $+3
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPS.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX), K1, Z0
 	VFMADD231PS  Z0, Z8, Z3
-	VMOVUPS      Z3, K1, (AX)
-	CMPQ         DX, $+4
+	VMOVUPS      Z3, K1, (CX)
+	CMPQ         BX, $+4
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPS.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX), K1, Z0
 	VFMADD231PS  Z0, Z8, Z4
-	VMOVUPS      Z4, K1, (AX)
-	CMPQ         DX, $+5
+	VMOVUPS      Z4, K1, (CX)
+	CMPQ         BX, $+5
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPS.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX), K1, Z0
 	VFMADD231PS  Z0, Z8, Z5
-	VMOVUPS      Z5, K1, (AX)
-	CMPQ         DX, $+6
+	VMOVUPS      Z5, K1, (CX)
+	CMPQ         BX, $+6
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPS.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX), K1, Z0
 	VFMADD231PS  Z0, Z8, Z6
-	VMOVUPS      Z6, K1, (AX)
-	CMPQ         DX, $+7
+	VMOVUPS      Z6, K1, (CX)
+	CMPQ         BX, $+7
 	JE           end5
-	ADDQ         CX, AX
-	VMOVUPS.Z    (AX), K1, Z0
+	ADDQ         DX, CX
+	VMOVUPS.Z    (CX), K1, Z0
 	VFMADD231PS  Z0, Z8, Z7
-	VMOVUPS      Z7, K1, (AX)
-	CMPQ         DX, $+8
+	VMOVUPS      Z7, K1, (CX)
+	CMPQ         BX, $+8
 	JE           end5
-	ADDQ         CX, AX
-	JMP          stored8
+	ADDQ         DX, CX
+	JMP          stored9
 
-overwrite7:
-	VMOVUPS Z0, K1, (AX)
-	CMPQ    DX, $+1
+overwrite8:
+	VMOVUPS Z0, K1, (CX)
+	CMPQ    BX, $+1
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPS Z1, K1, (AX)
-	CMPQ    DX, $+2
+	ADDQ    DX, CX
+	VMOVUPS Z1, K1, (CX)
+	CMPQ    BX, $+2
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPS Z2, K1, (AX)
-	CMPQ    DX, $+3
+	ADDQ    DX, CX
+	VMOVUPS Z2, K1, (CX)
+	CMPQ    BX, $+3
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPS Z3, K1, (AX)
-	CMPQ    DX, $+4
+	ADDQ    DX, CX
+	VMOVUPS Z3, K1, (CX)
+	CMPQ    BX, $+4
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPS Z4, K1, (AX)
-	CMPQ    DX, $+5
+	ADDQ    DX, CX
+	VMOVUPS Z4, K1, (CX)
+	CMPQ    BX, $+5
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPS Z5, K1, (AX)
-	CMPQ    DX, $+6
+	ADDQ    DX, CX
+	VMOVUPS Z5, K1, (CX)
+	CMPQ    BX, $+6
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPS Z6, K1, (AX)
-	CMPQ    DX, $+7
+	ADDQ    DX, CX
+	VMOVUPS Z6, K1, (CX)
+	CMPQ    BX, $+7
 	JE      end5
-	ADDQ    CX, AX
-	VMOVUPS Z7, K1, (AX)
-	CMPQ    DX, $+8
+	ADDQ    DX, CX
+	VMOVUPS Z7, K1, (CX)
+	CMPQ    BX, $+8
 	JE      end5
-	ADDQ    CX, AX
+	ADDQ    DX, CX
 
-stored8:
-	MOVQ AX, c+80(FP)
+stored9:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
 	JG   block4
 
@@ -2916,35 +3420,65 @@ end5:
 	JMP end1
 
 full2:
-block9:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block10:
+	CMPQ       k+16(FP), $+32
+	JL         short12
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short12:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2953,37 +3487,39 @@ block9:
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop11:
-	VMOVUPS      (AX), Z8
-	VBROADCASTSS (DX)(R14*1), Z9
+loop13:
+	VMOVUPS      (CX), Z8
+	VBROADCASTSS (BX)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z0
-	VBROADCASTSS (BX)(R14*1), Z9
+	VBROADCASTSS (SI)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z1
-	VBROADCASTSS (SI)(R14*1), Z9
+	VBROADCASTSS (DI)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z2
-	VBROADCASTSS (DI)(R14*1), Z9
+	VBROADCASTSS (R8)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z3
-	VBROADCASTSS (R8)(R14*1), Z9
+	VBROADCASTSS (R9)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z4
-	VBROADCASTSS (R9)(R14*1), Z9
+	VBROADCASTSS (R10)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z5
-	VBROADCASTSS (R10)(R14*1), Z9
+	VBROADCASTSS (R11)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z6
-	VBROADCASTSS (R11)(R14*1), Z9
+	VBROADCASTSS (R12)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z7
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop11
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop13
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X8
 	VCVTSD2SS    X8, X8, X8
 	VBROADCASTSS X8, Z8
@@ -2995,134 +3531,172 @@ loop11:
 	VMULPS       Z5, Z8, Z5
 	VMULPS       Z6, Z8, Z6
 	VMULPS       Z7, Z8, Z7
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite12
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite14
 	VMOVSD       beta+72(FP), X8
 	VCVTSD2SS    X8, X8, X8
 	VBROADCASTSS X8, Z8
-	VFMADD231PS  (AX), Z8, Z0
-	VMOVUPS      Z0, (AX)
-	CMPQ         DX, $+1
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z8, Z1
-	VMOVUPS      Z1, (AX)
-	CMPQ         DX, $+2
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z8, Z2
-	VMOVUPS      Z2, (AX)
-	CMPQ         DX, $+3
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z8, Z3
-	VMOVUPS      Z3, (AX)
-	CMPQ         DX, $+4
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z8, Z4
-	VMOVUPS      Z4, (AX)
-	CMPQ         DX, $+5
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z8, Z5
-	VMOVUPS      Z5, (AX)
-	CMPQ         DX, $+6
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z8, Z6
-	VMOVUPS      Z6, (AX)
-	CMPQ         DX, $+7
-	JE           end10
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z8, Z7
-	VMOVUPS      Z7, (AX)
-	CMPQ         DX, $+8
-	JE           end10
-	ADDQ         CX, AX
-	JMP          stored13
+	VFMADD231PS  (CX), Z8, Z0
+	VMOVUPS      Z0, (CX)
+	CMPQ         BX, $+1
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z8, Z1
+	VMOVUPS      Z1, (CX)
+	CMPQ         BX, $+2
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z8, Z2
+	VMOVUPS      Z2, (CX)
+	CMPQ         BX, $+3
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z8, Z3
+	VMOVUPS      Z3, (CX)
+	CMPQ         BX, $+4
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z8, Z4
+	VMOVUPS      Z4, (CX)
+	CMPQ         BX, $+5
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z8, Z5
+	VMOVUPS      Z5, (CX)
+	CMPQ         BX, $+6
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z8, Z6
+	VMOVUPS      Z6, (CX)
+	CMPQ         BX, $+7
+	JE           end11
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z8, Z7
+	VMOVUPS      Z7, (CX)
+	CMPQ         BX, $+8
+	JE           end11
+	ADDQ         DX, CX
+	JMP          stored15
 
-overwrite12:
-	VMOVUPS Z0, (AX)
-	CMPQ    DX, $+1
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Z1, (AX)
-	CMPQ    DX, $+2
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	CMPQ    DX, $+3
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Z3, (AX)
-	CMPQ    DX, $+4
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	CMPQ    DX, $+5
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Z5, (AX)
-	CMPQ    DX, $+6
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	CMPQ    DX, $+7
-	JE      end10
-	ADDQ    CX, AX
-	VMOVUPS Z7, (AX)
-	CMPQ    DX, $+8
-	JE      end10
-	ADDQ    CX, AX
+overwrite14:
+	VMOVUPS Z0, (CX)
+	CMPQ    BX, $+1
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Z1, (CX)
+	CMPQ    BX, $+2
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Z2, (CX)
+	CMPQ    BX, $+3
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Z3, (CX)
+	CMPQ    BX, $+4
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Z4, (CX)
+	CMPQ    BX, $+5
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Z5, (CX)
+	CMPQ    BX, $+6
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Z6, (CX)
+	CMPQ    BX, $+7
+	JE      end11
+	ADDQ    DX, CX
+	VMOVUPS Z7, (CX)
+	CMPQ    BX, $+8
+	JE      end11
+	ADDQ    DX, CX
 
-stored13:
-	MOVQ AX, c+80(FP)
+stored15:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block9
+	JG   block10
 
-end10:
+end11:
 	JMP end1
 
 wider3:
-	CMPQ  AX, $+32
-	JG    wider15
-	JE    full14
-	ANDQ  $+15, AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVW CX, K1
+	CMPQ  CX, $+32
+	JG    wider17
+	JE    full16
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
 
-block16:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block18:
+	CMPQ       k+16(FP), $+32
+	JL         short20
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+
+short20:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3139,46 +3713,48 @@ block16:
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop18:
-	VMOVUPS      (AX), Z16
-	VMOVUPS.Z    64(AX), K1, Z17
-	VBROADCASTSS (DX)(R14*1), Z18
+loop21:
+	VMOVUPS      (CX), Z16
+	VMOVUPS.Z    64(CX), K1, Z17
+	VBROADCASTSS (BX)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
-	VBROADCASTSS (BX)(R14*1), Z18
+	VBROADCASTSS (SI)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z2
 	VFMADD231PS  Z17, Z18, Z3
-	VBROADCASTSS (SI)(R14*1), Z18
+	VBROADCASTSS (DI)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z4
 	VFMADD231PS  Z17, Z18, Z5
-	VBROADCASTSS (DI)(R14*1), Z18
+	VBROADCASTSS (R8)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z6
 	VFMADD231PS  Z17, Z18, Z7
-	VBROADCASTSS (R8)(R14*1), Z18
+	VBROADCASTSS (R9)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z8
 	VFMADD231PS  Z17, Z18, Z9
-	VBROADCASTSS (R9)(R14*1), Z18
+	VBROADCASTSS (R10)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z10
 	VFMADD231PS  Z17, Z18, Z11
-	VBROADCASTSS (R10)(R14*1), Z18
+	VBROADCASTSS (R11)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z12
 	VFMADD231PS  Z17, Z18, Z13
-	VBROADCASTSS (R11)(R14*1), Z18
+	VBROADCASTSS (R12)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z14
 	VFMADD231PS  Z17, Z18, Z15
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop18
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop21
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X16
 	VCVTSD2SS    X16, X16, X16
 	VBROADCASTSS X16, Z16
@@ -3198,158 +3774,196 @@ loop18:
 	VMULPS       Z13, Z16, Z13
 	VMULPS       Z14, Z16, Z14
 	VMULPS       Z15, Z16, Z15
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite19
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite22
 	VMOVSD       beta+72(FP), X16
 	VCVTSD2SS    X16, X16, X16
 	VBROADCASTSS X16, Z16
-	VFMADD231PS  (AX), Z16, Z0
-	VMOVUPS      Z0, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VFMADD231PS  (CX), Z16, Z0
+	VMOVUPS      Z0, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z1
-	VMOVUPS      Z1, K1, 64(AX)
-	CMPQ         DX, $+1
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z2
-	VMOVUPS      Z2, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VMOVUPS      Z1, K1, 64(CX)
+	CMPQ         BX, $+1
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z2
+	VMOVUPS      Z2, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z3
-	VMOVUPS      Z3, K1, 64(AX)
-	CMPQ         DX, $+2
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z4
-	VMOVUPS      Z4, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VMOVUPS      Z3, K1, 64(CX)
+	CMPQ         BX, $+2
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z4
+	VMOVUPS      Z4, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z5
-	VMOVUPS      Z5, K1, 64(AX)
-	CMPQ         DX, $+3
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z6
-	VMOVUPS      Z6, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VMOVUPS      Z5, K1, 64(CX)
+	CMPQ         BX, $+3
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z6
+	VMOVUPS      Z6, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z7
-	VMOVUPS      Z7, K1, 64(AX)
-	CMPQ         DX, $+4
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z8
-	VMOVUPS      Z8, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VMOVUPS      Z7, K1, 64(CX)
+	CMPQ         BX, $+4
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z8
+	VMOVUPS      Z8, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z9
-	VMOVUPS      Z9, K1, 64(AX)
-	CMPQ         DX, $+5
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z10
-	VMOVUPS      Z10, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VMOVUPS      Z9, K1, 64(CX)
+	CMPQ         BX, $+5
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z10
+	VMOVUPS      Z10, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z11
-	VMOVUPS      Z11, K1, 64(AX)
-	CMPQ         DX, $+6
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z12
-	VMOVUPS      Z12, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VMOVUPS      Z11, K1, 64(CX)
+	CMPQ         BX, $+6
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z12
+	VMOVUPS      Z12, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z13
-	VMOVUPS      Z13, K1, 64(AX)
-	CMPQ         DX, $+7
-	JE           end17
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z14
-	VMOVUPS      Z14, (AX)
-	VMOVUPS.Z    64(AX), K1, Z0
+	VMOVUPS      Z13, K1, 64(CX)
+	CMPQ         BX, $+7
+	JE           end19
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z14
+	VMOVUPS      Z14, (CX)
+	VMOVUPS.Z    64(CX), K1, Z0
 	VFMADD231PS  Z0, Z16, Z15
-	VMOVUPS      Z15, K1, 64(AX)
-	CMPQ         DX, $+8
-	JE           end17
-	ADDQ         CX, AX
-	JMP          stored20
+	VMOVUPS      Z15, K1, 64(CX)
+	CMPQ         BX, $+8
+	JE           end19
+	ADDQ         DX, CX
+	JMP          stored23
 
-overwrite19:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, K1, 64(AX)
-	CMPQ    DX, $+1
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, K1, 64(AX)
-	CMPQ    DX, $+2
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, K1, 64(AX)
-	CMPQ    DX, $+3
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, K1, 64(AX)
-	CMPQ    DX, $+4
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, K1, 64(AX)
-	CMPQ    DX, $+5
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, K1, 64(AX)
-	CMPQ    DX, $+6
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, K1, 64(AX)
-	CMPQ    DX, $+7
-	JE      end17
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, K1, 64(AX)
-	CMPQ    DX, $+8
-	JE      end17
-	ADDQ    CX, AX
+overwrite22:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, K1, 64(CX)
+	CMPQ    BX, $+1
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, K1, 64(CX)
+	CMPQ    BX, $+2
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, K1, 64(CX)
+	CMPQ    BX, $+3
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, K1, 64(CX)
+	CMPQ    BX, $+4
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, K1, 64(CX)
+	CMPQ    BX, $+5
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, K1, 64(CX)
+	CMPQ    BX, $+6
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, K1, 64(CX)
+	CMPQ    BX, $+7
+	JE      end19
+	ADDQ    DX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, K1, 64(CX)
+	CMPQ    BX, $+8
+	JE      end19
+	ADDQ    DX, CX
 
-stored20:
-	MOVQ AX, c+80(FP)
+stored23:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block16
+	JG   block18
 
-end17:
+end19:
 	JMP end1
 
-full14:
-block21:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+full16:
+block24:
+	CMPQ       k+16(FP), $+32
+	JL         short26
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+
+short26:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3366,46 +3980,48 @@ block21:
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop23:
-	VMOVUPS      (AX), Z16
-	VMOVUPS      64(AX), Z17
-	VBROADCASTSS (DX)(R14*1), Z18
+loop27:
+	VMOVUPS      (CX), Z16
+	VMOVUPS      64(CX), Z17
+	VBROADCASTSS (BX)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
-	VBROADCASTSS (BX)(R14*1), Z18
+	VBROADCASTSS (SI)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z2
 	VFMADD231PS  Z17, Z18, Z3
-	VBROADCASTSS (SI)(R14*1), Z18
+	VBROADCASTSS (DI)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z4
 	VFMADD231PS  Z17, Z18, Z5
-	VBROADCASTSS (DI)(R14*1), Z18
+	VBROADCASTSS (R8)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z6
 	VFMADD231PS  Z17, Z18, Z7
-	VBROADCASTSS (R8)(R14*1), Z18
+	VBROADCASTSS (R9)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z8
 	VFMADD231PS  Z17, Z18, Z9
-	VBROADCASTSS (R9)(R14*1), Z18
+	VBROADCASTSS (R10)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z10
 	VFMADD231PS  Z17, Z18, Z11
-	VBROADCASTSS (R10)(R14*1), Z18
+	VBROADCASTSS (R11)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z12
 	VFMADD231PS  Z17, Z18, Z13
-	VBROADCASTSS (R11)(R14*1), Z18
+	VBROADCASTSS (R12)(R15*1), Z18
 	VFMADD231PS  Z16, Z18, Z14
 	VFMADD231PS  Z17, Z18, Z15
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop23
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop27
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X16
 	VCVTSD2SS    X16, X16, X16
 	VBROADCASTSS X16, Z16
@@ -3425,158 +4041,204 @@ loop23:
 	VMULPS       Z13, Z16, Z13
 	VMULPS       Z14, Z16, Z14
 	VMULPS       Z15, Z16, Z15
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite24
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite28
 	VMOVSD       beta+72(FP), X16
 	VCVTSD2SS    X16, X16, X16
 	VBROADCASTSS X16, Z16
-	VFMADD231PS  (AX), Z16, Z0
-	VMOVUPS      Z0, (AX)
-	VFMADD231PS  64(AX), Z16, Z1
-	VMOVUPS      Z1, 64(AX)
-	CMPQ         DX, $+1
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z2
-	VMOVUPS      Z2, (AX)
-	VFMADD231PS  64(AX), Z16, Z3
-	VMOVUPS      Z3, 64(AX)
-	CMPQ         DX, $+2
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z4
-	VMOVUPS      Z4, (AX)
-	VFMADD231PS  64(AX), Z16, Z5
-	VMOVUPS      Z5, 64(AX)
-	CMPQ         DX, $+3
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z6
-	VMOVUPS      Z6, (AX)
-	VFMADD231PS  64(AX), Z16, Z7
-	VMOVUPS      Z7, 64(AX)
-	CMPQ         DX, $+4
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z8
-	VMOVUPS      Z8, (AX)
-	VFMADD231PS  64(AX), Z16, Z9
-	VMOVUPS      Z9, 64(AX)
-	CMPQ         DX, $+5
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z10
-	VMOVUPS      Z10, (AX)
-	VFMADD231PS  64(AX), Z16, Z11
-	VMOVUPS      Z11, 64(AX)
-	CMPQ         DX, $+6
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z12
-	VMOVUPS      Z12, (AX)
-	VFMADD231PS  64(AX), Z16, Z13
-	VMOVUPS      Z13, 64(AX)
-	CMPQ         DX, $+7
-	JE           end22
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z16, Z14
-	VMOVUPS      Z14, (AX)
-	VFMADD231PS  64(AX), Z16, Z15
-	VMOVUPS      Z15, 64(AX)
-	CMPQ         DX, $+8
-	JE           end22
-	ADDQ         CX, AX
-	JMP          stored25
+	VFMADD231PS  (CX), Z16, Z0
+	VMOVUPS      Z0, (CX)
+	VFMADD231PS  64(CX), Z16, Z1
+	VMOVUPS      Z1, 64(CX)
+	CMPQ         BX, $+1
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z2
+	VMOVUPS      Z2, (CX)
+	VFMADD231PS  64(CX), Z16, Z3
+	VMOVUPS      Z3, 64(CX)
+	CMPQ         BX, $+2
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z4
+	VMOVUPS      Z4, (CX)
+	VFMADD231PS  64(CX), Z16, Z5
+	VMOVUPS      Z5, 64(CX)
+	CMPQ         BX, $+3
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z6
+	VMOVUPS      Z6, (CX)
+	VFMADD231PS  64(CX), Z16, Z7
+	VMOVUPS      Z7, 64(CX)
+	CMPQ         BX, $+4
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z8
+	VMOVUPS      Z8, (CX)
+	VFMADD231PS  64(CX), Z16, Z9
+	VMOVUPS      Z9, 64(CX)
+	CMPQ         BX, $+5
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z10
+	VMOVUPS      Z10, (CX)
+	VFMADD231PS  64(CX), Z16, Z11
+	VMOVUPS      Z11, 64(CX)
+	CMPQ         BX, $+6
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z12
+	VMOVUPS      Z12, (CX)
+	VFMADD231PS  64(CX), Z16, Z13
+	VMOVUPS      Z13, 64(CX)
+	CMPQ         BX, $+7
+	JE           end25
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z16, Z14
+	VMOVUPS      Z14, (CX)
+	VFMADD231PS  64(CX), Z16, Z15
+	VMOVUPS      Z15, 64(CX)
+	CMPQ         BX, $+8
+	JE           end25
+	ADDQ         DX, CX
+	JMP          stored29
 
-overwrite24:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	CMPQ    DX, $+1
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Z2, (AX)
-	VMOVUPS Z3, 64(AX)
-	CMPQ    DX, $+2
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Z4, (AX)
-	VMOVUPS Z5, 64(AX)
-	CMPQ    DX, $+3
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	CMPQ    DX, $+4
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Z8, (AX)
-	VMOVUPS Z9, 64(AX)
-	CMPQ    DX, $+5
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Z10, (AX)
-	VMOVUPS Z11, 64(AX)
-	CMPQ    DX, $+6
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	CMPQ    DX, $+7
-	JE      end22
-	ADDQ    CX, AX
-	VMOVUPS Z14, (AX)
-	VMOVUPS Z15, 64(AX)
-	CMPQ    DX, $+8
-	JE      end22
-	ADDQ    CX, AX
+overwrite28:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	CMPQ    BX, $+1
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Z2, (CX)
+	VMOVUPS Z3, 64(CX)
+	CMPQ    BX, $+2
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Z4, (CX)
+	VMOVUPS Z5, 64(CX)
+	CMPQ    BX, $+3
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	CMPQ    BX, $+4
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Z8, (CX)
+	VMOVUPS Z9, 64(CX)
+	CMPQ    BX, $+5
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Z10, (CX)
+	VMOVUPS Z11, 64(CX)
+	CMPQ    BX, $+6
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	CMPQ    BX, $+7
+	JE      end25
+	ADDQ    DX, CX
+	VMOVUPS Z14, (CX)
+	VMOVUPS Z15, 64(CX)
+	CMPQ    BX, $+8
+	JE      end25
+	ADDQ    DX, CX
 
-stored25:
-	MOVQ AX, c+80(FP)
+stored29:
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block21
+	JG   block24
 
-end22:
+end25:
 	JMP end1
 
-wider15:
-	CMPQ  AX, $+48
-	JG    wider27
-	JE    full26
-	ANDQ  $+15, AX
-	MOVQ  $-1, CX
-	BZHIQ AX, CX, CX
-	KMOVW CX, K1
+wider17:
+	CMPQ  CX, $+48
+	JG    wider31
+	JE    full30
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
 
-block28:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
+block32:
+	CMPQ       k+16(FP), $+32
+	JL         short34
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+
+short34:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
 	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
 	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
 	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
 	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
 	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3601,331 +4263,57 @@ block28:
 	VXORPS  Z21, Z21, Z21
 	VXORPS  Z22, Z22, Z22
 	VXORPS  Z23, Z23, Z23
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
-
-loop30:
-	VMOVUPS      (AX), Z24
-	VMOVUPS      64(AX), Z25
-	VMOVUPS.Z    128(AX), K1, Z26
-	VBROADCASTSS (DX)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z0
-	VFMADD231PS  Z25, Z27, Z1
-	VFMADD231PS  Z26, Z27, Z2
-	VBROADCASTSS (BX)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z3
-	VFMADD231PS  Z25, Z27, Z4
-	VFMADD231PS  Z26, Z27, Z5
-	VBROADCASTSS (SI)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z6
-	VFMADD231PS  Z25, Z27, Z7
-	VFMADD231PS  Z26, Z27, Z8
-	VBROADCASTSS (DI)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z9
-	VFMADD231PS  Z25, Z27, Z10
-	VFMADD231PS  Z26, Z27, Z11
-	VBROADCASTSS (R8)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z12
-	VFMADD231PS  Z25, Z27, Z13
-	VFMADD231PS  Z26, Z27, Z14
-	VBROADCASTSS (R9)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z15
-	VFMADD231PS  Z25, Z27, Z16
-	VFMADD231PS  Z26, Z27, Z17
-	VBROADCASTSS (R10)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z18
-	VFMADD231PS  Z25, Z27, Z19
-	VFMADD231PS  Z26, Z27, Z20
-	VBROADCASTSS (R11)(R14*1), Z27
-	VFMADD231PS  Z24, Z27, Z21
-	VFMADD231PS  Z25, Z27, Z22
-	VFMADD231PS  Z26, Z27, Z23
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
-	JNZ          loop30
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
-	VMOVSD       alpha+24(FP), X24
-	VCVTSD2SS    X24, X24, X24
-	VBROADCASTSS X24, Z24
-	VMULPS       Z0, Z24, Z0
-	VMULPS       Z1, Z24, Z1
-	VMULPS       Z2, Z24, Z2
-	VMULPS       Z3, Z24, Z3
-	VMULPS       Z4, Z24, Z4
-	VMULPS       Z5, Z24, Z5
-	VMULPS       Z6, Z24, Z6
-	VMULPS       Z7, Z24, Z7
-	VMULPS       Z8, Z24, Z8
-	VMULPS       Z9, Z24, Z9
-	VMULPS       Z10, Z24, Z10
-	VMULPS       Z11, Z24, Z11
-	VMULPS       Z12, Z24, Z12
-	VMULPS       Z13, Z24, Z13
-	VMULPS       Z14, Z24, Z14
-	VMULPS       Z15, Z24, Z15
-	VMULPS       Z16, Z24, Z16
-	VMULPS       Z17, Z24, Z17
-	VMULPS       Z18, Z24, Z18
-	VMULPS       Z19, Z24, Z19
-	VMULPS       Z20, Z24, Z20
-	VMULPS       Z21, Z24, Z21
-	VMULPS       Z22, Z24, Z22
-	VMULPS       Z23, Z24, Z23
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
-	JZ           overwrite31
-	VMOVSD       beta+72(FP), X24
-	VCVTSD2SS    X24, X24, X24
-	VBROADCASTSS X24, Z24
-	VFMADD231PS  (AX), Z24, Z0
-	VMOVUPS      Z0, (AX)
-	VFMADD231PS  64(AX), Z24, Z1
-	VMOVUPS      Z1, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z2
-	VMOVUPS      Z2, K1, 128(AX)
-	CMPQ         DX, $+1
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z3
-	VMOVUPS      Z3, (AX)
-	VFMADD231PS  64(AX), Z24, Z4
-	VMOVUPS      Z4, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z5
-	VMOVUPS      Z5, K1, 128(AX)
-	CMPQ         DX, $+2
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z6
-	VMOVUPS      Z6, (AX)
-	VFMADD231PS  64(AX), Z24, Z7
-	VMOVUPS      Z7, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z8
-	VMOVUPS      Z8, K1, 128(AX)
-	CMPQ         DX, $+3
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z9
-	VMOVUPS      Z9, (AX)
-	VFMADD231PS  64(AX), Z24, Z10
-	VMOVUPS      Z10, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z11
-	VMOVUPS      Z11, K1, 128(AX)
-	CMPQ         DX, $+4
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z12
-	VMOVUPS      Z12, (AX)
-	VFMADD231PS  64(AX), Z24, Z13
-	VMOVUPS      Z13, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z14
-	VMOVUPS      Z14, K1, 128(AX)
-	CMPQ         DX, $+5
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z15
-	VMOVUPS      Z15, (AX)
-	VFMADD231PS  64(AX), Z24, Z16
-	VMOVUPS      Z16, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z17
-	VMOVUPS      Z17, K1, 128(AX)
-	CMPQ         DX, $+6
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z18
-	VMOVUPS      Z18, (AX)
-	VFMADD231PS  64(AX), Z24, Z19
-	VMOVUPS      Z19, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z20
-	VMOVUPS      Z20, K1, 128(AX)
-	CMPQ         DX, $+7
-	JE           end29
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z21
-	VMOVUPS      Z21, (AX)
-	VFMADD231PS  64(AX), Z24, Z22
-	VMOVUPS      Z22, 64(AX)
-	VMOVUPS.Z    128(AX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z23
-	VMOVUPS      Z23, K1, 128(AX)
-	CMPQ         DX, $+8
-	JE           end29
-	ADDQ         CX, AX
-	JMP          stored32
-
-overwrite31:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, K1, 128(AX)
-	CMPQ    DX, $+1
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPS Z3, (AX)
-	VMOVUPS Z4, 64(AX)
-	VMOVUPS Z5, K1, 128(AX)
-	CMPQ    DX, $+2
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	VMOVUPS Z8, K1, 128(AX)
-	CMPQ    DX, $+3
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPS Z9, (AX)
-	VMOVUPS Z10, 64(AX)
-	VMOVUPS Z11, K1, 128(AX)
-	CMPQ    DX, $+4
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	VMOVUPS Z14, K1, 128(AX)
-	CMPQ    DX, $+5
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPS Z15, (AX)
-	VMOVUPS Z16, 64(AX)
-	VMOVUPS Z17, K1, 128(AX)
-	CMPQ    DX, $+6
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	VMOVUPS Z20, K1, 128(AX)
-	CMPQ    DX, $+7
-	JE      end29
-	ADDQ    CX, AX
-	VMOVUPS Z21, (AX)
-	VMOVUPS Z22, 64(AX)
-	VMOVUPS Z23, K1, 128(AX)
-	CMPQ    DX, $+8
-	JE      end29
-	ADDQ    CX, AX
-
-stored32:
-	MOVQ AX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block28
-
-end29:
-	JMP end1
-
-full26:
-block33:
-	MOVQ    m+0(FP), AX
-	MOVQ    rsa+40(FP), CX
-	MOVQ    a+32(FP), DX
-	LEAQ    (DX)(CX*1), BX
-	CMPQ    AX, $+1
-	CMOVQLE DX, BX
-	LEAQ    (BX)(CX*1), SI
-	CMPQ    AX, $+2
-	CMOVQLE BX, SI
-	LEAQ    (SI)(CX*1), DI
-	CMPQ    AX, $+3
-	CMOVQLE SI, DI
-	LEAQ    (DI)(CX*1), R8
-	CMPQ    AX, $+4
-	CMOVQLE DI, R8
-	LEAQ    (R8)(CX*1), R9
-	CMPQ    AX, $+5
-	CMOVQLE R8, R9
-	LEAQ    (R9)(CX*1), R10
-	CMPQ    AX, $+6
-	CMOVQLE R9, R10
-	LEAQ    (R10)(CX*1), R11
-	CMPQ    AX, $+7
-	CMOVQLE R10, R11
-	ADDQ    R11, CX
-	CMPQ    AX, $+8
-	CMOVQLE R11, CX
-	MOVQ    CX, a+32(FP)
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	VXORPS  Z13, Z13, Z13
-	VXORPS  Z14, Z14, Z14
-	VXORPS  Z15, Z15, Z15
-	VXORPS  Z16, Z16, Z16
-	VXORPS  Z17, Z17, Z17
-	VXORPS  Z18, Z18, Z18
-	VXORPS  Z19, Z19, Z19
-	VXORPS  Z20, Z20, Z20
-	VXORPS  Z21, Z21, Z21
-	VXORPS  Z22, Z22, Z22
-	VXORPS  Z23, Z23, Z23
-	MOVQ    b+56(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    csa+48(FP), R12
-	MOVQ    ldb+64(FP), R13
-	XORQ    R14, R14
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
 loop35:
-	VMOVUPS      (AX), Z24
-	VMOVUPS      64(AX), Z25
-	VMOVUPS      128(AX), Z26
-	VBROADCASTSS (DX)(R14*1), Z27
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS.Z    128(CX), K1, Z26
+	VBROADCASTSS (BX)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z0
 	VFMADD231PS  Z25, Z27, Z1
 	VFMADD231PS  Z26, Z27, Z2
-	VBROADCASTSS (BX)(R14*1), Z27
+	VBROADCASTSS (SI)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z3
 	VFMADD231PS  Z25, Z27, Z4
 	VFMADD231PS  Z26, Z27, Z5
-	VBROADCASTSS (SI)(R14*1), Z27
+	VBROADCASTSS (DI)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z25, Z27, Z7
 	VFMADD231PS  Z26, Z27, Z8
-	VBROADCASTSS (DI)(R14*1), Z27
+	VBROADCASTSS (R8)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z9
 	VFMADD231PS  Z25, Z27, Z10
 	VFMADD231PS  Z26, Z27, Z11
-	VBROADCASTSS (R8)(R14*1), Z27
+	VBROADCASTSS (R9)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z12
 	VFMADD231PS  Z25, Z27, Z13
 	VFMADD231PS  Z26, Z27, Z14
-	VBROADCASTSS (R9)(R14*1), Z27
+	VBROADCASTSS (R10)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z15
 	VFMADD231PS  Z25, Z27, Z16
 	VFMADD231PS  Z26, Z27, Z17
-	VBROADCASTSS (R10)(R14*1), Z27
+	VBROADCASTSS (R11)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z25, Z27, Z19
 	VFMADD231PS  Z26, Z27, Z20
-	VBROADCASTSS (R11)(R14*1), Z27
+	VBROADCASTSS (R12)(R15*1), Z27
 	VFMADD231PS  Z24, Z27, Z21
 	VFMADD231PS  Z25, Z27, Z22
 	VFMADD231PS  Z26, Z27, Z23
-	ADDQ         R12, R14
-	ADDQ         R13, AX
-	DECQ         CX
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
 	JNZ          loop35
-	MOVQ         c+80(FP), AX
-	MOVQ         ldc+88(FP), CX
-	MOVQ         m+0(FP), DX
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X24
 	VCVTSD2SS    X24, X24, X24
 	VBROADCASTSS X24, Z24
@@ -3953,145 +4341,469 @@ loop35:
 	VMULPS       Z21, Z24, Z21
 	VMULPS       Z22, Z24, Z22
 	VMULPS       Z23, Z24, Z23
-	MOVQ         beta+72(FP), BX
-	ADDQ         BX, BX
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
 	JZ           overwrite36
 	VMOVSD       beta+72(FP), X24
 	VCVTSD2SS    X24, X24, X24
 	VBROADCASTSS X24, Z24
-	VFMADD231PS  (AX), Z24, Z0
-	VMOVUPS      Z0, (AX)
-	VFMADD231PS  64(AX), Z24, Z1
-	VMOVUPS      Z1, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z2
-	VMOVUPS      Z2, 128(AX)
-	CMPQ         DX, $+1
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z3
-	VMOVUPS      Z3, (AX)
-	VFMADD231PS  64(AX), Z24, Z4
-	VMOVUPS      Z4, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z5
-	VMOVUPS      Z5, 128(AX)
-	CMPQ         DX, $+2
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z6
-	VMOVUPS      Z6, (AX)
-	VFMADD231PS  64(AX), Z24, Z7
-	VMOVUPS      Z7, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z8
-	VMOVUPS      Z8, 128(AX)
-	CMPQ         DX, $+3
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z9
-	VMOVUPS      Z9, (AX)
-	VFMADD231PS  64(AX), Z24, Z10
-	VMOVUPS      Z10, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z11
-	VMOVUPS      Z11, 128(AX)
-	CMPQ         DX, $+4
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z12
-	VMOVUPS      Z12, (AX)
-	VFMADD231PS  64(AX), Z24, Z13
-	VMOVUPS      Z13, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z14
-	VMOVUPS      Z14, 128(AX)
-	CMPQ         DX, $+5
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z15
-	VMOVUPS      Z15, (AX)
-	VFMADD231PS  64(AX), Z24, Z16
-	VMOVUPS      Z16, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z17
-	VMOVUPS      Z17, 128(AX)
-	CMPQ         DX, $+6
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z18
-	VMOVUPS      Z18, (AX)
-	VFMADD231PS  64(AX), Z24, Z19
-	VMOVUPS      Z19, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z20
-	VMOVUPS      Z20, 128(AX)
-	CMPQ         DX, $+7
-	JE           end34
-	ADDQ         CX, AX
-	VFMADD231PS  (AX), Z24, Z21
-	VMOVUPS      Z21, (AX)
-	VFMADD231PS  64(AX), Z24, Z22
-	VMOVUPS      Z22, 64(AX)
-	VFMADD231PS  128(AX), Z24, Z23
-	VMOVUPS      Z23, 128(AX)
-	CMPQ         DX, $+8
-	JE           end34
-	ADDQ         CX, AX
+	VFMADD231PS  (CX), Z24, Z0
+	VMOVUPS      Z0, (CX)
+	VFMADD231PS  64(CX), Z24, Z1
+	VMOVUPS      Z1, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z2
+	VMOVUPS      Z2, K1, 128(CX)
+	CMPQ         BX, $+1
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z3
+	VMOVUPS      Z3, (CX)
+	VFMADD231PS  64(CX), Z24, Z4
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z5
+	VMOVUPS      Z5, K1, 128(CX)
+	CMPQ         BX, $+2
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z6
+	VMOVUPS      Z6, (CX)
+	VFMADD231PS  64(CX), Z24, Z7
+	VMOVUPS      Z7, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z8
+	VMOVUPS      Z8, K1, 128(CX)
+	CMPQ         BX, $+3
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z9
+	VMOVUPS      Z9, (CX)
+	VFMADD231PS  64(CX), Z24, Z10
+	VMOVUPS      Z10, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z11
+	VMOVUPS      Z11, K1, 128(CX)
+	CMPQ         BX, $+4
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z12
+	VMOVUPS      Z12, (CX)
+	VFMADD231PS  64(CX), Z24, Z13
+	VMOVUPS      Z13, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z14
+	VMOVUPS      Z14, K1, 128(CX)
+	CMPQ         BX, $+5
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z15
+	VMOVUPS      Z15, (CX)
+	VFMADD231PS  64(CX), Z24, Z16
+	VMOVUPS      Z16, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z17
+	VMOVUPS      Z17, K1, 128(CX)
+	CMPQ         BX, $+6
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z18
+	VMOVUPS      Z18, (CX)
+	VFMADD231PS  64(CX), Z24, Z19
+	VMOVUPS      Z19, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z20
+	VMOVUPS      Z20, K1, 128(CX)
+	CMPQ         BX, $+7
+	JE           end33
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z21
+	VMOVUPS      Z21, (CX)
+	VFMADD231PS  64(CX), Z24, Z22
+	VMOVUPS      Z22, 64(CX)
+	VMOVUPS.Z    128(CX), K1, Z0
+	VFMADD231PS  Z0, Z24, Z23
+	VMOVUPS      Z23, K1, 128(CX)
+	CMPQ         BX, $+8
+	JE           end33
+	ADDQ         DX, CX
 	JMP          stored37
 
 overwrite36:
-	VMOVUPS Z0, (AX)
-	VMOVUPS Z1, 64(AX)
-	VMOVUPS Z2, 128(AX)
-	CMPQ    DX, $+1
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPS Z3, (AX)
-	VMOVUPS Z4, 64(AX)
-	VMOVUPS Z5, 128(AX)
-	CMPQ    DX, $+2
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPS Z6, (AX)
-	VMOVUPS Z7, 64(AX)
-	VMOVUPS Z8, 128(AX)
-	CMPQ    DX, $+3
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPS Z9, (AX)
-	VMOVUPS Z10, 64(AX)
-	VMOVUPS Z11, 128(AX)
-	CMPQ    DX, $+4
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPS Z12, (AX)
-	VMOVUPS Z13, 64(AX)
-	VMOVUPS Z14, 128(AX)
-	CMPQ    DX, $+5
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPS Z15, (AX)
-	VMOVUPS Z16, 64(AX)
-	VMOVUPS Z17, 128(AX)
-	CMPQ    DX, $+6
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPS Z18, (AX)
-	VMOVUPS Z19, 64(AX)
-	VMOVUPS Z20, 128(AX)
-	CMPQ    DX, $+7
-	JE      end34
-	ADDQ    CX, AX
-	VMOVUPS Z21, (AX)
-	VMOVUPS Z22, 64(AX)
-	VMOVUPS Z23, 128(AX)
-	CMPQ    DX, $+8
-	JE      end34
-	ADDQ    CX, AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, K1, 128(CX)
+	CMPQ    BX, $+1
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, K1, 128(CX)
+	CMPQ    BX, $+2
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, K1, 128(CX)
+	CMPQ    BX, $+3
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, K1, 128(CX)
+	CMPQ    BX, $+4
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, K1, 128(CX)
+	CMPQ    BX, $+5
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, K1, 128(CX)
+	CMPQ    BX, $+6
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	VMOVUPS Z20, K1, 128(CX)
+	CMPQ    BX, $+7
+	JE      end33
+	ADDQ    DX, CX
+	VMOVUPS Z21, (CX)
+	VMOVUPS Z22, 64(CX)
+	VMOVUPS Z23, K1, 128(CX)
+	CMPQ    BX, $+8
+	JE      end33
+	ADDQ    DX, CX
 
 stored37:
-	MOVQ AX, c+80(FP)
+	MOVQ CX, c+80(FP)
 	SUBQ $+8, m+0(FP)
-	JG   block33
+	JG   block32
 
-end34:
+end33:
 	JMP end1
 
-wider27:
+full30:
+block38:
+	CMPQ       k+16(FP), $+32
+	JL         short40
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 191(CX)
+	ADDQ       DX, CX
+
+short40:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    CX, $+4
+	CMOVQLE R8, R9
+	LEAQ    (R9)(DX*1), R10
+	CMPQ    CX, $+5
+	CMOVQLE R9, R10
+	LEAQ    (R10)(DX*1), R11
+	CMPQ    CX, $+6
+	CMOVQLE R10, R11
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
+
+loop41:
+	VMOVUPS      (CX), Z24
+	VMOVUPS      64(CX), Z25
+	VMOVUPS      128(CX), Z26
+	VBROADCASTSS (BX)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS (SI)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS (DI)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS (R8)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS (R9)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS (R10)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS (R11)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS (R12)(R15*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
+	DECQ         DX
+	JNZ          loop41
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X24
+	VCVTSD2SS    X24, X24, X24
+	VBROADCASTSS X24, Z24
+	VMULPS       Z0, Z24, Z0
+	VMULPS       Z1, Z24, Z1
+	VMULPS       Z2, Z24, Z2
+	VMULPS       Z3, Z24, Z3
+	VMULPS       Z4, Z24, Z4
+	VMULPS       Z5, Z24, Z5
+	VMULPS       Z6, Z24, Z6
+	VMULPS       Z7, Z24, Z7
+	VMULPS       Z8, Z24, Z8
+	VMULPS       Z9, Z24, Z9
+	VMULPS       Z10, Z24, Z10
+	VMULPS       Z11, Z24, Z11
+	VMULPS       Z12, Z24, Z12
+	VMULPS       Z13, Z24, Z13
+	VMULPS       Z14, Z24, Z14
+	VMULPS       Z15, Z24, Z15
+	VMULPS       Z16, Z24, Z16
+	VMULPS       Z17, Z24, Z17
+	VMULPS       Z18, Z24, Z18
+	VMULPS       Z19, Z24, Z19
+	VMULPS       Z20, Z24, Z20
+	VMULPS       Z21, Z24, Z21
+	VMULPS       Z22, Z24, Z22
+	VMULPS       Z23, Z24, Z23
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           overwrite42
+	VMOVSD       beta+72(FP), X24
+	VCVTSD2SS    X24, X24, X24
+	VBROADCASTSS X24, Z24
+	VFMADD231PS  (CX), Z24, Z0
+	VMOVUPS      Z0, (CX)
+	VFMADD231PS  64(CX), Z24, Z1
+	VMOVUPS      Z1, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z2
+	VMOVUPS      Z2, 128(CX)
+	CMPQ         BX, $+1
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z3
+	VMOVUPS      Z3, (CX)
+	VFMADD231PS  64(CX), Z24, Z4
+	VMOVUPS      Z4, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z5
+	VMOVUPS      Z5, 128(CX)
+	CMPQ         BX, $+2
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z6
+	VMOVUPS      Z6, (CX)
+	VFMADD231PS  64(CX), Z24, Z7
+	VMOVUPS      Z7, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z8
+	VMOVUPS      Z8, 128(CX)
+	CMPQ         BX, $+3
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z9
+	VMOVUPS      Z9, (CX)
+	VFMADD231PS  64(CX), Z24, Z10
+	VMOVUPS      Z10, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z11
+	VMOVUPS      Z11, 128(CX)
+	CMPQ         BX, $+4
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z12
+	VMOVUPS      Z12, (CX)
+	VFMADD231PS  64(CX), Z24, Z13
+	VMOVUPS      Z13, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z14
+	VMOVUPS      Z14, 128(CX)
+	CMPQ         BX, $+5
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z15
+	VMOVUPS      Z15, (CX)
+	VFMADD231PS  64(CX), Z24, Z16
+	VMOVUPS      Z16, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z17
+	VMOVUPS      Z17, 128(CX)
+	CMPQ         BX, $+6
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z18
+	VMOVUPS      Z18, (CX)
+	VFMADD231PS  64(CX), Z24, Z19
+	VMOVUPS      Z19, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z20
+	VMOVUPS      Z20, 128(CX)
+	CMPQ         BX, $+7
+	JE           end39
+	ADDQ         DX, CX
+	VFMADD231PS  (CX), Z24, Z21
+	VMOVUPS      Z21, (CX)
+	VFMADD231PS  64(CX), Z24, Z22
+	VMOVUPS      Z22, 64(CX)
+	VFMADD231PS  128(CX), Z24, Z23
+	VMOVUPS      Z23, 128(CX)
+	CMPQ         BX, $+8
+	JE           end39
+	ADDQ         DX, CX
+	JMP          stored43
+
+overwrite42:
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	VMOVUPS Z2, 128(CX)
+	CMPQ    BX, $+1
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPS Z3, (CX)
+	VMOVUPS Z4, 64(CX)
+	VMOVUPS Z5, 128(CX)
+	CMPQ    BX, $+2
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPS Z6, (CX)
+	VMOVUPS Z7, 64(CX)
+	VMOVUPS Z8, 128(CX)
+	CMPQ    BX, $+3
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPS Z9, (CX)
+	VMOVUPS Z10, 64(CX)
+	VMOVUPS Z11, 128(CX)
+	CMPQ    BX, $+4
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPS Z12, (CX)
+	VMOVUPS Z13, 64(CX)
+	VMOVUPS Z14, 128(CX)
+	CMPQ    BX, $+5
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPS Z15, (CX)
+	VMOVUPS Z16, 64(CX)
+	VMOVUPS Z17, 128(CX)
+	CMPQ    BX, $+6
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPS Z18, (CX)
+	VMOVUPS Z19, 64(CX)
+	VMOVUPS Z20, 128(CX)
+	CMPQ    BX, $+7
+	JE      end39
+	ADDQ    DX, CX
+	VMOVUPS Z21, (CX)
+	VMOVUPS Z22, 64(CX)
+	VMOVUPS Z23, 128(CX)
+	CMPQ    BX, $+8
+	JE      end39
+	ADDQ    DX, CX
+
+stored43:
+	MOVQ CX, c+80(FP)
+	SUBQ $+8, m+0(FP)
+	JG   block38
+
+end39:
+	JMP end1
+
+wider31:
 end1:
 	VZEROUPPER
 	RET

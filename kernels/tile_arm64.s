@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
-TEXT ·tileNEONF64(SB), NOSPLIT, $0-96
+// func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+TEXT ·tileNEONF64(SB), NOSPLIT, $0-112
 	MOVD m+0(FP), R0
 	MOVD a+32(FP), R1
 	MOVD rsa+40(FP), R2
@@ -1530,8 +1530,8 @@ shorter79:
 end1:
 	RET
 
-// func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)
-TEXT ·tileNEONF32(SB), NOSPLIT, $0-96
+// func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+TEXT ·tileNEONF32(SB), NOSPLIT, $0-112
 	MOVD m+0(FP), R0
 	MOVD a+32(FP), R1
 	MOVD rsa+40(FP), R2

@@ -5,6 +5,7 @@ import (
 	"github.com/lowrank-go/lowrank/internal/eig"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
+	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -88,18 +89,20 @@ func (s *solver[T]) direct(v blas.Dense[T]) error {
 	if err != nil {
 		return err
 	}
-	_, vectors, err := eig.Top(s.ctx, s.pool, as[float64](gram), v.Cols)
+	_, vectors, err := eig.Top(s.ctx, s.pool, as[float64](s.pool, gram), v.Cols)
 	if err != nil {
 		return err
 	}
-	orth.Copy(v, as[T](vectors))
+	orth.ConvertTo(s.pool, v, vectors)
 	return nil
 }
 
 // as returns m with elements of type To, without a copy if they are so already.
-func as[To, From kernels.Float](m blas.Dense[From]) blas.Dense[To] {
+func as[To, From kernels.Float](p *par.Pool, m blas.Dense[From]) blas.Dense[To] {
 	if same, ok := any(m).(blas.Dense[To]); ok {
 		return same
 	}
-	return orth.Convert[To](m)
+	c := blas.NewDense[To](m.Rows, m.Cols, nil)
+	orth.ConvertTo(p, c, m)
+	return c
 }

@@ -51,8 +51,8 @@ func newKrylov[T kernels.Float](s *solver[T], capacity int) *krylov[T] {
 	return k
 }
 
-// size returns the number of columns of Q.
-func (k *krylov[T]) size() int { return (len(k.blocks) - 1) * k.block }
+// columns returns the width of Q.
+func (k *krylov[T]) columns() int { return (len(k.blocks) - 1) * k.block }
 
 // newBlock returns room for a block. Memory is taken a few megabytes at a time,
 // so a run that converges early never pays for its whole capacity.
@@ -152,7 +152,7 @@ type ritz struct {
 }
 
 func (k *krylov[T]) ritz(count int) (r ritz, err error) {
-	size, from := k.size(), k.near*k.block
+	size, from := k.columns(), k.near*k.block
 	t := blas.NewDense[float64](size, size, nil)
 	orth.Copy(t, k.t.Slice(0, size, 0, size))
 	if r.values, r.vectors, err = eig.Top(k.ctx, k.pool, t, count); err != nil {

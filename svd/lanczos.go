@@ -26,7 +26,7 @@ func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
 		if err := l.extend(); err != nil {
 			return 0, err
 		}
-		size := l.size()
+		size := l.columns()
 		full, spent := size == l.capacity, l.state.Iterations >= l.opts.MaxIter
 		if due := l.checks.step(); size < l.want || !full && !spent && !due {
 			continue
@@ -105,7 +105,7 @@ func (l *lanczos[T]) complete(e estimate) int {
 	for lo, hi := 0, l.block; hi < l.want; lo, hi = lo+1, hi+1 {
 		spread, lead := e.values[lo]-e.values[hi-1], e.values[hi-1]-last
 		noise := 100 * operand.Eps[T]() * e.largest
-		if spread <= 10*slices.Max(e.residuals[lo:hi])+noise && lead > 10*spread && lead > l.bound(last, e.largest)/randomizedSlack {
+		if spread <= 10*slices.Max(e.residuals[lo:hi])+noise && lead > 10*spread && lead > l.bound(last, e.largest)/4 {
 			for hi < l.want && e.values[hi-1]-e.values[hi] <= spread+noise {
 				hi++
 			}

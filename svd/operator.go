@@ -69,15 +69,22 @@ type scaledOp[T kernels.Float] struct {
 
 // normalized returns op times 2^exp, where exp is zero unless size is extreme.
 func normalized[T kernels.Float](op operand.Op[T], size float64) (scaled operand.Op[T], exp int) {
-	lo, hi := -100, 100
-	if operand.Eps[T]() > operand.Eps[float64]() {
-		lo, hi = -4, 24
-	}
-	if _, exp = math.Frexp(size); exp >= lo && exp <= hi {
+	if size == 0 || inRange[T](size) {
 		return op, 0
 	}
+	_, exp = math.Frexp(size)
 	return &scaledOp[T]{Op: op, exp: -exp}, -exp
 }
+
+// inRange reports whether an operator of this size can be used as it is.
+func inRange[T kernels.Float](size float64) bool {
+	if is32[T]() {
+		return size >= 0x1p-4 && size <= 0x1p24
+	}
+	return size >= 0x1p-100 && size <= 0x1p100
+}
+
+func is32[T kernels.Float]() bool { return operand.Eps[T]() > operand.Eps[float64]() }
 
 func (s *scaledOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
 	scale := func(dst, src blas.Dense[T], exp int) {

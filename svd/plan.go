@@ -10,33 +10,30 @@ const (
 	// blockWidth is the width of a Krylov block. A row of eight float64 is one
 	// cache line, which each non-zero of A has to fetch in any case.
 	blockWidth = 8
+	// wideRank is the k from which blocks are twice as wide. They need a few more
+	// columns in all, but each costs less.
+	wideRank = 128
 	// maxGram is the largest order of a Gram matrix that is formed by choice.
 	maxGram = 4096
-	// defaultOversample is the advice of Halko, Martinsson and Tropp.
-	defaultOversample = 10
-	// randomizedSlack is the relative residual that Randomized accepts, in units
-	// of Tol.
-	randomizedSlack = 2
+	// lanczosMargin leaves room between the estimated residuals and the measured.
+	lanczosMargin = 0.7
 )
 
 // plan fills in the defaults of the options and chooses the method.
 func (s *solver[T]) plan() (err error) {
 	o := &s.opts
+	o.MaxIter = cmp.Or(o.MaxIter, 20000+20*s.k)
+	s.block, s.margin = blockWidth, lanczosMargin
+	if s.k >= wideRank || is32[T]() && s.k >= wideRank/4 {
+		s.block *= 2
+	}
 	switch {
 	case o.Method == Randomized:
-		o.Tol = cmp.Or(o.Tol, 1e-2)
-	case operand.Eps[T]() > operand.Eps[float64]():
+		s.planRandomized()
+	case is32[T]():
 		o.Tol = cmp.Or(o.Tol, 1e-4)
 	default:
 		o.Tol = cmp.Or(o.Tol, 1e-8)
-	}
-	o.MaxIter = cmp.Or(o.MaxIter, 20000+20*s.k)
-	s.block = blockWidth
-	if o.Passes > 0 || o.Oversample != 0 {
-		s.block = s.k + min(s.n, max(0, cmp.Or(o.Oversample, defaultOversample)))
-	}
-	if o.Passes > 0 {
-		o.MaxIter = min(o.MaxIter-1, o.Passes) + 1 // the last step is only measured
 	}
 	if o.Method != Auto {
 		return nil
@@ -65,5 +62,5 @@ func (s *solver[T]) capacity(want int) int {
 	if room < max(want+want/2+2*b, 4*b) {
 		return 0
 	}
-	return min(room, (max(4*want+160, 6*b)+b-1)/b*b)
+	return min(room, (max(4*want+20*min(b, 2*blockWidth), 6*b)+b-1)/b*b)
 }

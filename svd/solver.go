@@ -25,18 +25,23 @@ type solver[T kernels.Float] struct {
 	ctx  context.Context //nolint:containedctx // a solver lives for one call
 	pool *par.Pool
 	work *orth.Workspace[T]
-	opts Options // with the defaults filled in
+	op   operand.Op[T]
+	search
 
-	op      operand.Op[T]
-	flip    blas.Transpose // A is the transpose of op
-	m, n, k int
-	gram    blas.Dense[T] // A'A, if it pays to iterate on that
-	long    buffer[T]     // for A x
-
-	block  int     // width of the Krylov blocks
-	margin float64 // the share of its bound that an estimated residual must reach
+	gram   blas.Dense[T] // A'A, if it pays to iterate on that
+	long   buffer[T]     // for A x
 	locked triplets[T]
-	state  Progress
+}
+
+// search is the part of a solver that does not depend on its precision.
+type search struct {
+	opts    Options        // with the defaults filled in
+	flip    blas.Transpose // A is the transpose of the operator
+	m, n, k int
+	size    float64 // the order of magnitude of A's norm
+	block   int     // width of the Krylov blocks
+	margin  float64 // the share of its bound that an estimated residual must reach
+	state   Progress
 }
 
 // triplets are singular triplets of A in descending order.
@@ -53,9 +58,11 @@ func (t triplets[T]) first(n int) triplets[T] {
 
 // solve factors op, whose norm is of the order of size.
 func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], size float64, k int, opts Options) (*Result, error) {
-	s := &solver[T]{ctx: ctx, pool: p, work: orth.NewWorkspace[T](p, opts.Seed), opts: opts, k: k, margin: 0.5, state: Progress{K: k}}
 	op, exp := normalized(op, size)
-	s.op = op
+	s := &solver[T]{
+		ctx: ctx, pool: p, work: orth.NewWorkspace[T](p, opts.Seed), op: op,
+		search: search{opts: opts, k: k, size: math.Ldexp(size, exp), state: Progress{K: k}},
+	}
 	if s.m, s.n = op.Dims(); s.m < s.n {
 		s.m, s.n, s.flip = s.n, s.m, blas.Trans
 	}
@@ -71,7 +78,7 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 	for i := range k {
 		res.Values[i], res.Residuals[i] = math.Ldexp(res.Values[i], -exp), math.Ldexp(res.Residuals[i], -exp)
 	}
-	u, v := as[float64](best.u), as[float64](best.v)
+	u, v := as[float64](p, best.u), as[float64](p, best.v)
 	if s.flip {
 		u, v = v, u
 	}
@@ -121,6 +128,9 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 // find sets v to the leading right vectors that are not locked, as nearly as the
 // Gram operator shows them. No value is missing among the first complete of them.
 func (s *solver[T]) find(v blas.Dense[T]) (complete int, err error) {
+	if c := s.coarse(); c != nil {
+		return s.findCoarsely(c, v)
+	}
 	capacity := s.capacity(v.Cols)
 	if s.opts.Method != Direct && capacity > 0 {
 		return newLanczos(s, v.Cols, capacity).run(v)
@@ -135,7 +145,9 @@ func (s *solver[T]) find(v blas.Dense[T]) (complete int, err error) {
 func (s *solver[T]) bound(value, largest float64) float64 {
 	floor := 100 * operand.Eps[T]() * largest
 	if s.opts.Method == Randomized {
-		return max(randomizedSlack*s.opts.Tol*value, floor)
+		// Some singular value lies within the residual. That it is the right one is
+		// likely, not certain: on flat spectra the error reaches half the residual.
+		return max(s.opts.Tol*value, floor)
 	}
 	return max(s.opts.Tol*min(largest, 100*value), floor)
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -58,6 +59,16 @@ func NewCSR[T kernels.Float](rows, cols int, indptr []int, indices []int32, valu
 		a.canonicalize()
 	}
 	return a, nil
+}
+
+// Convert returns a with its values copied to another precision. The two share
+// their indices.
+func Convert[To, From kernels.Float](a *CSR[From]) *CSR[To] {
+	values := mem.Make[To](len(a.values))
+	for p, v := range a.values {
+		values[p] = To(v)
+	}
+	return &CSR[To]{a.rows, a.cols, a.indptr, a.indices, values}
 }
 
 func checkDims(rows, cols int) error {

@@ -36,6 +36,11 @@ type Grammer[T kernels.Float] interface {
 	Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error
 }
 
+// A Coarsener is an Op that has a faster twin in float32, at little cost in memory.
+type Coarsener interface {
+	Coarsen(p *par.Pool) Op[float32]
+}
+
 // A Source is a matrix that is not stored as such, a centred one for instance.
 // svd.Truncated factors it through its Op, and never calls At.
 type Source[T kernels.Float] interface {
@@ -65,11 +70,22 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 		s.Sparse.Mul(p, dst, x)
 		return nil
 	}
+	s.flip(p).Mul(p, dst, x)
+	return nil
+}
+
+func (s *sparseOp[T]) flip(p *par.Pool) *sparse.CSR[T] {
 	if s.flipped == nil {
 		s.flipped = s.Sparse.Transposed(p)
 	}
-	s.flipped.Mul(p, dst, x)
-	return nil
+	return s.flipped
+}
+
+func (s *sparseOp[T]) Coarsen(p *par.Pool) Op[float32] {
+	both := [...]*sparse.CSR[T]{s.Sparse, s.flip(p)}
+	var coarse [2]*sparse.CSR[float32]
+	p.Run(2, func(i, _ int) { coarse[i] = sparse.Convert[float32](both[i]) })
+	return &sparseOp[float32]{Matrix[float32]{Sparse: coarse[0], Transposed: s.Transposed}, coarse[1]}
 }
 
 type denseOp[T kernels.Float] struct{ Matrix[T] }
@@ -117,7 +133,8 @@ func (d denseOp[T]) MulGram(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T])
 	if bool(d.stored(t)) || a.Cols > maxCols {
 		return false
 	}
-	rows := min(max(panelLen/a.Cols/24*24, 24), 240) // whole tiles on every tier
+	tile, _ := kernels.TileShape[T]()
+	rows := tile * min(max(panelLen/a.Cols/tile, 2), 30)
 	room := blas.NewDense[T](p.Workers()*rows, mem.Padded[T](x.Cols), nil)
 	par.Sum(p, dst.Data[:dst.Rows*dst.Cols], a.Rows, 480, func(acc []T, lo, hi, worker int) {
 		sum := blas.NewDense(dst.Rows, dst.Cols, acc)

@@ -35,6 +35,10 @@ func SVD(ctx context.Context, p *par.Pool, a Small, tol float64) (u Small, value
 		}
 	}
 
+	for i := range n { // rounding stretches both halves of a row alike
+		row := j.rows.Row(i)
+		kernels.Scale(1/math.Sqrt(kernels.Dot(row[n:], row[n:])), row, row)
+	}
 	j.measure()
 	order := make([]int, n)
 	for i := range order {

@@ -45,11 +45,21 @@ func Copy[T kernels.Float](dst, src blas.Dense[T]) {
 // Convert returns a contiguous copy of m with elements of type To.
 func Convert[To, From kernels.Float](m blas.Dense[From]) blas.Dense[To] {
 	c := blas.NewDense[To](m.Rows, m.Cols, nil)
-	for i := range m.Rows {
-		row := c.Row(i)
-		for j, v := range m.Row(i) {
-			row[j] = To(v)
+	convertRows(c, m, 0, m.Rows)
+	return c
+}
+
+// ConvertTo copies src to dst, which has the same size.
+func ConvertTo[To, From kernels.Float](p *par.Pool, dst blas.Dense[To], src blas.Dense[From]) {
+	p.Range(src.Rows, 1<<15/src.Cols, func(lo, hi, _ int) { convertRows(dst, src, lo, hi) })
+}
+
+func convertRows[To, From kernels.Float](dst blas.Dense[To], src blas.Dense[From], lo, hi int) {
+	for i := lo; i < hi; i++ {
+		from := src.Row(i)
+		to := dst.Row(i)[:len(from)]
+		for j, v := range from {
+			to[j] = To(v)
 		}
 	}
-	return c
 }

@@ -126,7 +126,7 @@ func magnify[T kernels.Float](x blas.Dense[T], gram, r Small) bool {
 		if gram.At(j, j) >= tiny[T]() {
 			continue
 		}
-		found, r.Row(j)[j] = true, math.Sqrt(tiny[T]())
+		found, r.Row(j)[j] = true, math.Pow(tiny[T](), 0.75)
 		for i := range x.Rows {
 			x.Row(i)[j] /= T(r.At(j, j))
 		}

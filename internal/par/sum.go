@@ -1,6 +1,7 @@
 package par
 
 import (
+	"math/bits"
 	"unsafe"
 
 	"github.com/lowrank-go/lowrank/internal/mem"
@@ -31,8 +32,8 @@ func Sum[T kernels.Float](p *Pool, dst []T, n, grain int, f func(acc []T, lo, hi
 		f(dst, 0, n, 0)
 		return
 	}
-	if parts < 16 && parts > 2 {
-		parts &^= 1 // few parts divide evenly among an even number of cores
+	if parts < 16 {
+		parts = 1 << (bits.Len(uint(parts)) - 1) // few parts must divide evenly among the cores
 	}
 
 	buf := p.partials((parts - 1) * stride * size)

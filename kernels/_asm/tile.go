@@ -8,7 +8,7 @@ import (
 var tileFamily = family{"tile", []kernel{
 	{
 		name:      "tile",
-		signature: "(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int)",
+		signature: "(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)",
 		amd64:     tile,
 		arm64:     tileNEON,
 	},
@@ -23,18 +23,37 @@ func tile(g *gen) {
 	if g.avx512() {
 		rows, vectors = 8, 3
 	}
-	for _, name := range []string{"rsa", "csa", "ldb", "ldc"} {
+	for _, name := range []string{"rsa", "csa", "ldb", "ldc", "step"} {
 		g.MOVQ(g.stride(name), g.slot(name))
 	}
+	next := g.stride("ahead")
+	g.ADDQ(g.slot("a"), next)
 	g.forWidths(g.param("n"), vectors, func(s span) {
 		block, done := g.label("block"), g.label("end")
 		g.here(block)
-		acc := tileProduct(s, tileRows(g, rows))
+		prefetchC(s, rows)
+		acc := tileProduct(s, tileRows(g, rows), next)
 		tileStore(s, acc, done)
 		g.SUBQ(imm(rows), g.slot("m"))
 		g.JG(block)
 		g.here(done)
 	})
+}
+
+// prefetchC asks for the block of C, if the product is long enough to hide the wait.
+func prefetchC(s span, rows int) {
+	short := s.label("short")
+	s.CMPQ(s.slot("k"), imm(32))
+	s.JL(short)
+	c, ldc := s.param("c"), s.param("ldc")
+	for range rows {
+		for offset := 0; offset < s.vectors*s.vec; offset += 64 {
+			s.PREFETCHT0(at(c).Offset(offset))
+		}
+		s.PREFETCHT0(at(c).Offset(s.vectors*s.vec - 1))
+		s.ADDQ(ldc, c)
+	}
+	s.here(short)
 }
 
 // tileRows returns a pointer to each of the next rows of A. Past the last row
@@ -57,8 +76,8 @@ func tileRows(g *gen, rows int) []reg.Register {
 	return ptrs
 }
 
-// tileProduct returns the rows of A B.
-func tileProduct(s span, rows []reg.Register) [][]reg.VecVirtual {
+// tileProduct returns the rows of A B. Each term prefetches at next and moves it on.
+func tileProduct(s span, rows []reg.Register, next reg.Register) [][]reg.VecVirtual {
 	acc := make([][]reg.VecVirtual, len(rows))
 	for i := range acc {
 		acc[i] = s.zeros(s.vectors)
@@ -79,6 +98,8 @@ func tileProduct(s span, rows []reg.Register) [][]reg.VecVirtual {
 			s.fma(bs[j], x, acc[i][j])
 		}
 	}
+	s.PREFETCHT1(at(next))
+	s.ADDQ(s.slot("step"), next)
 	s.ADDQ(csa, offset)
 	s.ADDQ(ldb, b)
 	s.DECQ(k)

@@ -1,0 +1,130 @@
+package kernels_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/testkit"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// againstTwin runs a kernel on a copy of out, on the active tier and on the
+// portable one, and compares the whole arrays, guards included.
+func againstTwin[T kernels.Float](t *rapid.T, terms int, out []T, kernel func(out []T)) {
+	got, want := slices.Clone(out), slices.Clone(out)
+	kernel(got)
+	defer kernels.Use(kernels.Use(kernels.Portable))
+	kernel(want)
+	testkit.Near(t, got, want, 8*float64(terms)*testkit.Eps[T]())
+}
+
+func vectorKernels[T kernels.Float](t *rapid.T) {
+	rng := testkit.Rand(t)
+	n := rng.IntN(150)
+	x, both := testkit.Padded[T](rng, 1, n).Row(0), testkit.Padded[T](rng, 2, n)
+	againstTwin(t, n, both.Data, func(y []T) { y[0] = kernels.Dot(x, y) })
+	againstTwin(t, 1, both.Data, func(y []T) { kernels.Axpy(-0.3, x, y) })
+	againstTwin(t, 1, both.Data, func(y []T) { kernels.Scale(1.7, x, y) })
+	againstTwin(t, 1, both.Data, func(y []T) { kernels.Rot(0.6, -0.8, y[:n], y[both.Stride:]) })
+}
+
+func TestVectorKernels(t *testing.T) {
+	testkit.CheckTiers(t, vectorKernels[float64], vectorKernels[float32])
+}
+
+func tileKernel[T kernels.Float](t *rapid.T) {
+	rng := testkit.Rand(t)
+	_, cols := kernels.TileShape[T]()
+	m, n, k := 1+rng.IntN(30), 1+rng.IntN(cols), 1+rng.IntN(50)
+	a, b, c := testkit.Padded[T](rng, m, k), testkit.Padded[T](rng, k, n), testkit.Padded[T](rng, m, n)
+	rsa, csa := a.Stride, 1
+	if rapid.Bool().Draw(t, "transposed") {
+		a = testkit.Padded[T](rng, k, m)
+		rsa, csa = 1, a.Stride
+	}
+	beta := rapid.SampledFrom([]T{0, T(math.Copysign(0, -1)), 1, -0.5}).Draw(t, "beta")
+	if beta == 0 {
+		c.Row(m - 1)[n-1] = T(math.NaN()) // must not be read
+	}
+	againstTwin(t, k, c.Data, func(out []T) {
+		_, step := kernels.TileShape[T]()
+		for j := 0; j < n; j += step {
+			kernels.Tile(m, min(step, n-j), k, 0.7, a.Data, rsa, csa, b.Data[j:], b.Stride, beta, out[j:], c.Stride)
+		}
+	})
+}
+
+func TestTile(t *testing.T) { testkit.CheckTiers(t, tileKernel[float64], tileKernel[float32]) }
+
+func copyKernels[T kernels.Float](t *rapid.T) {
+	rng := testkit.Rand(t)
+	m, n := 1+rng.IntN(40), 1+rng.IntN(150)
+	src, same, turned := testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, n, m)
+	wantSame, wantTurned := slices.Clone(same.Data), slices.Clone(turned.Data)
+	for i := range m {
+		for j, v := range src.Row(i) {
+			wantSame[i*same.Stride+j], wantTurned[j*turned.Stride+i] = v, v
+		}
+	}
+	kernels.Pack(m, n, src.Data, src.Stride, same.Data, same.Stride)
+	testkit.Near(t, same.Data, wantSame, 0)
+	kernels.Transpose(m, n, src.Data, src.Stride, turned.Data, turned.Stride)
+	testkit.Near(t, turned.Data, wantTurned, 0)
+}
+
+func TestCopies(t *testing.T) { testkit.CheckTiers(t, copyKernels[float64], copyKernels[float32]) }
+
+// someRows returns sparse rows that start part of the way into their arrays.
+func someRows[T kernels.Float](rng *rand.Rand, rows, cols int) (indptr []int, indices []int32, values []T) {
+	for range rows + 1 {
+		for range rng.IntN(14) {
+			indices, values = append(indices, rng.Int32N(int32(cols))), append(values, T(2*rng.Float64()-1))
+		}
+		indptr = append(indptr, len(indices))
+	}
+	return indptr, indices, values
+}
+
+func sparseKernels[T kernels.Float](t *rapid.T) {
+	rng := testkit.Rand(t)
+	rows, cols, n := 1+rng.IntN(12), 1+rng.IntN(20), 1+rng.IntN(1+rng.IntN(150))
+	indptr, indices, values := someRows[T](rng, rows, cols)
+	check := func(kernel func([]int, []int32, []T, int, []T, int, []T, int), x, y blas.Dense[T]) {
+		againstTwin(t, len(values)+1, y.Data, func(out []T) { kernel(indptr, indices, values, n, x.Data, x.Stride, out, y.Stride) })
+	}
+	byRow, byCol := testkit.Padded[T](rng, rows, n), testkit.Padded[T](rng, cols, n)
+	check(kernels.Gather[T], byCol, byRow)
+	check(kernels.Scatter[T], byRow, byCol)
+}
+
+func TestSparseKernels(t *testing.T) {
+	testkit.CheckTiers(t, sparseKernels[float64], sparseKernels[float32])
+}
+
+func TestShortSlicesPanic(t *testing.T) {
+	x := make([]float64, 8)
+	testkit.EachTier(t, func(t *testing.T) {
+		for name, call := range map[string]func(){
+			"Dot":       func() { kernels.Dot(x, x[:7]) },
+			"Axpy":      func() { kernels.Axpy(1, x, x[:7]) },
+			"Tile":      func() { kernels.Tile(3, 2, 2, 1, x[:5], 2, 1, x, 2, 0, x, 2) },
+			"Pack":      func() { kernels.Pack(3, 3, x, 3, x, 2) },
+			"Transpose": func() { kernels.Transpose(4, 2, x, 2, x[:7:7], 4) },
+			"Gather":    func() { kernels.Gather([]int{0, 2}, []int32{0}, x, 1, x, 1, x, 1) },
+		} {
+			func() {
+				defer func() {
+					if recover() == nil {
+						t.Errorf("%s took a slice that is too short", name)
+					}
+				}()
+				call()
+			}()
+		}
+	})
+}
