@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -79,7 +80,7 @@ func (r request) svdJob(a mat.Matrix, method svd.Method) job {
 	return func() (func() error, error) {
 		res, err := svd.Truncated(context.Background(), a, r.k, svd.Options{Method: method})
 		return func() error {
-			res.U.Apply(func(_, j int, u float64) float64 { return u * res.Values[j] }, res.U)
+			scaleColumns(res.U, res.Values)
 			return r.write(res.U, res.V)
 		}, err
 	}
@@ -145,26 +146,43 @@ func (r request) read() (func() error, error) {
 // textJob runs the command at its defaults. Starting it and writing the factors
 // are part of the time.
 func (r request) textJob(command string) job {
-	args := []string{r.task, r.path, "-k", strconv.Itoa(r.k), "--out", r.out}
-	file := map[string]string{"lsa": "documents.npy", "themes": "w.npy"}[r.task]
-	if file == "" {
-		args = append(args, "--max-words", strconv.Itoa(r.setting))
-	} else {
-		args = append(args, "--format", "npy")
-	}
+	flags := map[string][]string{
+		"lsa":     {"--format", "npy", "--json"},
+		"themes":  {"--format", "npy"},
+		"wordvec": {"--max-words", strconv.Itoa(r.setting)},
+	}[r.task]
+	args := append([]string{r.task, r.path, "-k", strconv.Itoa(r.k), "--out", r.out}, flags...)
 	return func() (func() error, error) {
-		if output, err := exec.Command(command, args...).CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("%w: %s", err, output)
+		output, err := exec.Command(command, args...).Output()
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+			err = fmt.Errorf("%w: %s", err, exit.Stderr)
 		}
-		return func() error {
-			if file == "" {
-				return nil // the checker reads vectors.txt
-			}
-			m, err := matfile.Read(filepath.Join(r.out, file), matfile.Options{})
-			if err != nil {
-				return err
-			}
-			return writeDense(r.out, "left", m.Data)
-		}, nil
+		return func() error { return r.writeDocuments(output) }, err
 	}
+}
+
+// writeDocuments answers with the vectors of the documents. Those of an LSA are
+// scaled by the values, as the peer's are.
+func (r request) writeDocuments(output []byte) error {
+	file, ok := map[string]string{"lsa": "documents.npy", "themes": "w.npy"}[r.task]
+	if !ok {
+		return nil // the checker reads vectors.txt
+	}
+	m, err := matfile.Read(filepath.Join(r.out, file), matfile.Options{})
+	if err != nil {
+		return err
+	}
+	documents := mat.DenseCopyOf(m.Data)
+	if r.task == "lsa" {
+		var printed struct{ Values []float64 }
+		if err := json.Unmarshal(output, &printed); err != nil {
+			return err
+		}
+		scaleColumns(documents, printed.Values)
+	}
+	return writeDense(r.out, "left", documents)
+}
+
+func scaleColumns(m *mat.Dense, by []float64) {
+	m.Apply(func(_, j int, x float64) float64 { return x * by[j] }, m)
 }
