@@ -71,7 +71,11 @@ func (f *textReport) lsa(c *lsaCommand, m *lsa.Model, clusters []lsa.Cluster) er
 		r.Sections = append(r.Sections, clusterTable(c, clusters, f.describe(ids), terms.Label))
 	}
 	if len(m.Values) > 1 {
-		r.Sections = append(r.Sections, report.TermMap(terms, report.Points{Coords: vectors, Label: documentAxis(ids).Label}))
+		documents := report.Points{Coords: vectors, Label: f.describe(ids)}
+		if len(ids) > 20 { // there is room for the ids alone
+			documents.Label = documentAxis(ids).Label
+		}
+		r.Sections = append(r.Sections, report.TermMap(terms, documents))
 	}
 	return f.write("Latent semantic analysis", m.Converged, r)
 }
@@ -97,8 +101,8 @@ func clusterTable(c *lsaCommand, clusters []lsa.Cluster, document, term func(int
 		for _, i := range x.Documents[:min(len(x.Documents), mostDocuments)] {
 			line := document(i)
 			if slices.Contains(x.Borderline, i) {
-				line += " (borderline)"
-				s.Caption = "A borderline document has a coordinate so near zero that it could as well be in another cluster."
+				line = "* " + line
+				s.Caption = "* Borderline: a coordinate is so near zero that the document could as well be in another cluster."
 			}
 			documents = append(documents, line)
 		}
@@ -106,7 +110,7 @@ func clusterTable(c *lsaCommand, clusters []lsa.Cluster, document, term func(int
 			documents = append(documents, "and "+count(rest, "more document"))
 		}
 		signs := strings.Split(strings.ReplaceAll(x.Signs, "-", "−"), "")
-		t.Rows = append(t.Rows, append(signs, fmt.Sprint(len(x.Documents)), strings.Join(terms, ", "), strings.Join(documents, "\n")))
+		t.Rows = append(t.Rows, append(signs, fmt.Sprint(len(x.Documents)), strings.Join(terms, ", "), strings.Join(documents, "\n")+"\n"))
 	}
 	return s
 }

@@ -8,7 +8,7 @@ import (
 
 const (
 	labelHeight = 17 // the tallest fonts' line at fontSize
-	labelRoom   = 150
+	labelRoom   = 170
 	fewLabels   = 100 // up to this many, a plot tries to show them all
 )
 

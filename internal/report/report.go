@@ -36,7 +36,8 @@ type Section struct {
 	Table   *Table
 }
 
-// A Table is rows of text under a header.
+// A Table is rows of text under a header. A cell with line breaks is a list, and
+// each of its items is cut to one line.
 type Table struct {
 	Title  string
 	Header []string
@@ -85,16 +86,11 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	return err
 }
 
-// elements writes an element for each text, which keeps its line breaks.
+// elements writes an element for each text.
 func (c *canvas) elements(tag string, texts ...string) {
 	for _, text := range texts {
 		c.printf("<%s>", tag)
-		for i, line := range strings.Split(text, "\n") {
-			if i > 0 {
-				c.escape("\n")
-			}
-			c.escape(clean(line))
-		}
+		c.escape(clean(text))
 		c.printf("</%s>\n", tag)
 	}
 }
@@ -122,7 +118,14 @@ func (c *canvas) table(t *Table) {
 	c.elements("th", t.Header...)
 	for _, row := range t.Rows {
 		c.printf("<tr>")
-		c.elements("td", row...)
+		for _, cell := range row {
+			if !strings.Contains(cell, "\n") {
+				c.elements("td", cell)
+				continue
+			}
+			c.printf("<td>")
+			c.elements("div", strings.Split(strings.TrimSuffix(cell, "\n"), "\n")...)
+		}
 	}
 	c.printf("</table>\n")
 }

@@ -19,5 +19,5 @@
       }
     });
   }
-  return {figures: figures.length, text: all("h1, dd, td, text").map(own), faults};
+  return {figures: figures.length, text: all("h1, dd, td, td div, text").map(own), faults};
 })()
