@@ -31,6 +31,7 @@ type nmfCommand struct {
 	prep                prepFlags
 	input               inputFlags
 	save                saveFlag
+	report              reportFlag
 	output              outputFlags
 }
 
@@ -88,6 +89,7 @@ of W how much of it each row has. Empty cells of a table are skipped and imputed
 	flags.BoolVar(&c.prep.opts.Scale, "scale", false, "then divide each column by its root mean square")
 	c.output.register(cmd, "w", "h", imputedFile, predictionsFile, recommendationsFile)
 	c.save.register(cmd)
+	c.report.register(cmd)
 	c.input.register(cmd)
 	return cmd
 }
@@ -138,7 +140,7 @@ type nmfRun struct {
 }
 
 func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.output.check(append(c.input.files(args[0]), c.startW, c.startH, c.predict, c.test), c.save.path); err != nil {
+	if err := c.output.check(append(c.input.files(args[0]), c.startW, c.startH, c.predict, c.test), c.report.files(c.save.path)...); err != nil {
 		return err
 	}
 	m, err := c.input.read(cmd, args[0])
@@ -172,6 +174,9 @@ func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := c.save.write(model.save); err != nil {
+		return err
+	}
+	if err := c.report.nmf(r, c.opts); err != nil {
 		return err
 	}
 	var object any

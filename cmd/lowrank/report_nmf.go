@@ -72,3 +72,22 @@ func (v featureView) report(fit *nmf.Result) report.Report {
 	}
 	return r
 }
+
+func (f *reportFlag) nmf(run *nmfRun, opts nmf.Options) error {
+	if f.path == "" {
+		return nil
+	}
+	r := featureView{
+		feature: "Feature", column: "column", row: "row", loss: opts.Loss, top: run.top,
+		rows: run.m.Rows, cols: run.m.Cols, rowLabel: run.m.Rows.Label,
+	}.report(run.Result)
+	r.Settings = append([]report.Fact{matrixFact(run.m), fact("Method", "%s", opts.Method)}, r.Settings...)
+	if run.trials != nil {
+		t := &report.Table{Title: "The choice of k", Header: []string{"k", "Error on fitted cells", "Error on held-out cells"}}
+		for _, trial := range run.trials {
+			t.Rows = append(t.Rows, []string{fmt.Sprint(trial.K), fmt.Sprintf("%.4g", trial.Fitted), fmt.Sprintf("%.4g", trial.HeldOut)})
+		}
+		r.Sections = append(r.Sections, report.Section{Table: t})
+	}
+	return f.write("Non-negative factorization", run.Converged, r)
+}

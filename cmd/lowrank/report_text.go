@@ -128,7 +128,7 @@ func (f *textReport) themes(c *themesCommand, m *themes.Model) error {
 }
 
 func (f *textReport) wordvec(m *wordvec.Model, opts wordvec.Options) error {
-	const most = 200
+	const most = 150
 	if f.path == "" {
 		return nil
 	}

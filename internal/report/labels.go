@@ -87,9 +87,13 @@ func (c *canvas) labels(f frame, layers []layer) (complete bool) {
 			}
 		}
 	}
-	reach := 12.0
+	// Long lines are worth following only where there are few.
+	reach, origin := 12.0, around(f.at(point{}), 30, 30)
 	if len(points) <= few {
-		reach = 72
+		reach = 24
+		if len(points) <= fewLabels {
+			reach = 60
+		}
 		for _, p := range points {
 			free.marks = append(free.marks, around(p, 4, 4))
 		}
@@ -100,7 +104,7 @@ func (c *canvas) labels(f frame, layers []layer) (complete bool) {
 	for _, l := range slices.Backward(layers) {
 		order, reach := l.labelled, reach
 		if l.arrows {
-			reach = 72
+			reach = 60
 		}
 		if len(points) <= few && len(order) <= min(l.mostLabels, fewLabels) {
 			order = hardestFirst(f, l, points)
@@ -111,7 +115,8 @@ func (c *canvas) labels(f frame, layers []layer) (complete bool) {
 				break
 			}
 			p, text := f.at(l.points[i]), l.label(i)
-			if !p.finite() || hits(around(p, 2, 2), free.taken) {
+			// In a crowd, labels near the origin would hide its thickest part.
+			if spot := around(p, 2, 2); !p.finite() || hits(spot, free.taken) || len(l.points) >= crowd && spot.overlaps(origin) {
 				continue
 			}
 			w := roomFor(text, labelRoom)
