@@ -17,7 +17,7 @@ const (
 	// still in the second-level cache.
 	panelBytes = 256 << 10
 	// panelRun is the most elements of one stored row in a panel of a plain product.
-	panelRun = 1024
+	panelRun = 512
 	// narrow is the most elements in the rows of a panel that is not padded.
 	narrow = 32
 	// smallGram is the largest order at which each task sums a Gram matrix of its
