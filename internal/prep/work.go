@@ -61,7 +61,9 @@ func (w *work[T]) eachRange(f func(lo, hi, worker int)) {
 // require returns an error for the first entry that is not finite, at least low,
 // or missing where that is allowed.
 func (w *work[T]) require(low T, want string) error {
-	ok := func(v T) bool { return v >= low && float64(v) <= math.MaxFloat64 || w.missing && math.IsNaN(float64(v)) }
+	ok := func(v T) bool {
+		return v >= low && float64(v) <= math.MaxFloat64 || w.missing && math.IsNaN(float64(v))
+	}
 	var failed atomic.Bool
 	w.eachRange(func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
