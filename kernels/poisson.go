@@ -56,21 +56,21 @@ func quotientsGo[T Float](a, u, panel, p []T) {
 	}
 }
 
-// Newton makes one pass of coordinate steps that lower
+// Newton makes one pass of coordinate steps, none of which raises
 //
-//	sum over j of (cost - pull) x[j] + ridge x[j]²/2, less the sum of a log u,
+//	the sum over j of cost x[j] + ridge x[j]²/2, less the sum of a log u,
 //
-// where terms holds cost, pull and ridge for each j in turn. u must be the Mix of
-// x on entry, and is scratch after. With y the row j of panel,
+// where terms holds cost and ridge for each j in turn. u must be the Mix of x on
+// entry, and is scratch after. With t the row j of panel divided by u,
 //
-//	p = pull + sum of a y/u,  h = sum of a (y/u)²,  c = cost + ridge x[j]
-//	x[j] = max(floor, keep x[j], x[j] + (p - c) p / (h c + ridge p))
+//	slope = sum of a t - cost - ridge x[j],  h = sum of a t² + ridge
+//	x[j] = max(floor, keep x[j], x[j] + slope / max(h, h - slope max(t)))
 //
-// That is Newton's method on 1/p = 1/c, which is exact for a single non-zero and
-// climbs away from zero in one step. It returns the sum of step times (p - c).
+// Newton's step up always falls short. One down may overshoot, so it is damped to
+// the minimum of an upper bound. It returns the sum of step times slope.
 func Newton[T Float](keep, floor T, a, u, panel, terms, x []T) float64 {
 	checkPanel(len(u), len(x), panel)
-	_, _ = a[len(u)-1], terms[3*len(x)-1]
+	_, _ = a[len(u)-1], terms[2*len(x)-1]
 	if active == Portable {
 		return newtonGo(keep, floor, a, u, panel, terms, x)
 	}
@@ -81,20 +81,21 @@ func newtonGo[T Float](keep, floor T, a, u, panel, terms, x []T) float64 {
 	var step, gain T
 	a, previous := a[:len(u)], panel[:len(u)]
 	for j, xj := range x {
-		var p, h T
+		var p, h, top T
 		row := panel[j*len(u):][:len(u)]
 		for i, y := range row {
 			u[i] += step * previous[i]
 			t := y / u[i]
 			p += a[i] * t
 			h += a[i] * t * t
+			top = atLeast(top, t)
 		}
-		ridge := terms[3*j+2]
-		p += terms[3*j+1]
-		c := terms[3*j] + ridge*xj
-		x[j] = atLeast(atLeast(floor, keep*xj), xj+(p-c)*p/(h*c+ridge*p))
+		cost, ridge := terms[2*j], terms[2*j+1]
+		slope := p - (cost + ridge*xj)
+		h += ridge
+		x[j] = atLeast(atLeast(floor, keep*xj), xj+slope/atLeast(h, h-slope*top))
 		step, previous = x[j]-xj, row
-		gain += step * (p - c)
+		gain += step * slope
 	}
 	return float64(gain)
 }

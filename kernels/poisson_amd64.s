@@ -630,28 +630,31 @@ index1:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
 	MOVQ   AX, R10
 	XORQ   R11, R11
 	CMPQ   R10, $+64
 	JL     done3
 
 loop2:
-	VMOVUPD     (DX)(R11*1), Y8
-	VMOVUPD     (BX)(R11*1), Y9
-	VFMADD231PD (R8)(R11*1), Y2, Y8
-	VMOVUPD     Y8, (DX)(R11*1)
-	VDIVPD      Y8, Y9, Y9
-	VMULPD      (CX)(R11*1), Y9, Y8
-	VADDPD      Y8, Y4, Y4
-	VFMADD231PD Y8, Y9, Y6
-	VMOVUPD     32(DX)(R11*1), Y8
-	VMOVUPD     32(BX)(R11*1), Y9
-	VFMADD231PD 32(R8)(R11*1), Y2, Y8
-	VMOVUPD     Y8, 32(DX)(R11*1)
-	VDIVPD      Y8, Y9, Y9
-	VMULPD      32(CX)(R11*1), Y9, Y8
-	VADDPD      Y8, Y5, Y5
-	VFMADD231PD Y8, Y9, Y7
+	VMOVUPD     (DX)(R11*1), Y9
+	VMOVUPD     (BX)(R11*1), Y10
+	VFMADD231PD (R8)(R11*1), Y2, Y9
+	VMOVUPD     Y9, (DX)(R11*1)
+	VDIVPD      Y9, Y10, Y10
+	VMAXPD      Y10, Y8, Y8
+	VMULPD      (CX)(R11*1), Y10, Y9
+	VADDPD      Y9, Y4, Y4
+	VFMADD231PD Y9, Y10, Y6
+	VMOVUPD     32(DX)(R11*1), Y9
+	VMOVUPD     32(BX)(R11*1), Y10
+	VFMADD231PD 32(R8)(R11*1), Y2, Y9
+	VMOVUPD     Y9, 32(DX)(R11*1)
+	VDIVPD      Y9, Y10, Y10
+	VMAXPD      Y10, Y8, Y8
+	VMULPD      32(CX)(R11*1), Y10, Y9
+	VADDPD      Y9, Y5, Y5
+	VFMADD231PD Y9, Y10, Y7
 	ADDQ        $+64, R11
 	SUBQ        $+64, R10
 	CMPQ        R10, $+64
@@ -662,14 +665,15 @@ done3:
 	JL   done5
 
 loop4:
-	VMOVUPD     (DX)(R11*1), Y8
-	VMOVUPD     (BX)(R11*1), Y9
-	VFMADD231PD (R8)(R11*1), Y2, Y8
-	VMOVUPD     Y8, (DX)(R11*1)
-	VDIVPD      Y8, Y9, Y9
-	VMULPD      (CX)(R11*1), Y9, Y8
-	VADDPD      Y8, Y4, Y4
-	VFMADD231PD Y8, Y9, Y6
+	VMOVUPD     (DX)(R11*1), Y9
+	VMOVUPD     (BX)(R11*1), Y10
+	VFMADD231PD (R8)(R11*1), Y2, Y9
+	VMOVUPD     Y9, (DX)(R11*1)
+	VDIVPD      Y9, Y10, Y10
+	VMAXPD      Y10, Y8, Y8
+	VMULPD      (CX)(R11*1), Y10, Y9
+	VADDPD      Y9, Y4, Y4
+	VFMADD231PD Y9, Y10, Y6
 	ADDQ        $+32, R11
 	SUBQ        $+32, R10
 	CMPQ        R10, $+32
@@ -686,28 +690,31 @@ done5:
 	VADDPD       X2, X6, X6
 	VUNPCKHPD    X6, X6, X2
 	VADDPD       X2, X6, X6
+	VEXTRACTF128 $0x01, Y8, X2
+	VMAXPD       X2, X8, X8
+	VUNPCKHPD    X8, X8, X2
+	VMAXPD       X2, X8, X8
 	VMOVSD       (DI)(R9*8), X2
 	VMOVSD       (SI), X5
-	VMOVSD       16(SI), X7
-	VMOVSD       8(SI), X8
-	VADDPD       X8, X4, X4
+	VMOVSD       8(SI), X7
 	VFMADD231PD  X7, X2, X5
-	VSUBPD       X5, X4, X8
-	VMULPD       X5, X6, X6
-	VFMADD231PD  X7, X4, X6
-	VMULPD       X8, X4, X4
-	VDIVSD       X6, X4, X4
+	VSUBPD       X5, X4, X5
+	VADDPD       X7, X6, X6
+	VMOVUPD      X6, X4
+	VFNMADD231PD X5, X8, X4
+	VMAXPD       X6, X4, X6
+	VDIVSD       X6, X5, X4
 	VADDPD       X2, X4, X4
-	VMULPD       X0, X2, X5
-	VMAXPD       X1, X5, X5
-	VMAXPD       X5, X4, X4
+	VMULPD       X0, X2, X6
+	VMAXPD       X1, X6, X6
+	VMAXPD       X6, X4, X4
 	VMOVSD       X4, (DI)(R9*8)
 	VSUBPD       X2, X4, X4
-	VFMADD231PD  X8, X4, X3
+	VFMADD231PD  X5, X4, X3
 	VBROADCASTSD X4, Y2
 	MOVQ         BX, R8
 	ADDQ         AX, BX
-	ADDQ         $+24, SI
+	ADDQ         $+16, SI
 	INCQ         R9
 	CMPQ         R9, k+8(FP)
 	JL           index1
@@ -741,28 +748,31 @@ index1:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
 	MOVQ   AX, R10
 	XORQ   R11, R11
 	CMPQ   R10, $+64
 	JL     done3
 
 loop2:
-	VMOVUPS     (DX)(R11*1), Y8
-	VMOVUPS     (BX)(R11*1), Y9
-	VFMADD231PS (R8)(R11*1), Y2, Y8
-	VMOVUPS     Y8, (DX)(R11*1)
-	VDIVPS      Y8, Y9, Y9
-	VMULPS      (CX)(R11*1), Y9, Y8
-	VADDPS      Y8, Y4, Y4
-	VFMADD231PS Y8, Y9, Y6
-	VMOVUPS     32(DX)(R11*1), Y8
-	VMOVUPS     32(BX)(R11*1), Y9
-	VFMADD231PS 32(R8)(R11*1), Y2, Y8
-	VMOVUPS     Y8, 32(DX)(R11*1)
-	VDIVPS      Y8, Y9, Y9
-	VMULPS      32(CX)(R11*1), Y9, Y8
-	VADDPS      Y8, Y5, Y5
-	VFMADD231PS Y8, Y9, Y7
+	VMOVUPS     (DX)(R11*1), Y9
+	VMOVUPS     (BX)(R11*1), Y10
+	VFMADD231PS (R8)(R11*1), Y2, Y9
+	VMOVUPS     Y9, (DX)(R11*1)
+	VDIVPS      Y9, Y10, Y10
+	VMAXPS      Y10, Y8, Y8
+	VMULPS      (CX)(R11*1), Y10, Y9
+	VADDPS      Y9, Y4, Y4
+	VFMADD231PS Y9, Y10, Y6
+	VMOVUPS     32(DX)(R11*1), Y9
+	VMOVUPS     32(BX)(R11*1), Y10
+	VFMADD231PS 32(R8)(R11*1), Y2, Y9
+	VMOVUPS     Y9, 32(DX)(R11*1)
+	VDIVPS      Y9, Y10, Y10
+	VMAXPS      Y10, Y8, Y8
+	VMULPS      32(CX)(R11*1), Y10, Y9
+	VADDPS      Y9, Y5, Y5
+	VFMADD231PS Y9, Y10, Y7
 	ADDQ        $+64, R11
 	SUBQ        $+64, R10
 	CMPQ        R10, $+64
@@ -773,14 +783,15 @@ done3:
 	JL   done5
 
 loop4:
-	VMOVUPS     (DX)(R11*1), Y8
-	VMOVUPS     (BX)(R11*1), Y9
-	VFMADD231PS (R8)(R11*1), Y2, Y8
-	VMOVUPS     Y8, (DX)(R11*1)
-	VDIVPS      Y8, Y9, Y9
-	VMULPS      (CX)(R11*1), Y9, Y8
-	VADDPS      Y8, Y4, Y4
-	VFMADD231PS Y8, Y9, Y6
+	VMOVUPS     (DX)(R11*1), Y9
+	VMOVUPS     (BX)(R11*1), Y10
+	VFMADD231PS (R8)(R11*1), Y2, Y9
+	VMOVUPS     Y9, (DX)(R11*1)
+	VDIVPS      Y9, Y10, Y10
+	VMAXPS      Y10, Y8, Y8
+	VMULPS      (CX)(R11*1), Y10, Y9
+	VADDPS      Y9, Y4, Y4
+	VFMADD231PS Y9, Y10, Y6
 	ADDQ        $+32, R11
 	SUBQ        $+32, R10
 	CMPQ        R10, $+32
@@ -801,28 +812,33 @@ done5:
 	VADDPS       X2, X6, X6
 	VMOVSHDUP    X6, X2
 	VADDPS       X2, X6, X6
+	VEXTRACTF128 $0x01, Y8, X2
+	VMAXPS       X2, X8, X8
+	VUNPCKHPD    X8, X8, X2
+	VMAXPS       X2, X8, X8
+	VMOVSHDUP    X8, X2
+	VMAXPS       X2, X8, X8
 	VMOVSS       (DI)(R9*4), X2
 	VMOVSS       (SI), X5
-	VMOVSS       8(SI), X7
-	VMOVSS       4(SI), X8
-	VADDPS       X8, X4, X4
+	VMOVSS       4(SI), X7
 	VFMADD231PS  X7, X2, X5
-	VSUBPS       X5, X4, X8
-	VMULPS       X5, X6, X6
-	VFMADD231PS  X7, X4, X6
-	VMULPS       X8, X4, X4
-	VDIVSS       X6, X4, X4
+	VSUBPS       X5, X4, X5
+	VADDPS       X7, X6, X6
+	VMOVUPS      X6, X4
+	VFNMADD231PS X5, X8, X4
+	VMAXPS       X6, X4, X6
+	VDIVSS       X6, X5, X4
 	VADDPS       X2, X4, X4
-	VMULPS       X0, X2, X5
-	VMAXPS       X1, X5, X5
-	VMAXPS       X5, X4, X4
+	VMULPS       X0, X2, X6
+	VMAXPS       X1, X6, X6
+	VMAXPS       X6, X4, X4
 	VMOVSS       X4, (DI)(R9*4)
 	VSUBPS       X2, X4, X4
-	VFMADD231PS  X8, X4, X3
+	VFMADD231PS  X5, X4, X3
 	VBROADCASTSS X4, Y2
 	MOVQ         BX, R8
 	ADDQ         AX, BX
-	ADDQ         $+12, SI
+	ADDQ         $+8, SI
 	INCQ         R9
 	CMPQ         R9, k+8(FP)
 	JL           index1
@@ -855,28 +871,31 @@ index1:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
 	MOVQ   AX, R10
 	XORQ   R11, R11
 	CMPQ   R10, $+128
 	JL     done3
 
 loop2:
-	VMOVUPD     (DX)(R11*1), Z8
-	VMOVUPD     (BX)(R11*1), Z9
-	VFMADD231PD (R8)(R11*1), Z2, Z8
-	VMOVUPD     Z8, (DX)(R11*1)
-	VDIVPD      Z8, Z9, Z9
-	VMULPD      (CX)(R11*1), Z9, Z8
-	VADDPD      Z8, Z4, Z4
-	VFMADD231PD Z8, Z9, Z6
-	VMOVUPD     64(DX)(R11*1), Z8
-	VMOVUPD     64(BX)(R11*1), Z9
-	VFMADD231PD 64(R8)(R11*1), Z2, Z8
-	VMOVUPD     Z8, 64(DX)(R11*1)
-	VDIVPD      Z8, Z9, Z9
-	VMULPD      64(CX)(R11*1), Z9, Z8
-	VADDPD      Z8, Z5, Z5
-	VFMADD231PD Z8, Z9, Z7
+	VMOVUPD     (DX)(R11*1), Z9
+	VMOVUPD     (BX)(R11*1), Z10
+	VFMADD231PD (R8)(R11*1), Z2, Z9
+	VMOVUPD     Z9, (DX)(R11*1)
+	VDIVPD      Z9, Z10, Z10
+	VMAXPD      Z10, Z8, Z8
+	VMULPD      (CX)(R11*1), Z10, Z9
+	VADDPD      Z9, Z4, Z4
+	VFMADD231PD Z9, Z10, Z6
+	VMOVUPD     64(DX)(R11*1), Z9
+	VMOVUPD     64(BX)(R11*1), Z10
+	VFMADD231PD 64(R8)(R11*1), Z2, Z9
+	VMOVUPD     Z9, 64(DX)(R11*1)
+	VDIVPD      Z9, Z10, Z10
+	VMAXPD      Z10, Z8, Z8
+	VMULPD      64(CX)(R11*1), Z10, Z9
+	VADDPD      Z9, Z5, Z5
+	VFMADD231PD Z9, Z10, Z7
 	ADDQ        $+128, R11
 	SUBQ        $+128, R10
 	CMPQ        R10, $+128
@@ -887,14 +906,15 @@ done3:
 	JL   done5
 
 loop4:
-	VMOVUPD     (DX)(R11*1), Z8
-	VMOVUPD     (BX)(R11*1), Z9
-	VFMADD231PD (R8)(R11*1), Z2, Z8
-	VMOVUPD     Z8, (DX)(R11*1)
-	VDIVPD      Z8, Z9, Z9
-	VMULPD      (CX)(R11*1), Z9, Z8
-	VADDPD      Z8, Z4, Z4
-	VFMADD231PD Z8, Z9, Z6
+	VMOVUPD     (DX)(R11*1), Z9
+	VMOVUPD     (BX)(R11*1), Z10
+	VFMADD231PD (R8)(R11*1), Z2, Z9
+	VMOVUPD     Z9, (DX)(R11*1)
+	VDIVPD      Z9, Z10, Z10
+	VMAXPD      Z10, Z8, Z8
+	VMULPD      (CX)(R11*1), Z10, Z9
+	VADDPD      Z9, Z4, Z4
+	VFMADD231PD Z9, Z10, Z6
 	ADDQ        $+64, R11
 	SUBQ        $+64, R10
 	CMPQ        R10, $+64
@@ -915,28 +935,33 @@ done5:
 	VADDPD        X2, X6, X6
 	VUNPCKHPD     X6, X6, X2
 	VADDPD        X2, X6, X6
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VMAXPD        Y2, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X2
+	VMAXPD        X2, X8, X8
+	VUNPCKHPD     X8, X8, X2
+	VMAXPD        X2, X8, X8
 	VMOVSD        (DI)(R9*8), X2
 	VMOVSD        (SI), X5
-	VMOVSD        16(SI), X7
-	VMOVSD        8(SI), X8
-	VADDPD        X8, X4, X4
+	VMOVSD        8(SI), X7
 	VFMADD231PD   X7, X2, X5
-	VSUBPD        X5, X4, X8
-	VMULPD        X5, X6, X6
-	VFMADD231PD   X7, X4, X6
-	VMULPD        X8, X4, X4
-	VDIVSD        X6, X4, X4
+	VSUBPD        X5, X4, X5
+	VADDPD        X7, X6, X6
+	VMOVUPD       X6, X4
+	VFNMADD231PD  X5, X8, X4
+	VMAXPD        X6, X4, X6
+	VDIVSD        X6, X5, X4
 	VADDPD        X2, X4, X4
-	VMULPD        X0, X2, X5
-	VMAXPD        X1, X5, X5
-	VMAXPD        X5, X4, X4
+	VMULPD        X0, X2, X6
+	VMAXPD        X1, X6, X6
+	VMAXPD        X6, X4, X4
 	VMOVSD        X4, (DI)(R9*8)
 	VSUBPD        X2, X4, X4
-	VFMADD231PD   X8, X4, X3
+	VFMADD231PD   X5, X4, X3
 	VBROADCASTSD  X4, Z2
 	MOVQ          BX, R8
 	ADDQ          AX, BX
-	ADDQ          $+24, SI
+	ADDQ          $+16, SI
 	INCQ          R9
 	CMPQ          R9, k+8(FP)
 	JL            index1
@@ -970,28 +995,31 @@ index1:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
 	MOVQ   AX, R10
 	XORQ   R11, R11
 	CMPQ   R10, $+128
 	JL     done3
 
 loop2:
-	VMOVUPS     (DX)(R11*1), Z8
-	VMOVUPS     (BX)(R11*1), Z9
-	VFMADD231PS (R8)(R11*1), Z2, Z8
-	VMOVUPS     Z8, (DX)(R11*1)
-	VDIVPS      Z8, Z9, Z9
-	VMULPS      (CX)(R11*1), Z9, Z8
-	VADDPS      Z8, Z4, Z4
-	VFMADD231PS Z8, Z9, Z6
-	VMOVUPS     64(DX)(R11*1), Z8
-	VMOVUPS     64(BX)(R11*1), Z9
-	VFMADD231PS 64(R8)(R11*1), Z2, Z8
-	VMOVUPS     Z8, 64(DX)(R11*1)
-	VDIVPS      Z8, Z9, Z9
-	VMULPS      64(CX)(R11*1), Z9, Z8
-	VADDPS      Z8, Z5, Z5
-	VFMADD231PS Z8, Z9, Z7
+	VMOVUPS     (DX)(R11*1), Z9
+	VMOVUPS     (BX)(R11*1), Z10
+	VFMADD231PS (R8)(R11*1), Z2, Z9
+	VMOVUPS     Z9, (DX)(R11*1)
+	VDIVPS      Z9, Z10, Z10
+	VMAXPS      Z10, Z8, Z8
+	VMULPS      (CX)(R11*1), Z10, Z9
+	VADDPS      Z9, Z4, Z4
+	VFMADD231PS Z9, Z10, Z6
+	VMOVUPS     64(DX)(R11*1), Z9
+	VMOVUPS     64(BX)(R11*1), Z10
+	VFMADD231PS 64(R8)(R11*1), Z2, Z9
+	VMOVUPS     Z9, 64(DX)(R11*1)
+	VDIVPS      Z9, Z10, Z10
+	VMAXPS      Z10, Z8, Z8
+	VMULPS      64(CX)(R11*1), Z10, Z9
+	VADDPS      Z9, Z5, Z5
+	VFMADD231PS Z9, Z10, Z7
 	ADDQ        $+128, R11
 	SUBQ        $+128, R10
 	CMPQ        R10, $+128
@@ -1002,14 +1030,15 @@ done3:
 	JL   done5
 
 loop4:
-	VMOVUPS     (DX)(R11*1), Z8
-	VMOVUPS     (BX)(R11*1), Z9
-	VFMADD231PS (R8)(R11*1), Z2, Z8
-	VMOVUPS     Z8, (DX)(R11*1)
-	VDIVPS      Z8, Z9, Z9
-	VMULPS      (CX)(R11*1), Z9, Z8
-	VADDPS      Z8, Z4, Z4
-	VFMADD231PS Z8, Z9, Z6
+	VMOVUPS     (DX)(R11*1), Z9
+	VMOVUPS     (BX)(R11*1), Z10
+	VFMADD231PS (R8)(R11*1), Z2, Z9
+	VMOVUPS     Z9, (DX)(R11*1)
+	VDIVPS      Z9, Z10, Z10
+	VMAXPS      Z10, Z8, Z8
+	VMULPS      (CX)(R11*1), Z10, Z9
+	VADDPS      Z9, Z4, Z4
+	VFMADD231PS Z9, Z10, Z6
 	ADDQ        $+64, R11
 	SUBQ        $+64, R10
 	CMPQ        R10, $+64
@@ -1034,28 +1063,35 @@ done5:
 	VADDPS        X2, X6, X6
 	VMOVSHDUP     X6, X2
 	VADDPS        X2, X6, X6
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VMAXPS        Y2, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X2
+	VMAXPS        X2, X8, X8
+	VUNPCKHPD     X8, X8, X2
+	VMAXPS        X2, X8, X8
+	VMOVSHDUP     X8, X2
+	VMAXPS        X2, X8, X8
 	VMOVSS        (DI)(R9*4), X2
 	VMOVSS        (SI), X5
-	VMOVSS        8(SI), X7
-	VMOVSS        4(SI), X8
-	VADDPS        X8, X4, X4
+	VMOVSS        4(SI), X7
 	VFMADD231PS   X7, X2, X5
-	VSUBPS        X5, X4, X8
-	VMULPS        X5, X6, X6
-	VFMADD231PS   X7, X4, X6
-	VMULPS        X8, X4, X4
-	VDIVSS        X6, X4, X4
+	VSUBPS        X5, X4, X5
+	VADDPS        X7, X6, X6
+	VMOVUPS       X6, X4
+	VFNMADD231PS  X5, X8, X4
+	VMAXPS        X6, X4, X6
+	VDIVSS        X6, X5, X4
 	VADDPS        X2, X4, X4
-	VMULPS        X0, X2, X5
-	VMAXPS        X1, X5, X5
-	VMAXPS        X5, X4, X4
+	VMULPS        X0, X2, X6
+	VMAXPS        X1, X6, X6
+	VMAXPS        X6, X4, X4
 	VMOVSS        X4, (DI)(R9*4)
 	VSUBPS        X2, X4, X4
-	VFMADD231PS   X8, X4, X3
+	VFMADD231PS   X5, X4, X3
 	VBROADCASTSS  X4, Z2
 	MOVQ          BX, R8
 	ADDQ          AX, BX
-	ADDQ          $+12, SI
+	ADDQ          $+8, SI
 	INCQ          R9
 	CMPQ          R9, k+8(FP)
 	JL            index1

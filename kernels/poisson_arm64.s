@@ -379,6 +379,7 @@ loop1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
 	MOVD R2, R8
 	MOVD R3, R9
 	MOVD R6, R10
@@ -388,26 +389,28 @@ loop1:
 	BLT done4
 
 loop3:
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 0(R9), F10
-	FMOVQ 0(R10), F11
-	WORD $0x4fc21168 // fmla v8.2d, v11.2d, v2.d[0]
-	FMOVQ F8, 0(R8)
-	WORD $0x6e68fd4a // fdiv v10.2d, v10.2d, v8.2d
-	FMOVQ 0(R11), F12
-	WORD $0x6e6cdd48 // fmul v8.2d, v10.2d, v12.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	VFMLA V8.D2, V10.D2, V6.D2
-	FMOVQ 16(R9), F13
-	FMOVQ 16(R10), F14
-	WORD $0x4fc211c9 // fmla v9.2d, v14.2d, v2.d[0]
-	FMOVQ F9, 16(R8)
-	WORD $0x6e69fdad // fdiv v13.2d, v13.2d, v9.2d
-	FMOVQ 16(R11), F15
-	WORD $0x6e6fdda9 // fmul v9.2d, v13.2d, v15.2d
-	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
-	VFMLA V9.D2, V13.D2, V7.D2
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	FMOVQ 0(R9), F11
+	FMOVQ 0(R10), F12
+	WORD $0x4fc21189 // fmla v9.2d, v12.2d, v2.d[0]
+	FMOVQ F9, 0(R8)
+	WORD $0x6e69fd6b // fdiv v11.2d, v11.2d, v9.2d
+	WORD $0x4e6bc508 // fmaxnm v8.2d, v8.2d, v11.2d
+	FMOVQ 0(R11), F13
+	WORD $0x6e6ddd69 // fmul v9.2d, v11.2d, v13.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	VFMLA V9.D2, V11.D2, V6.D2
+	FMOVQ 16(R9), F14
+	FMOVQ 16(R10), F15
+	WORD $0x4fc211ea // fmla v10.2d, v15.2d, v2.d[0]
+	FMOVQ F10, 16(R8)
+	WORD $0x6e6afdce // fdiv v14.2d, v14.2d, v10.2d
+	WORD $0x4e6ec508 // fmaxnm v8.2d, v8.2d, v14.2d
+	FMOVQ 16(R11), F16
+	WORD $0x6e70ddca // fmul v10.2d, v14.2d, v16.2d
+	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
+	VFMLA V10.D2, V14.D2, V7.D2
 	ADD $32, R8
 	ADD $32, R9
 	ADD $32, R10
@@ -421,16 +424,17 @@ done4:
 	BLT done6
 
 loop5:
-	FMOVQ 0(R8), F8
-	FMOVQ 0(R9), F9
-	FMOVQ 0(R10), F10
-	WORD $0x4fc21148 // fmla v8.2d, v10.2d, v2.d[0]
-	FMOVQ F8, 0(R8)
-	WORD $0x6e68fd29 // fdiv v9.2d, v9.2d, v8.2d
-	FMOVQ 0(R11), F11
-	WORD $0x6e6bdd28 // fmul v8.2d, v9.2d, v11.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	VFMLA V8.D2, V9.D2, V6.D2
+	FMOVQ 0(R8), F9
+	FMOVQ 0(R9), F10
+	FMOVQ 0(R10), F11
+	WORD $0x4fc21169 // fmla v9.2d, v11.2d, v2.d[0]
+	FMOVQ F9, 0(R8)
+	WORD $0x6e69fd4a // fdiv v10.2d, v10.2d, v9.2d
+	WORD $0x4e6ac508 // fmaxnm v8.2d, v8.2d, v10.2d
+	FMOVQ 0(R11), F12
+	WORD $0x6e6cdd49 // fmul v9.2d, v10.2d, v12.2d
+	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
+	VFMLA V9.D2, V10.D2, V6.D2
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
@@ -444,28 +448,28 @@ done6:
 	WORD $0x6e64d484 // faddp v4.2d, v4.2d, v4.2d
 	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
 	WORD $0x6e66d4c6 // faddp v6.2d, v6.2d, v6.2d
-	FMOVD 0(R5), F10
-	FMOVD 0(R4), F11
-	FMOVD 16(R4), F12
+	WORD $0x6e68c508 // fmaxnmp v8.2d, v8.2d, v8.2d
+	FMOVD 0(R5), F11
+	FMOVD 0(R4), F12
 	FMOVD 8(R4), F13
-	WORD $0x4e6dd484 // fadd v4.2d, v4.2d, v13.2d
-	VFMLA V12.D2, V10.D2, V11.D2
-	WORD $0x4eebd488 // fsub v8.2d, v4.2d, v11.2d
-	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
-	VFMLA V12.D2, V4.D2, V6.D2
-	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
-	WORD $0x6e66fc84 // fdiv v4.2d, v4.2d, v6.2d
-	WORD $0x4e6ad484 // fadd v4.2d, v4.2d, v10.2d
-	WORD $0x6e60dd49 // fmul v9.2d, v10.2d, v0.2d
-	WORD $0x4e61c529 // fmaxnm v9.2d, v9.2d, v1.2d
-	WORD $0x4e69c484 // fmaxnm v4.2d, v4.2d, v9.2d
+	VFMLA V13.D2, V11.D2, V12.D2
+	WORD $0x4eecd489 // fsub v9.2d, v4.2d, v12.2d
+	WORD $0x4e6dd4c6 // fadd v6.2d, v6.2d, v13.2d
+	VMOV V6.B16, V4.B16
+	VFMLS V9.D2, V8.D2, V4.D2
+	WORD $0x4e66c486 // fmaxnm v6.2d, v4.2d, v6.2d
+	WORD $0x6e66fd24 // fdiv v4.2d, v9.2d, v6.2d
+	WORD $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	WORD $0x6e60dd6a // fmul v10.2d, v11.2d, v0.2d
+	WORD $0x4e61c54a // fmaxnm v10.2d, v10.2d, v1.2d
+	WORD $0x4e6ac484 // fmaxnm v4.2d, v4.2d, v10.2d
 	FMOVD F4, 0(R5)
-	WORD $0x4eead482 // fsub v2.2d, v4.2d, v10.2d
-	VFMLA V8.D2, V2.D2, V3.D2
+	WORD $0x4eebd482 // fsub v2.2d, v4.2d, v11.2d
+	VFMLA V9.D2, V2.D2, V3.D2
 	MOVD R3, R6
 	ADD R0, R3
 	ADD $8, R5
-	ADD $24, R4
+	ADD $16, R4
 	SUBS $1, R7
 	BGE loop1
 
@@ -501,6 +505,7 @@ loop1:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
 	MOVD R2, R8
 	MOVD R3, R9
 	MOVD R6, R10
@@ -510,26 +515,28 @@ loop1:
 	BLT done4
 
 loop3:
-	FMOVQ 0(R8), F8
-	FMOVQ 16(R8), F9
-	FMOVQ 0(R9), F10
-	FMOVQ 0(R10), F11
-	WORD $0x4f821168 // fmla v8.4s, v11.4s, v2.s[0]
-	FMOVQ F8, 0(R8)
-	WORD $0x6e28fd4a // fdiv v10.4s, v10.4s, v8.4s
-	FMOVQ 0(R11), F12
-	WORD $0x6e2cdd48 // fmul v8.4s, v10.4s, v12.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	VFMLA V8.S4, V10.S4, V6.S4
-	FMOVQ 16(R9), F13
-	FMOVQ 16(R10), F14
-	WORD $0x4f8211c9 // fmla v9.4s, v14.4s, v2.s[0]
-	FMOVQ F9, 16(R8)
-	WORD $0x6e29fdad // fdiv v13.4s, v13.4s, v9.4s
-	FMOVQ 16(R11), F15
-	WORD $0x6e2fdda9 // fmul v9.4s, v13.4s, v15.4s
-	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
-	VFMLA V9.S4, V13.S4, V7.S4
+	FMOVQ 0(R8), F9
+	FMOVQ 16(R8), F10
+	FMOVQ 0(R9), F11
+	FMOVQ 0(R10), F12
+	WORD $0x4f821189 // fmla v9.4s, v12.4s, v2.s[0]
+	FMOVQ F9, 0(R8)
+	WORD $0x6e29fd6b // fdiv v11.4s, v11.4s, v9.4s
+	WORD $0x4e2bc508 // fmaxnm v8.4s, v8.4s, v11.4s
+	FMOVQ 0(R11), F13
+	WORD $0x6e2ddd69 // fmul v9.4s, v11.4s, v13.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	VFMLA V9.S4, V11.S4, V6.S4
+	FMOVQ 16(R9), F14
+	FMOVQ 16(R10), F15
+	WORD $0x4f8211ea // fmla v10.4s, v15.4s, v2.s[0]
+	FMOVQ F10, 16(R8)
+	WORD $0x6e2afdce // fdiv v14.4s, v14.4s, v10.4s
+	WORD $0x4e2ec508 // fmaxnm v8.4s, v8.4s, v14.4s
+	FMOVQ 16(R11), F16
+	WORD $0x6e30ddca // fmul v10.4s, v14.4s, v16.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	VFMLA V10.S4, V14.S4, V7.S4
 	ADD $32, R8
 	ADD $32, R9
 	ADD $32, R10
@@ -543,16 +550,17 @@ done4:
 	BLT done6
 
 loop5:
-	FMOVQ 0(R8), F8
-	FMOVQ 0(R9), F9
-	FMOVQ 0(R10), F10
-	WORD $0x4f821148 // fmla v8.4s, v10.4s, v2.s[0]
-	FMOVQ F8, 0(R8)
-	WORD $0x6e28fd29 // fdiv v9.4s, v9.4s, v8.4s
-	FMOVQ 0(R11), F11
-	WORD $0x6e2bdd28 // fmul v8.4s, v9.4s, v11.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	VFMLA V8.S4, V9.S4, V6.S4
+	FMOVQ 0(R8), F9
+	FMOVQ 0(R9), F10
+	FMOVQ 0(R10), F11
+	WORD $0x4f821169 // fmla v9.4s, v11.4s, v2.s[0]
+	FMOVQ F9, 0(R8)
+	WORD $0x6e29fd4a // fdiv v10.4s, v10.4s, v9.4s
+	WORD $0x4e2ac508 // fmaxnm v8.4s, v8.4s, v10.4s
+	FMOVQ 0(R11), F12
+	WORD $0x6e2cdd49 // fmul v9.4s, v10.4s, v12.4s
+	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
+	VFMLA V9.S4, V10.S4, V6.S4
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
@@ -568,28 +576,29 @@ done6:
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
 	WORD $0x6e26d4c6 // faddp v6.4s, v6.4s, v6.4s
-	FMOVS 0(R5), F10
-	FMOVS 0(R4), F11
-	FMOVS 8(R4), F12
+	WORD $0x6e28c508 // fmaxnmp v8.4s, v8.4s, v8.4s
+	WORD $0x6e28c508 // fmaxnmp v8.4s, v8.4s, v8.4s
+	FMOVS 0(R5), F11
+	FMOVS 0(R4), F12
 	FMOVS 4(R4), F13
-	WORD $0x4e2dd484 // fadd v4.4s, v4.4s, v13.4s
-	VFMLA V12.S4, V10.S4, V11.S4
-	WORD $0x4eabd488 // fsub v8.4s, v4.4s, v11.4s
-	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
-	VFMLA V12.S4, V4.S4, V6.S4
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e26fc84 // fdiv v4.4s, v4.4s, v6.4s
-	WORD $0x4e2ad484 // fadd v4.4s, v4.4s, v10.4s
-	WORD $0x6e20dd49 // fmul v9.4s, v10.4s, v0.4s
-	WORD $0x4e21c529 // fmaxnm v9.4s, v9.4s, v1.4s
-	WORD $0x4e29c484 // fmaxnm v4.4s, v4.4s, v9.4s
+	VFMLA V13.S4, V11.S4, V12.S4
+	WORD $0x4eacd489 // fsub v9.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4c6 // fadd v6.4s, v6.4s, v13.4s
+	VMOV V6.B16, V4.B16
+	VFMLS V9.S4, V8.S4, V4.S4
+	WORD $0x4e26c486 // fmaxnm v6.4s, v4.4s, v6.4s
+	WORD $0x6e26fd24 // fdiv v4.4s, v9.4s, v6.4s
+	WORD $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
+	WORD $0x6e20dd6a // fmul v10.4s, v11.4s, v0.4s
+	WORD $0x4e21c54a // fmaxnm v10.4s, v10.4s, v1.4s
+	WORD $0x4e2ac484 // fmaxnm v4.4s, v4.4s, v10.4s
 	FMOVS F4, 0(R5)
-	WORD $0x4eaad482 // fsub v2.4s, v4.4s, v10.4s
-	VFMLA V8.S4, V2.S4, V3.S4
+	WORD $0x4eabd482 // fsub v2.4s, v4.4s, v11.4s
+	VFMLA V9.S4, V2.S4, V3.S4
 	MOVD R3, R6
 	ADD R0, R3
 	ADD $4, R5
-	ADD $12, R4
+	ADD $8, R4
 	SUBS $1, R7
 	BGE loop1
 

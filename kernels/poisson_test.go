@@ -18,10 +18,10 @@ func poissonProperty[T kernels.Float](t *rapid.T) {
 	rng, k := testkit.Rand(t), rapid.IntRange(1, 9).Draw(t, "k")
 	n := kernels.Lanes[T]() * rapid.IntRange(1, 11).Draw(t, "vectors")
 	a, u, panel, x := positives[T](rng, n), positives[T](rng, n), positives[T](rng, k*n), positives[T](rng, k)
-	terms := positives[T](rng, 3*k)
+	terms := positives[T](rng, 2*k)
 	clear(a[n-rng.IntN(n):])
 	for j := range k {
-		terms[3*j] *= T(n) / T(2*k)
+		terms[2*j] *= T(n) / T(2*k)
 	}
 	arrays := [][]T{a, u, panel, x, terms}
 	againstPortable(t, float64(8*k), arrays, func(v [][]T) float64 {
@@ -55,16 +55,16 @@ func divergenceProperty[T kernels.Float](t *rapid.T) {
 	testkit.Near(t, []float64{kernels.Divergence(a, u)}, []float64{want}, tol)
 }
 
-// With one non-zero and one feature the optimum is a/cost, from any start.
-func TestNewtonIsExactForOneNonZero(t *testing.T) {
+// With one non-zero and one feature the optimum is a/cost, and a step down finds it.
+func TestNewtonStepsDownExactlyForOneNonZero(t *testing.T) {
 	testkit.EachTier(t, func(t *testing.T) {
-		for _, start := range []float64{1e-30, 1, 50} {
+		for _, start := range []float64{2, 3, 50} {
 			n := kernels.Lanes[float64]()
 			a, u, panel, x := make([]float64, n), make([]float64, n), make([]float64, n), []float64{start}
 			a[0], panel[0] = 6, 2
 			kernels.Mix(1e-100, x, panel, u)
-			kernels.Newton(0, 0, a, u, panel, []float64{3, 0, 0}, x)
-			testkit.Near(t, x, []float64{2}, 1e-13)
+			kernels.Newton(0, 0, a, u, panel, []float64{3, 0}, x)
+			testkit.Near(t, x, []float64{2}, 1e-12)
 		}
 	})
 }

@@ -60,7 +60,7 @@ func prepare(p *par.Pool, a mat.Matrix, opts Options, ks ...int) (Options, *inpu
 
 // fit makes every run, and finishes the best.
 func fit(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (*Result, error) {
-	if opts.Shrink == 0 && (in.unstored || 2*in.cells < float64(in.rows)*float64(in.cols)) {
+	if opts.Shrink == 0 && !in.complete() {
 		var err error
 		if opts.Shrink, err = chooseShrink(ctx, p, in, k, opts); err != nil {
 			return nil, err
@@ -123,7 +123,7 @@ func (j *job) descend(r *run) error {
 		if err != nil {
 			return err
 		}
-		w, h, stop = iterate(j, r, vs, w, h)
+		w, h, stop = newSolver(j, r, vs, w, h).iterate()
 		r.w, r.h = blockAs[float64](j.pool, w), blockAs[float64](j.pool, h)
 	}
 	if r.precise = stop == imprecise; r.precise {
@@ -134,7 +134,7 @@ func (j *job) descend(r *run) error {
 		if err != nil {
 			return err
 		}
-		r.w, r.h, stop = iterate(j, r, vs, r.w, r.h)
+		r.w, r.h, stop = newSolver(j, r, vs, r.w, r.h).iterate()
 	}
 	r.converged = stop == converged
 	return j.ctx.Err()

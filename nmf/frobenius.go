@@ -2,6 +2,7 @@ package nmf
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/mem"
@@ -40,14 +41,20 @@ func newSystem[T kernels.Float](k int) system[T] {
 
 // set makes s the system of a Gram matrix and a penalty.
 func (s system[T]) set(gram []T, p rowPenalty) {
-	const least = 1e-30 // its inverse times any slope is still finite
 	copy(s.gram.Data, gram)
 	for j, ridge := range p.ridge {
-		diagonal := &s.gram.Row(j)[j]
-		*diagonal += capped[T](ridge / 2)
-		s.shift[j], s.inverse[j] = capped[T](p.pull[j]/2)-capped[T](p.linear[j]/2), 0
-		if *diagonal > least {
-			s.inverse[j] = 1 / *diagonal
+		s.gram.Row(j)[j] += capped[T](ridge / 2)
+		s.shift[j] = capped[T](p.pull[j]/2) - capped[T](p.linear[j]/2)
+	}
+	s.setInverse()
+}
+
+func (s system[T]) setInverse() {
+	const least = 1e-30 // its inverse times any slope is still finite
+	for j := range s.inverse {
+		s.inverse[j] = 0
+		if diagonal := s.gram.Data[j*s.gram.Stride+j]; diagonal > least {
+			s.inverse[j] = 1 / diagonal
 		}
 	}
 }
@@ -140,20 +147,22 @@ func floorOf[T kernels.Float](u *update[T]) T {
 	return T(max(1e-15, total/float64(u.own.k)*operand.Eps[T]()/64))
 }
 
-// multiply sets x to x b / xg, where xg holds x times the Gram matrix. It changes
-// xg.
+// multiply sets x to x b / xg, where xg holds x times the Gram matrix. All three
+// are blocks, and it changes xg.
 func (s system[T]) multiply(floor T, b, x, xg blas.Dense[T]) {
+	if !slices.ContainsFunc(s.shift, func(shift T) bool { return shift != 0 }) {
+		kernels.Rescale(floor, b.Data, xg.Data, x.Data)
+		return
+	}
+	// A shift goes on the side of the fraction where it is positive.
 	for i := range x.Rows {
-		// A shift goes on the side of the fraction where it is positive.
-		row, den := x.Row(i), xg.Row(i)
+		row, num, den := x.Row(i), b.Row(i), xg.Row(i)
 		for j, shift := range s.shift {
-			if shift < 0 {
-				den[j] -= shift
-			} else if shift > 0 {
-				row[j] *= 1 + shift/max(b.Row(i)[j], floor)
-			}
+			row[j], den[j] = row[j]*(num[j]+max(0, shift)), den[j]+max(0, -shift)
 		}
-		kernels.Rescale(floor, b.Row(i), den, row)
+	}
+	for lo := 0; lo < len(x.Data); lo += blockRows {
+		kernels.Rescale(floor, ones[T](), xg.Data[lo:], x.Data[lo:min(len(x.Data), lo+blockRows)])
 	}
 }
 

@@ -1,8 +1,9 @@
 package nmf
 
 import (
+	"slices"
+
 	"github.com/lowrank-go/lowrank/blas"
-	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -54,30 +55,26 @@ func (r *leastSquares[T]) improveGappy(u *update[T], first int, b, x blas.Dense[
 
 // setGram sets g.plain for row i. full is the Gram matrix of a row with no gaps.
 func (g *gappyScratch[T]) setGram(u *update[T], i int, full blas.Dense[T]) {
-	columns, areMissing := u.view.known(i, &g.columns)
-	y, sign := u.fixed.ahead, T(1)
-	if areMissing {
+	gaps, ok := u.view.fewGaps(i)
+	if ok {
 		copy(g.plain.Data, full.Data)
-		sign = -1
-	} else {
-		clear(g.plain.Data)
-	}
-	for lo := 0; lo < len(columns); lo += g.picked.Rows {
-		n := min(g.picked.Rows, len(columns)-lo)
-		picked := rowsOf(g.picked, 0, n)
-		kernels.Gather(g.steps[:n+1], columns[lo:], ones[T](), y.Cols, y.Data, y.Stride, picked.Data, picked.Stride)
-		blas.Gemm(nil, blas.Trans, blas.NoTrans, sign, picked, picked, 1, g.plain)
-	}
-	if !areMissing {
-		return
-	}
-	// Of a feature that lies in the gaps alone, subtraction leaves only rounding.
-	for j := range full.Rows {
-		if g.plain.Row(j)[j] < T(64*operand.Eps[T]())*full.Row(j)[j] {
-			for l := range full.Rows {
-				g.plain.Row(j)[l], g.plain.Row(l)[j] = 0, 0
-			}
+		g.addGram(-1, gaps, u.fixed.ahead)
+		for d := 0; d < len(full.Data); d += full.Rows + 1 {
+			ok = ok && g.plain.Data[d] >= lostShare*full.Data[d]
 		}
+	}
+	if !ok {
+		clear(g.plain.Data)
+		g.addGram(1, u.view.known(i, &g.columns), u.fixed.ahead)
+	}
+}
+
+// addGram adds sign times the Gram matrix of some rows of y to g.plain.
+func (g *gappyScratch[T]) addGram(sign T, rows []int32, y blas.Dense[T]) {
+	for chunk := range slices.Chunk(rows, g.picked.Rows) {
+		picked := rowsOf(g.picked, 0, len(chunk))
+		kernels.Gather(g.steps[:len(chunk)+1], chunk, ones[T](), y.Cols, y.Data, y.Stride, picked.Data, picked.Stride)
+		blas.Gemm(nil, blas.Trans, blas.NoTrans, sign, picked, picked, 1, g.plain)
 	}
 }
 

@@ -69,6 +69,9 @@ func tryEach(ctx context.Context, p *par.Pool, a mat.Matrix, ks []int, opts Opti
 	if s == nil {
 		return nil, fmt.Errorf("the matrix has too few known cells or non-zeros to choose k from: it needs about %d", minSplitCells)
 	}
+	if in.complete() && opts.Shrink == 0 {
+		opts.Shrink = -1 // as in the fit that k is chosen for
+	}
 	trials := make([]Trial, len(ks))
 	for i, k := range ks {
 		if trials[i], err = s.try(ctx, p, k, opts); err != nil {
@@ -153,7 +156,7 @@ func (s *split) try(ctx context.Context, p *par.Pool, k int, opts Options) (Tria
 }
 
 // chooseShrink returns the Shrink that best predicts held-out cells. It walks
-// from a value that suits ratings, in whichever direction the error falls.
+// from a first guess in whichever direction the error falls.
 func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (float64, error) {
 	const ratio, maxSteps = 3., 6
 	s, err := newSplit(p, in, &opts)
@@ -173,7 +176,8 @@ func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Optio
 		best, least = shrink, t.HeldOut
 		return true
 	}
-	first := 4 * float64(k)
+	// The guess suits ratings, where nearly every cell is missing.
+	first := float64(k) * max(0.1, 4*(1-in.cells/float64(in.rows)/float64(in.cols)))
 	improves(first)
 	for steps := 1; improves(best / ratio); steps++ {
 		if steps == maxSteps {
@@ -204,4 +208,3 @@ func userMatrix[T kernels.Float](m operand.Matrix[T]) mat.Matrix {
 	}
 	return a
 }
-

@@ -42,8 +42,8 @@ type solver[T kernels.Float] struct {
 	beta, maxBeta float64
 }
 
-// iterate improves w and h, which it takes over, and returns the best it finds.
-func iterate[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]) (bestW, bestH blas.Dense[T], stop outcome) {
+// newSolver returns a solver that starts from w and h, which it takes over.
+func newSolver[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]) *solver[T] {
 	s := &solver[T]{
 		job: j, run: r, views: vs, updater: newUpdater[T](j.pool, j.in, j.k, j.opts.Loss),
 		w: newFactor(j.pool, w), h: newFactor(j.pool, h), penalty: newRowPenalty(j.k),
@@ -52,8 +52,13 @@ func iterate[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]) 
 	if j.opts.Method != Multiplicative {
 		s.w.last, s.h.last, s.beta = cloneBlock(w), cloneBlock(h), Tune.Beta
 	}
+	return s
+}
+
+// iterate returns the best factors that it finds, and why it stopped.
+func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 	for stop == running {
-		if len(r.losses) >= j.opts.MaxIter || j.ctx.Err() != nil {
+		if len(s.run.losses) >= s.opts.MaxIter || s.ctx.Err() != nil {
 			return s.w.last, s.best, exhausted
 		}
 		s.balance()
@@ -114,6 +119,8 @@ func (s *solver[T]) judge() outcome {
 	noise := operand.Eps[T]() * size // in a loss, which is a difference of sums this large
 	single := operand.Eps[T]() > operand.Eps[float64]()
 	switch {
+	case size == 0:
+		return converged
 	case single && s.lowest < 1e3*noise:
 		return imprecise
 	case s.lowest <= 8*noise:

@@ -99,28 +99,32 @@ func without[T kernels.Float](p *par.Pool, m operand.Matrix[T], gaps *sparse.CSR
 	return operand.Matrix[T]{Sparse: s, Transposed: m.Transposed}, err
 }
 
-// known lists the known cells of row i, or if that is the longer list, the
-// missing ones. It may use room for the list.
-func (v *view[T]) known(i int, room *[]int32) (columns []int32, areMissing bool) {
-	if v.unstored {
-		columns, _ = v.sparse.Row(i)
-		return columns, false
+// lostShare is the share of a sum over all cells below which the sum over the known
+// ones is not found by subtracting the gaps: too many digits would cancel.
+const lostShare = 1. / 256
+
+// fewGaps returns the missing cells of row i, if they are at most half.
+func (v *view[T]) fewGaps(i int) (columns []int32, ok bool) {
+	if v.gaps != nil {
+		columns, _ = v.gaps.Row(i)
 	}
-	if v.gaps == nil {
-		return nil, true
+	return columns, !v.unstored && 2*len(columns) <= v.cols
+}
+
+// known returns the known cells of row i, which has gaps. It may use room.
+func (v *view[T]) known(i int, room *[]int32) []int32 {
+	if v.unstored {
+		columns, _ := v.sparse.Row(i)
+		return columns
 	}
 	skip, _ := v.gaps.Row(i)
-	if 2*len(skip) <= v.cols {
-		return skip, true
-	}
-	columns = (*room)[:0]
+	*room = (*room)[:0]
 	for j := range int32(v.cols) {
 		if len(skip) > 0 && skip[0] == j {
 			skip = skip[1:]
 		} else {
-			columns = append(columns, j)
+			*room = append(*room, j)
 		}
 	}
-	*room = columns
-	return columns, false
+	return *room
 }

@@ -158,9 +158,8 @@ type Options struct {
 
 	// Shrink draws each row of W and column of H toward the average one, about as
 	// hard as that many cells would, so that those with few known cells still get
-	// sound predictions. If most cells are missing, or the unstored ones, the
-	// default is the value that best predicts held-out cells. Otherwise it is none,
-	// which a negative number asks for.
+	// sound predictions. If cells are missing, the default is the value that best
+	// predicts held-out ones, and otherwise none. A negative number asks for none.
 	Shrink float64
 
 	// Seed selects the random numbers. Zero is a seed like any other. One seed

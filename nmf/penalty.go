@@ -24,7 +24,9 @@ func newPenalties(in *input, o *Options) penalties {
 	if o.Loss == KullbackLeibler {
 		unit = 1 / r
 	}
-	return penalties{l1: [2]float64{unit * r * o.L1W, unit * r * o.L1H}, l2: unit * o.L2, shrink: unit * o.Shrink}
+	// A heavier penalty would change nothing, but could overflow.
+	weight := func(x float64) float64 { return unit * min(x, 1e9) }
+	return penalties{l1: [2]float64{r * weight(o.L1W), r * weight(o.L1H)}, l2: weight(o.L2), shrink: weight(o.Shrink)}
 }
 
 // A rowPenalty is what the penalties add to the loss of each row x of one factor:

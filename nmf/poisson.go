@@ -1,6 +1,9 @@
 package nmf
 
 import (
+	"math"
+	"slices"
+
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
@@ -26,6 +29,7 @@ type poissonRow[T kernels.Float] struct {
 	terms       []T  // as kernels.Newton takes them
 	num, den    []T
 	columns     []int32
+	polish      *polishScratch[T]
 }
 
 func newPoisson[T kernels.Float](p *par.Pool, k int) *poisson[T] {
@@ -34,7 +38,7 @@ func newPoisson[T kernels.Float](p *par.Pool, k int) *poisson[T] {
 		scratch: newPerWorker(p, func() *poissonRow[T] {
 			// Whole cache lines, so that no two workers write to one.
 			line := func(n int) []T { return mem.Make[T](mem.Padded[T](n))[:n] }
-			return &poissonRow[T]{sums: line(k), terms: line(3 * k), num: line(k), den: line(k)}
+			return &poissonRow[T]{sums: line(k), terms: line(2 * k), num: line(k), den: line(k)}
 		}),
 	}
 }
@@ -71,18 +75,14 @@ func (r *poisson[T]) improve(u *update[T], first int, x blas.Dense[T], worker in
 
 		// No entry goes below floor, so that no fitted value reaches zero.
 		floor := max(tiny[T](), T(operand.Eps[T]()/64)*p.total/reach)
-		for j, v := range row {
-			if v < floor {
-				row[j] = floor
-			}
-		}
+		raise(row, floor, p.total/reach)
 		switch u.effort {
 		case multiply:
 			p.multiply(floor, row)
 		case descend:
 			p.descend(floor, row, Tune.KLSweeps, Tune.KLStall, 0)
 		case solve:
-			p.descend(floor, row, 5000, 0, solvedGain[T](u.tol)*float64(p.total))
+			p.solve(floor, row, solvedGain[T](u.tol)*float64(p.total))
 		}
 		if u.wantLoss {
 			p.mix(row)
@@ -99,28 +99,46 @@ func (r *poisson[T]) improve(u *update[T], first int, x blas.Dense[T], worker in
 	return loss
 }
 
-// setTerms sets p.sums and p.terms for row i, and returns the total of p.sums.
+// raise lifts the entries of x to floor. If all are below it they start afresh,
+// at the given level: Newton's method would only double them in each sweep.
+func raise[T kernels.Float](x []T, floor, level T) {
+	if slices.Max(x) <= floor {
+		floor = max(floor, level)
+	}
+	for j, v := range x {
+		x[j] = max(v, floor)
+	}
+}
+
+// setTerms sets p.sums and p.terms for row i, and returns their linear part.
 // all holds the sums of a row with no gaps.
 func (p *poissonRow[T]) setTerms(u *update[T], i int, all []T) (reach T) {
-	y := u.fixed.ahead
-	columns, areMissing := u.view.known(i, &p.columns)
-	clear(p.sums)
-	for lo := 0; lo < len(columns); lo += blockRows {
-		indptr := [2]int{0, min(blockRows, len(columns)-lo)}
-		kernels.Gather(indptr[:], columns[lo:], ones[T](), y.Cols, y.Data, y.Stride, p.num, y.Cols)
-		kernels.Axpy(1, p.num, p.sums)
+	gaps, ok := u.view.fewGaps(i)
+	if ok {
+		copy(p.sums, all)
+		p.addRows(-1, gaps, u.fixed.ahead)
+		for j, sum := range p.sums {
+			ok = ok && sum >= lostShare*all[j]
+		}
+	}
+	if !ok {
+		clear(p.sums)
+		p.addRows(1, u.view.known(i, &p.columns), u.fixed.ahead)
 	}
 	for j, sum := range p.sums {
-		if areMissing {
-			sum = max(all[j]-sum, T(4*operand.Eps[T]())*all[j])
-		}
-		p.sums[j], reach = sum, reach+sum
-		// A feature that is zero at every known cell is given a reason to be unused.
-		p.terms[3*j] = sum + capped[T](u.penalty.linear[j]) + tiny[T]()*1e3
-		p.terms[3*j+1] = capped[T](u.penalty.pull[j]) + tiny[T]()
-		p.terms[3*j+2] = capped[T](u.penalty.ridge[j]) + tiny[T]()
+		reach += sum + capped[T](u.penalty.linear[j])
+		p.terms[2*j] = sum + capped[T](u.penalty.linear[j]) - capped[T](u.penalty.pull[j])
+		p.terms[2*j+1] = capped[T](u.penalty.ridge[j])
 	}
 	return max(reach, tiny[T]())
+}
+
+// addRows adds sign times some rows of y to p.sums.
+func (p *poissonRow[T]) addRows(sign T, rows []int32, y blas.Dense[T]) {
+	for chunk := range slices.Chunk(rows, blockRows) {
+		kernels.Gather([]int{0, len(chunk)}, chunk, ones[T](), y.Cols, y.Data, y.Stride, p.num, y.Cols)
+		kernels.Axpy(sign, p.num, p.sums)
+	}
 }
 
 // load sets p.a to the non-zeros of row i, and p.panel to the rows of y there.
@@ -143,7 +161,11 @@ func (p *poissonRow[T]) load(v *view[T], i int, y blas.Dense[T]) {
 	if p.full = len(indices) == v.cols; p.full && wasFull {
 		return
 	}
-	clear(p.indices[copy(p.indices, indices):])
+	// Padding repeats the last entry, and so does not change how steps are damped.
+	p.indices[0] = 0 // for an empty row
+	for at := copy(p.indices, indices); at < n; at++ {
+		p.indices[at] = p.indices[max(0, at-1)]
+	}
 	kernels.Collect(p.indices, k, y.Data, y.Stride, p.panel, n)
 }
 
@@ -154,15 +176,21 @@ func (p *poissonRow[T]) multiply(floor T, x []T) {
 	p.mix(x)
 	kernels.Quotients(p.a, p.u, p.panel, p.num)
 	for j, v := range x {
-		p.num[j] += p.terms[3*j+1]
-		p.den[j] = p.terms[3*j] + p.terms[3*j+2]*v
+		// With a ridge, the step is to the positive root of ridge s² + cost s = num x.
+		cost, ridge := p.terms[2*j], p.terms[2*j+1]
+		if p.den[j] = cost; ridge > 0 {
+			root := T(math.Hypot(float64(cost), 2*math.Sqrt(float64(ridge)*float64(p.num[j]*v))))
+			if p.den[j] = (cost + root) / 2; cost < 0 {
+				p.num[j], p.den[j] = root-cost, 2*ridge*v
+			}
+		}
 	}
 	kernels.Rescale(floor, p.num, p.den, x)
 }
 
 // descend makes at most limit sweeps of Newton steps. It stops when one gains no
 // more than enough, or than the share stall of what the first gained.
-func (p *poissonRow[T]) descend(floor T, x []T, limit int, stall, enough float64) {
+func (p *poissonRow[T]) descend(floor T, x []T, limit int, stall, enough float64) (stalled bool) {
 	for sweep := range limit {
 		// The kernel updates u by differences. Mixing it afresh, and limiting how far
 		// an entry falls in one sweep, keep cancellation from reaching zero.
@@ -172,7 +200,8 @@ func (p *poissonRow[T]) descend(floor T, x []T, limit int, stall, enough float64
 			enough = max(enough, stall*gain)
 		}
 		if gain <= enough {
-			return
+			return true
 		}
 	}
+	return false
 }

@@ -1,6 +1,7 @@
 package nmf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -33,10 +34,7 @@ func start[T kernels.Float](j *job, vs *views[T], restart int) (w, h blas.Dense[
 		if err := nndsvd(j, vs, w, h); err != nil {
 			return w, h, err
 		}
-		if j.opts.Method == Multiplicative || j.opts.Loss == KullbackLeibler {
-			fillZeros(j.pool, w, Tune.Fill)
-			fillZeros(j.pool, h, Tune.Fill)
-		}
+		fillZeros(j, w, h)
 		if j.in.complete() && j.opts.Loss == Frobenius {
 			return w, h, nil
 		}
@@ -57,19 +55,27 @@ func matchMean[T kernels.Float](j *job, w, h blas.Dense[T]) {
 	}
 }
 
-// fillZeros replaces the zeros of x, which a multiplicative update could never
-// leave, by a share of the mean of their column, or failing that of all of x.
-func fillZeros[T kernels.Float](p *par.Pool, x blas.Dense[T], share float64) {
-	m, fill := momentsOf(p, x), make([]T, x.Cols)
-	for j := range fill {
-		fill[j] = T(share * m.mean(j))
+// fillZeros replaces the zeros of the factors, if the run could not leave them,
+// by a share of the mean of their column. Columns of zeros get random entries,
+// for equal features would stay equal.
+func fillZeros[T kernels.Float](j *job, factors ...blas.Dense[T]) {
+	if j.opts.Method != Multiplicative && j.opts.Loss != KullbackLeibler {
+		return
 	}
-	fallback := max(slices.Max(fill)*T(share), tiny[T]())
-	for i := range x.Rows {
-		for j, v := range x.Row(i) {
-			if v == 0 {
-				if x.Row(i)[j] = fill[j]; fill[j] == 0 {
-					x.Row(i)[j] = fallback
+	for _, x := range factors {
+		m, fill := momentsOf(j.pool, x), make([]T, x.Cols)
+		for c := range fill {
+			fill[c] = T(Tune.Fill * m.mean(c))
+		}
+		level := cmp.Or(slices.Max(fill), 1)
+		for i := range x.Rows {
+			row := x.Row(i)
+			for c, v := range row {
+				switch {
+				case fill[c] == 0:
+					row[c] = level * T(1-j.rng.Float64())
+				case v == 0:
+					row[c] = fill[c]
 				}
 			}
 		}
@@ -107,10 +113,7 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	copy(w.Data, blockAs[T](j.pool, userW).Data)
 	copy(h.Data, blockAs[T](j.pool, userH).Data)
 
-	if j.opts.Method == Multiplicative || j.opts.Loss == KullbackLeibler {
-		fillZeros(j.pool, w, Tune.Fill)
-		fillZeros(j.pool, h, Tune.Fill)
-	}
+	fillZeros(j, w, h)
 	if absent {
 		matchMean(j, w, h)
 	}
@@ -119,9 +122,7 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 			view: vs.view(j.pool, blas.NoTrans), own: newFactor(j.pool, w), fixed: newFactor(j.pool, h), into: w,
 			penalty: newRowPenalty(j.k), effort: descend,
 		})
-		if j.opts.Method == Multiplicative {
-			fillZeros(j.pool, w, Tune.Fill)
-		}
+		fillZeros(j, w)
 	}
 	return nil
 }
@@ -134,7 +135,11 @@ func userFactor(name string, f mat.Matrix, rows, cols int, transpose bool) (blas
 		x = newBlock[float64](cols, rows)
 	}
 	if f == nil {
-		fillZeros(nil, x, 1)
+		for i := range x.Rows {
+			for c := range x.Cols {
+				x.Row(i)[c] = 1
+			}
+		}
 		return x, nil
 	}
 	m, err := operand.Of[float64](f)

@@ -78,7 +78,7 @@ of W how much of it each row has. Empty cells of a table are skipped and imputed
 	weightFlag(cmd, &o.L1H, "l1-h", "penalty `X` that gives each feature fewer columns; try 1")
 	weightFlag(cmd, &o.L2, "l2", "penalty `X` on the squared weights of the features; try 0.01")
 	choiceFlag(cmd, &c.missing, "missing", "which cells are unknown; unstored is for ratings", "empty", "unstored")
-	weightFlag(cmd, &o.Shrink, "shrink", "draw rows and columns toward their average as `X` cells would (default: chosen if most cells are unknown)")
+	weightFlag(cmd, &o.Shrink, "shrink", "draw rows and columns toward their average as `X` cells would (default: chosen if cells are missing)")
 	c.top = 5
 	countFlag(cmd, &c.top, "top", "list `N` columns and rows for each feature")
 	flags.Uint16Var(&c.recommend, "recommend", 10, "with --missing unstored, list each row's `N` best unseen columns")

@@ -107,21 +107,24 @@ func (g *gen) slot(name string) operand.Mem {
 }
 
 // total adds up the lanes of v, which it destroys, into the first one.
-func (g *gen) total(v reg.VecVirtual) {
+func (g *gen) total(v reg.VecVirtual) { g.reduce(g.add, v) }
+
+// reduce combines the lanes of v by op, into the first one.
+func (g *gen) reduce(op func(...operand.Op), v reg.VecVirtual) {
 	t := g.vector()
 	if g.avx512() {
 		g.VEXTRACTF64X4(operand.U8(1), v, t.AsY())
-		g.add(t.AsY(), v.AsY(), v.AsY())
+		op(t.AsY(), v.AsY(), v.AsY())
 		g.VEXTRACTF32X4(operand.U8(1), v.AsY(), t.AsX())
 	} else {
 		g.VEXTRACTF128(operand.U8(1), v, t.AsX())
 	}
-	g.add(t.AsX(), v.AsX(), v.AsX())
+	op(t.AsX(), v.AsX(), v.AsX())
 	g.VUNPCKHPD(v.AsX(), v.AsX(), t.AsX())
-	g.add(t.AsX(), v.AsX(), v.AsX())
+	op(t.AsX(), v.AsX(), v.AsX())
 	if g.elem == 4 {
 		g.VMOVSHDUP(v.AsX(), t.AsX())
-		g.add(t.AsX(), v.AsX(), v.AsX())
+		op(t.AsX(), v.AsX(), v.AsX())
 	}
 }
 

@@ -98,13 +98,14 @@ func newton(g *gen) {
 	terms, x, previous := g.param("terms"), g.param("x"), g.copyOf(row)
 	keep, floor, step, gain := g.scalar("keep"), g.scalar("floor"), g.zeros(1)[0], g.zeros(1)[0]
 	g.eachIndex(g.slot("k"), func(j reg.Register) {
-		ps, hs := g.zeros(2), g.zeros(2)
+		ps, hs, top := g.zeros(2), g.zeros(2), g.zeros(1)[0]
 		g.wholeVectors(size, len(ps), func(vectors int, offset reg.Register) {
 			for i := range vectors {
 				v, t := g.fetch(g.nth(u, offset, i)), g.fetch(g.nth(row, offset, i))
 				g.fma(g.nth(previous, offset, i), step, v)
 				g.move(v, g.nth(u, offset, i))
 				g.div(v, t, t)
+				g.atLeast(t, top, top)
 				g.mul(g.nth(a, offset, i), t, v)
 				g.add(v, ps[i], ps[i])
 				g.fma(v, t, hs[i])
@@ -118,15 +119,16 @@ func newton(g *gen) {
 			return v
 		}
 		p, h := g.totalOf(ps).AsX(), g.totalOf(hs).AsX()
-		xj, c, ridge := scalar(indexed(x, j, g.elem)), scalar(at(terms)), scalar(at(terms).Offset(2*g.elem))
+		g.reduce(g.pick(g.VMAXPD, g.VMAXPS), top)
+		xj, cost, ridge := scalar(indexed(x, j, g.elem)), scalar(at(terms)), scalar(at(terms).Offset(g.elem))
 		slope, least := g.XMM(), g.XMM()
-		g.add(scalar(at(terms).Offset(g.elem)), p, p)
-		g.fma(ridge, xj, c)
-		g.sub(c, p, slope)
-		g.mul(c, h, h)
-		g.fma(ridge, p, h)
-		g.mul(slope, p, p)
-		g.pick(g.VDIVSD, g.VDIVSS)(h, p, p)
+		g.fma(ridge, xj, cost)
+		g.sub(cost, p, slope)
+		g.add(ridge, h, h)
+		g.move(h, p)
+		g.fnma(slope, top.AsX(), p)
+		g.atLeast(h, p, h)
+		g.pick(g.VDIVSD, g.VDIVSS)(h, slope, p)
 		g.add(xj, p, p)
 		g.mul(keep.AsX(), xj, least)
 		g.atLeast(floor.AsX(), least, least)
@@ -138,7 +140,7 @@ func newton(g *gen) {
 
 		g.MOVQ(row, previous)
 		g.ADDQ(size, row)
-		g.ADDQ(imm(3*g.elem), terms)
+		g.ADDQ(imm(2*g.elem), terms)
 	})
 	g.result(gain)
 }

@@ -58,13 +58,14 @@ func newtonNEON(a *neon) {
 	terms, x, previous := a.param("terms"), a.param("x"), a.clone(row)
 	keep, floor, step, gain := a.scalar("keep"), a.scalar("floor"), a.zeros(1)[0], a.zeros(1)[0]
 	a.countDown(a.param("k"), 1, func() {
-		ps, hs := a.zeros(2), a.zeros(2)
+		ps, hs, top := a.zeros(2), a.zeros(2), a.zeros(1)[0]
 		a.wholeVectors(len(ps), []gpr{u, row, previous, counts}, func(s neonSpan, at []addr) {
 			for i, v := range s.loadAll(at[0]) {
 				t := s.load(at[1], i)
 				a.fmaFirst(step, s.load(at[2], i), v)
 				s.store(v, at[0], i)
 				a.div(v, t, t)
+				a.atLeast(t, top, top)
 				a.mul(s.load(at[3], i), t, v)
 				a.add(v, ps[i], ps[i])
 				a.fma(v, t, hs[i])
@@ -73,14 +74,17 @@ func newtonNEON(a *neon) {
 
 		// From here on only the first lane counts.
 		p, h, slope, least := a.totalOf(ps), a.totalOf(hs), a.vector(), a.vector()
-		xj, c, ridge := a.first(x.at(0)), a.first(terms.at(0)), a.first(terms.at(2*a.elem))
-		a.add(a.first(terms.at(a.elem)), p, p)
-		a.fma(ridge, xj, c)
-		a.sub(c, p, slope)
-		a.mul(c, h, h)
-		a.fma(ridge, p, h)
-		a.mul(slope, p, p)
-		a.div(h, p, p)
+		for n := a.lanes(); n > 1; n /= 2 {
+			a.binary("fmaxnmp", 0x6e20c400, top, top, top)
+		}
+		xj, cost, ridge := a.first(x.at(0)), a.first(terms.at(0)), a.first(terms.at(a.elem))
+		a.fma(ridge, xj, cost)
+		a.sub(cost, p, slope)
+		a.add(ridge, h, h)
+		a.move(h, p)
+		a.fnma(slope, top, p)
+		a.atLeast(h, p, h)
+		a.div(h, slope, p)
 		a.add(xj, p, p)
 		a.mul(keep, xj, least)
 		a.atLeast(floor, least, least)
@@ -92,7 +96,7 @@ func newtonNEON(a *neon) {
 		a.emit("MOVD", row, previous)
 		a.advance(size, row)
 		a.advance(lit(a.elem), x)
-		a.advance(lit(3*a.elem), terms)
+		a.advance(lit(2*a.elem), terms)
 	})
 	a.result(gain)
 }

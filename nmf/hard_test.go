@@ -1,0 +1,202 @@
+package nmf
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/testkit"
+)
+
+func TestScaleDoesNotMatter(t *testing.T) {
+	eachSolver(t, func(t *testing.T, opts Options) {
+		exact, _ := planted(1, 60, 40, 4)
+		for _, a := range []*mat.Dense{exact, noisy(1, 300, 150, 4)} {
+			want := mustFit(t, a, 4, opts).RelativeError
+			for _, by := range []float64{1e-280, 1e-10, 1e4, 1e10, 1e300} {
+				res := mustFit(t, scaled(by, a), 4, opts)
+				if got := distance(product(scaled(1/by, res.W), res.H), a); math.Abs(got-want) > 1e-4 || res.Dead > 0 {
+					t.Errorf("times %v: error %v and %d dead, want %v", by, got, res.Dead, want)
+				}
+			}
+		}
+	})
+}
+
+func TestExactFitsInEveryStorage(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		for _, size := range sizes {
+			a, _ := planted(2, size[0], size[1], 4)
+			for _, by := range []float64{1, 1e-30, 1e30} {
+				for name, stored := range testkit.Storages(scaled(by, a)) {
+					if by != 1 && !strings.HasSuffix(name, "32") {
+						continue
+					}
+					res := mustFit(t, stored, 4, opts)
+					got := distance(product(res.W, res.H), stored)
+					if got > 1e-5 || math.Abs(got-res.RelativeError) > 2e-7 {
+						t.Errorf("%v %s times %v: error %v, reported as %v", size, name, by, got, res.RelativeError)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestDegenerateMatrices(t *testing.T) {
+	constant := func(rows, cols int, v float64) *mat.Dense {
+		a := mat.NewDense(rows, cols, nil)
+		a.Apply(func(_, _ int, _ float64) float64 { return v }, a)
+		return a
+	}
+	holed, _ := planted(3, 60, 40, 4)
+	holed.SetRow(7, make([]float64, 40))
+	holed.SetCol(0, make([]float64, 60))
+	x, _ := planted(4, 60, 40, 4)
+	lone, identity := constant(30, 20, 0), constant(20, 20, 0)
+	lone.Set(3, 4, 5)
+	for i := range 20 {
+		identity.Set(i, i, 1)
+	}
+	eachSolver(t, func(t *testing.T, opts Options) {
+		for name, c := range map[string]struct {
+			a mat.Matrix
+			k int
+		}{
+			"zero rows and columns": {holed, 4}, "ones": {constant(60, 40, 1), 4}, "many ones": {constant(300, 200, 1), 4},
+			"zeros": {constant(60, 40, 0), 4}, "k = n": {x, 40}, "one entry": {lone, 3}, "identity": {identity, 20},
+			"one row": {x.Slice(1, 2, 0, 40), 1}, "one column": {x.Slice(0, 60, 1, 2), 1}, "one cell": {constant(1, 1, 3), 1},
+		} {
+			tol := 1e-3
+			if opts.Method == Multiplicative {
+				if tol = 1e-2; c.k > 4 {
+					continue // these updates crawl when features outnumber the rank
+				}
+			}
+			res := mustFit(t, c.a, c.k, opts)
+			if got := distance(product(res.W, res.H), c.a); got > tol {
+				t.Errorf("%s: error %v with %d dead after %d iterations", name, got, res.Dead, res.Iterations)
+			}
+		}
+	})
+}
+
+func TestHeavyPenaltyReportsDeadFeatures(t *testing.T) {
+	for _, size := range sizes {
+		for _, opts := range []Options{{L1W: 1e3}, {L1H: 1e3}, {L1W: 1e300, L1H: 1e300}, {L1W: 1e3, Method: Multiplicative}} {
+			if res := mustFit(t, noisy(5, size[0], size[1], 4), 4, opts); res.Dead != 4 || math.Abs(res.RelativeError-1) > 1e-6 {
+				t.Errorf("%v %+v: %d dead and error %v, want 4 and 1", size, opts, res.Dead, res.RelativeError)
+			}
+		}
+		for _, opts := range []Options{{L1W: 1e3, L1H: 1e3}, {L1W: 1e300, L2: 1e300}} {
+			opts.Loss = KullbackLeibler
+			if res := mustFit(t, noisy(5, size[0], size[1], 4), 4, opts); res.RelativeError < 0.95 {
+				t.Errorf("%v %+v: error %v, want nearly 1", size, opts, res.RelativeError)
+			}
+		}
+	}
+}
+
+func TestDeadStartIsRevived(t *testing.T) {
+	a, h := planted(6, 60, 40, 4)
+	h.SetRow(2, make([]float64, 40))
+	eachSolver(t, func(t *testing.T, opts Options) {
+		for _, start := range [][2]mat.Matrix{{nil, h}, {mat.NewDense(60, 4, nil), mat.NewDense(4, 40, nil)}} {
+			opts.W, opts.H = start[0], start[1]
+			if res := mustFit(t, a, 4, opts); res.Dead != 0 || res.RelativeError > 1e-2 {
+				t.Errorf("%d dead and error %v", res.Dead, res.RelativeError)
+			}
+		}
+	})
+}
+
+// If a penalty could be dodged, a long run would return to the plain fit.
+func TestOneSidedPenaltyHolds(t *testing.T) {
+	a := noisy(7, 60, 40, 4)
+	zeros := func(m *mat.Dense) (n int) {
+		for _, v := range m.RawMatrix().Data {
+			if v == 0 {
+				n++
+			}
+		}
+		return n
+	}
+	plain := mustFit(t, a, 4, Options{Tol: 1e-10})
+	onW, onH := mustFit(t, a, 4, Options{L1W: 2, Tol: 1e-10}), mustFit(t, a, 4, Options{L1H: 2, Tol: 1e-10})
+	if zeros(onW.W) < zeros(plain.W)+20 || zeros(onH.H) < zeros(plain.H)+20 {
+		t.Errorf("zeros of W: %d, with a penalty %d; of H: %d, with one %d", zeros(plain.W), zeros(onW.W), zeros(plain.H), zeros(onH.H))
+	}
+	// With one feature, a ridge divides the fit by 1 + L2.
+	one, ridge := mustFit(t, a, 1, Options{Tol: 1e-10}), mustFit(t, a, 1, Options{L2: 0.25, Tol: 1e-10})
+	testkit.Near(t, []float64{one.Weights[0] / ridge.Weights[0]}, []float64{1.25}, 1e-6)
+}
+
+func TestMultiplicativeUpdatesLeaveZero(t *testing.T) {
+	a, _ := planted(8, 60, 40, 4)
+	eachLoss(t, func(t *testing.T, opts Options) {
+		opts.Method, opts.W, opts.H = Multiplicative, randomMatrix(seeded(1), 60, 4, 0.5), randomMatrix(seeded(2), 4, 40, 0.5)
+		if res := mustFit(t, a, 4, opts); res.RelativeError > 1e-2 {
+			t.Errorf("error %v", res.RelativeError)
+		}
+	})
+}
+
+func TestBadEntryIsNamed(t *testing.T) {
+	for _, bad := range []float64{-1e-30, math.NaN(), math.Inf(1)} {
+		a := noisy(9, 60, 40, 4)
+		a.Set(17, 5, bad)
+		for name, stored := range testkit.Storages(a) {
+			res, err := Factorize(context.Background(), stored, 4, Options{})
+			if cell, ok := errors.AsType[*operand.CellError](err); res != nil || !ok || cell.Row != 17 || cell.Col != 5 {
+				t.Errorf("%s with %v: %v", name, bad, err)
+			}
+		}
+	}
+	a := noisy(9, 60, 40, 4)
+	a.Set(17, 5, math.Copysign(0, -1))
+	mustFit(t, a, 4, Options{})
+}
+
+func TestBadArguments(t *testing.T) {
+	a := noisy(10, 6, 4, 2)
+	for want, c := range map[string]struct {
+		a    mat.Matrix
+		k    int
+		opts Options
+	}{
+		"nil":                        {nil, 1, Options{}},
+		"0 x 0":                      {&mat.Dense{}, 1, Options{}},
+		"k is 0, but must be from 1": {a, 0, Options{}},
+		"from 1 to 4":                {a, 5, Options{}},
+		"unknown loss":               {a, 2, Options{Loss: 7}},
+		"unknown method":             {a, 2, Options{Method: -1}},
+		"unknown start":              {a, 2, Options{Start: 2}},
+		"Tol is NaN":                 {a, 2, Options{Tol: math.NaN()}},
+		"L1H is -1":                  {a, 2, Options{L1H: -1}},
+		"starting W: it is 6 x 4":    {a, 2, Options{W: a}},
+		"starting H: row 0, column":  {a, 1, Options{H: mat.NewDense(1, 4, []float64{1, -1, 1, 1})}},
+		"mask is 4 x 6":              {a, 2, Options{Missing: Missing{Mask: a.T()}}},
+		"mask is a nil":              {a, 2, Options{Missing: Missing{Mask: (*mat.Dense)(nil)}}},
+		"every cell":                 {a, 2, Options{Missing: Missing{Mask: randomMatrix(seeded(1), 6, 4, 1)}}},
+	} {
+		if res, err := Factorize(context.Background(), c.a, c.k, c.opts); res != nil || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+// Counts on top of a large constant leave float32 no digits to work with.
+func TestSmallSignalOnLargeOffset(t *testing.T) {
+	a, _ := planted(11, 300, 150, 3)
+	signal := mat.Norm(a, 2)
+	a.Apply(func(_, _ int, v float64) float64 { return v + 1e3 }, a)
+	res := mustFit(t, a, 5, Options{})
+	if left := res.RelativeError * mat.Norm(a, 2) / signal; left > 0.05 {
+		t.Errorf("%v of the signal is left after %d iterations", left, res.Iterations)
+	}
+}

@@ -1,0 +1,112 @@
+package nmf
+
+import (
+	"context"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/testkit"
+)
+
+// hidden returns a with NaN where mask is not zero.
+func hidden(a, mask mat.Matrix) *mat.Dense {
+	var holed mat.Dense
+	holed.Apply(func(i, j int, v float64) float64 {
+		if mask.At(i, j) != 0 {
+			return math.NaN()
+		}
+		return v
+	}, a)
+	return &holed
+}
+
+// known returns the cells of a outside mask as a sparse matrix, zeros too.
+func known(a, mask mat.Matrix) *sparse.CSR[float64] {
+	rows, cols := a.Dims()
+	indptr, indices, values := []int{0}, []int32{}, []float64{}
+	for i := range rows {
+		for j := range cols {
+			if mask.At(i, j) == 0 {
+				indices, values = append(indices, int32(j)), append(values, a.At(i, j))
+			}
+		}
+		indptr = append(indptr, len(values))
+	}
+	s, _ := sparse.NewCSR(rows, cols, indptr, indices, values)
+	return s
+}
+
+func TestMissingCellsAreImputed(t *testing.T) {
+	a, _ := planted(1, 60, 40, 4)
+	mask := randomMatrix(seeded(2), 60, 40, 0.2)
+	eachSolver(t, func(t *testing.T, opts Options) {
+		for _, c := range []struct {
+			a       mat.Matrix
+			missing Missing
+		}{{hidden(a, mask), Missing{Mask: mask}}, {hidden(a, mask), Missing{NaN: true}}, {known(a, mask), Missing{Unstored: true}}} {
+			opts.Missing = c.missing
+			res := mustFit(t, c.a, 4, opts)
+			if got := distance(product(res.W, res.H), a); got > 5e-3 {
+				t.Errorf("%T, NaN %v: error %v with shrink %v", c.a, c.missing.NaN, got, res.Shrink)
+			}
+		}
+	})
+}
+
+func TestHeldOutErrorLevelsOffAtTheRank(t *testing.T) {
+	a, _ := planted(3, 60, 40, 4)
+	mask := randomMatrix(seeded(4), 60, 40, 0.2)
+	eachLoss(t, func(t *testing.T, opts Options) {
+		opts.Missing.Mask = mask
+		for _, stored := range []mat.Matrix{hidden(a, mask), known(a, mask)} {
+			k, trials, err := ChooseK(context.Background(), stored, []int{5, 4, 3, 2}, opts)
+			if err != nil || k != 4 || trials[1].HeldOut > 1e-3 || trials[2].HeldOut < 0.1 || trials[0].HeldOut > 0.1 {
+				t.Errorf("%T: chose %d from %+v, %v", stored, k, trials, err)
+			}
+		}
+	})
+	if k, trials, err := ChooseK(context.Background(), noisy(5, 100, 60, 3), []int{1, 2, 3, 4, 8}, Options{}); k != 3 {
+		t.Errorf("with noise: chose %d from %+v, %v", k, trials, err)
+	}
+	if _, _, err := ChooseK(context.Background(), noisy(5, 3, 3, 1), []int{1}, Options{}); err == nil {
+		t.Error("nine cells were enough to choose k")
+	}
+}
+
+// Ratings are few and noisy, and some films have none. A plain fit then predicts
+// worse than each film's mean.
+func TestRatingsBeatTheMeanOfEachFilm(t *testing.T) {
+	const users, films = 150, 200
+	rng := seeded(6)
+	truth := product(randomMatrix(rng, users, 3, 1), scaled(2.5, randomMatrix(rng, 3, films, 1)))
+	b, sums, counts := sparse.NewBuilder[float64](users, films), make([]float64, films), make([]float64, films)
+	for i := range users {
+		for j := range films {
+			if rng.Float64() < 8/float64(j+10) && j < films-5 {
+				rating := max(0.5, truth.At(i, j)+0.8*rng.NormFloat64())
+				b.Add(i, j, rating)
+				sums[j], counts[j] = sums[j]+rating, counts[j]+1
+			}
+		}
+	}
+	ratings, _ := b.Build()
+	var means mat.Dense
+	means.Apply(func(_, j int, _ float64) float64 { return (sums[j] + 0.03) / (counts[j] + 0.01) }, truth)
+	eachSolver(t, func(t *testing.T, opts Options) {
+		opts.Missing.Unstored = true
+		res := mustFit(t, ratings, 5, opts)
+		if got, plain := distance(product(res.W, res.H), truth), distance(&means, truth); got > 0.8*plain {
+			t.Errorf("error %v with shrink %v, and of the means %v", got, res.Shrink, plain)
+		}
+		testkit.Near(t, []float64{res.Predict(0, films-1) / res.Predict(0, Unknown)}, []float64{1}, 0.15)
+		seen, _ := ratings.Row(0)
+		for _, e := range res.TopUnseen(0, films, seen) {
+			if ratings.At(0, e.Index) != 0 || math.Abs(e.Value-res.Predict(0, e.Index)) > 1e-12 {
+				t.Errorf("recommended %+v", e)
+			}
+		}
+	})
+}
