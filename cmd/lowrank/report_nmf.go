@@ -59,7 +59,7 @@ func (v featureView) report(fit *nmf.Result) report.Report {
 		Accuracy: []report.Fact{
 			fact("Iterations", "%d", fit.Iterations),
 			fact("Final loss", "%.6g, with any penalties", fit.Objective),
-			fact("Relative error", "%.4g of the Frobenius norm is left out", fit.RelativeError),
+			fact("Relative error", "%.4g, as |A − WH| / |A|", fit.RelativeError),
 		},
 		Sections: []report.Section{
 			report.Loss(lossName, fit.Losses),

@@ -45,7 +45,7 @@ func (s Spectrum) Section() Section {
 
 	var c canvas
 	x := countAxis(s.Index, k)
-	y, values := magnitudeAxis(s.Value, s.Values)
+	y, values := magnitudeAxis(s.Value, s.Values, 0)
 	c.sequence(frame{box{marginLeft, figureTop, half - 16, bottom}, x, y}, values)
 	y = steppedAxis("Cumulative share", interval{0, 104}, 20, func(v float64) string { return number(v, 3) + "%" })
 	c.sequence(frame{box{half + marginLeft, figureTop, figureWidth - 16, bottom}, x, y}, cumulative)
@@ -62,7 +62,8 @@ func (s Spectrum) Section() Section {
 func Loss(name string, history []float64) Section {
 	const bottom = figureTop + 250
 	var c canvas
-	y, values := magnitudeAxis(name, history)
+	// A loss often falls by a small part of itself, which an axis from zero would hide.
+	y, values := magnitudeAxis(name, history, 0.99*nothing.include(history...).hi)
 	c.sequence(frame{box{marginLeft, figureTop, figureWidth - 16, bottom}, countAxis("Iteration", len(history)), y}, values)
 	h := heading{name: "loss", title: "Loss"}
 	if n := len(history); n > 0 {
@@ -72,8 +73,9 @@ func Loss(name string, history []float64) Section {
 }
 
 // magnitudeAxis returns an axis for values that are not negative, and their
-// positions on it. It starts at zero, unless that would flatten most of them.
-func magnitudeAxis(title string, values []float64) (axis, []float64) {
+// positions on it. It is logarithmic if a linear one would flatten most of them,
+// and otherwise reaches down to floor at least.
+func magnitudeAxis(title string, values []float64, floor float64) (axis, []float64) {
 	r := nothing.include(values...)
 	if r.lo > 0 && r.hi > 1000*r.lo {
 		logs := make([]float64, len(values))
@@ -82,7 +84,8 @@ func magnitudeAxis(title string, values []float64) (axis, []float64) {
 		}
 		return logAxis(title, nothing.include(logs...)), logs
 	}
-	return linearAxis(title, r.include(0, 1.05*r.hi), 6), values
+	r = r.include(floor).padded(0.04)
+	return linearAxis(title, interval{max(0, r.lo), r.hi}, 6), values
 }
 
 // sequence draws a frame with values against 1, 2, 3 and so on.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -14,7 +15,7 @@ func TermMap(terms, documents Points) Section {
 	x := min(k, 3) - 2
 	t := layer{points: terms.project(x, x+1), marks: []mark{{red, true, 8}}}
 	d := layer{points: documents.project(x, x+1), marks: []mark{{blue, false, 9}}}
-	t.labelOutermost(terms.Label, red, 60)
+	t.labelOutermost(terms.Label, red, 45)
 	d.labelOutermost(documents.Label, blue, 12)
 	legend := []key{{t.marks[0], "terms"}, {d.marks[0], "documents"}}
 
@@ -65,9 +66,12 @@ type Scores struct {
 	GroupName string
 }
 
-// palette starts with the colours of Okabe and Ito, which colour-blind readers
-// can tell apart. Later groups reuse them with squares.
-var palette = []string{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6a3d9a", "#8c8c00"}
+// palette starts with six colours of Okabe and Ito, which colour-blind readers
+// can tell apart.
+var palette = []string{
+	"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+	"#6a3d9a", "#a6d854", "#703a0a", "#f0e442", "#e7298a", "#333",
+}
 
 // plot returns the scores in the first two components, or against the row number
 // if there is one component.
@@ -100,21 +104,19 @@ func (s Scores) Section() Section { return s.plot(heading{name: "scores", title:
 // Biplot draws the scores with an arrow for each of the variables that weigh most
 // in the first two columns of the rotation.
 func (s Scores) Biplot(variables Points) Section {
-	const most = 12
 	p := s.plot(heading{
 		name: "biplot", title: "Biplot",
 		caption: "An arrow points the way in which its variable grows: rows that lie far along it tend to have high values of that variable.",
 	})
-	all := layer{points: variables.project(0, 1)}
-	all.labelOutermost(variables.Label, ink, most)
-	chosen := all.labelled[:min(most, len(all.labelled))]
-	arrows := layer{arrows: true, labelColor: red, labelled: indices(len(chosen)), mostLabels: most}
+	all := variables.project(0, 1)
+	chosen := longestEachWay(all)
+	arrows := layer{arrows: true, labelColor: red, labelled: indices(len(chosen)), mostLabels: len(chosen)}
 	arrows.label = func(i int) string { return variables.Label(chosen[i]) }
 	if s.Groups != nil {
 		arrows.labelColor = ink // red could be taken for a group
 	}
 	for _, i := range chosen {
-		arrows.points = append(arrows.points, all.points[i])
+		arrows.points = append(arrows.points, all[i])
 	}
 
 	factor := 1.0
@@ -124,8 +126,8 @@ func (s Scores) Biplot(variables Points) Section {
 	arrows.magnify(factor)
 	p.layers = append(p.layers, arrows)
 	p.note += fmt.Sprintf(" Arrows are loadings times %s", number(factor, 1))
-	if len(all.points) > most {
-		p.note += fmt.Sprintf(", the %d longest of %s", most, count(len(all.points)))
+	if len(chosen) < len(all) {
+		p.note += fmt.Sprintf(": of %s, the longest each way", count(len(all)))
 	}
 	p.note += "."
 	return p.section()
@@ -141,14 +143,14 @@ func colorGroups(labels []string) (group []int, marks []mark, legend []key) {
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
 	})
-	shown := names[:min(len(names), 2*len(palette))]
+	shown := names[:min(len(names), len(palette))]
 	slices.Sort(shown)
 
 	// The grey comes first, to be drawn below the rest.
 	marks = []mark{{color: "#bbb", size: 7}}
 	index, others := map[string]int{}, len(labels)
 	for i, name := range shown {
-		m := mark{palette[i%len(palette)], i >= len(palette), 7}
+		m := mark{color: palette[i], size: 7}
 		index[name], others = len(marks), others-counts[name]
 		marks = append(marks, m)
 		legend = append(legend, key{m, fmt.Sprintf("%s (%s)", cmp.Or(shorten(name, fontSize, 190), "blank"), count(counts[name]))})
@@ -161,4 +163,23 @@ func colorGroups(labels []string) (group []int, marks []mark, legend []key) {
 		group[i] = index[label]
 	}
 	return group, marks, legend
+}
+
+// longestEachWay returns the indices of all of a few vectors, longest first. Of
+// many, whose longest often point one way, it keeps the longest in each sector.
+func longestEachWay(vectors []point) []int {
+	const sectors = 16
+	length := func(i int) float64 { return math.Hypot(vectors[i].x, vectors[i].y) }
+	order := indices(len(vectors))
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(length(j), length(i)) })
+	if len(order) <= sectors {
+		return order
+	}
+	least, taken := length(order[0])/4, map[int]bool{}
+	return slices.DeleteFunc(order, func(i int) bool {
+		sector := int(math.Round(sectors*(1+math.Atan2(vectors[i].y, vectors[i].x)/(2*math.Pi)))) % sectors
+		drop := taken[sector] || length(i) < least
+		taken[sector] = true
+		return drop
+	})
 }

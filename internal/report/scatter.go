@@ -54,7 +54,11 @@ func (l *layer) labelOutermost(label func(int) string, color string, some int) {
 	if len(l.points) <= fewLabels {
 		l.mostLabels = fewLabels
 	}
-	l.labelled = greatest(len(l.points), tries, func(i int) float64 { return math.Hypot(l.points[i].x, l.points[i].y) })
+	// Rounding keeps the last bits from deciding the order of points that coincide.
+	radius := l.radius()
+	l.labelled = greatest(len(l.points), tries, func(i int) float64 {
+		return math.Round(math.Hypot(l.points[i].x, l.points[i].y) / radius * 1e6)
+	})
 }
 
 // radius returns the greatest distance of a point from the origin.
@@ -111,14 +115,16 @@ func (s scatter) section() Section {
 	var c canvas
 	f := s.frame(c.legend(s.legend))
 	c.frame(f)
-	crowded := false
+	var crowdNote string
 	for _, l := range s.layers {
 		switch {
 		case l.arrows:
 			c.arrows(f, l)
 		case len(l.points) >= crowd:
 			c.density(f, l)
-			crowded = true
+			if crowdNote = " Darker spots hold more points."; l.group != nil {
+				crowdNote = " One mark may stand for many."
+			}
 		default:
 			c.points(f, l, indices(len(l.points)))
 		}
@@ -126,9 +132,7 @@ func (s scatter) section() Section {
 	if !c.labels(f, s.layers) {
 		s.note += " Not all are labelled."
 	}
-	if crowded {
-		s.note += " Darker spots hold more points."
-	}
+	s.note += crowdNote
 	return c.section(s.heading, f.bottom+marginBottom)
 }
 
@@ -215,6 +219,9 @@ func (c *canvas) density(f frame, l layer) {
 	for _, in := range cells {
 		if in.count > 0 {
 			shade := (bits.Len(uint(in.count)) - 1) * shades / max(shades, bits.Len(uint(fullest)))
+			if l.group != nil {
+				shade = shades - 1 // a paler colour could be taken for another group's
+			}
 			byShade[shade] = append(byShade[shade], in.chosen)
 		}
 	}
