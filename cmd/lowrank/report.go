@@ -99,14 +99,14 @@ func fact(name, format string, args ...any) report.Fact {
 }
 
 func commandLine() string {
-	line := "lowrank"
+	words := []string{"lowrank"}
 	for _, arg := range os.Args[1:] {
 		if arg == "" || strings.ContainsFunc(arg, unicode.IsSpace) {
 			arg = strconv.Quote(arg)
 		}
-		line += " " + arg
+		words = append(words, arg)
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func matrixFact(m *matfile.Matrix) report.Fact {

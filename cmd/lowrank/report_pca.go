@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,12 +50,21 @@ func (f *pcaReport) chooseGroups(rows matfile.Axis) error {
 
 // areClasses reports whether labels sort the rows into a few kinds.
 func areClasses(labels []string) bool {
-	const most = 100
-	n := distinct(labels)
-	return n > 1 && n <= min(most, 2*len(labels)/3)
+	most := min(100, 2*len(labels)/3)
+	n := distinct(labels, most)
+	return n > 1 && n <= most
 }
 
-func distinct(labels []string) int { return len(slices.Compact(slices.Sorted(slices.Values(labels)))) }
+// distinct counts the different labels, and stops once there are more than most.
+func distinct(labels []string, most int) int {
+	seen := map[string]bool{}
+	for _, label := range labels {
+		if seen[label] = true; len(seen) > most {
+			break
+		}
+	}
+	return len(seen)
+}
 
 func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) error {
 	if f.path == "" {
@@ -67,7 +75,7 @@ func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) e
 		Rows: report.Points{Coords: model.Scores}, Titles: componentTitles(model),
 		Groups: f.groups.Values, GroupName: cmp.Or(f.groups.Name, "label"),
 	}
-	if distinct(m.Rows.Labels) > 2*rows/3 { // names, as opposed to classes
+	if most := min(1000, 2*rows/3); distinct(m.Rows.Labels, most) > most { // names, as opposed to classes
 		scores.Rows.Label = m.Rows.Label
 	}
 	variables := report.Points{Coords: model.Rotation, Label: m.Cols.Label}

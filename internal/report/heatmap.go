@@ -37,6 +37,7 @@ func HeatMap(documents Points) Section {
 		c.text(point{left + (float64(j)+0.5)*cellWidth, top - 10}, strconv.Itoa(j+1), style{anchor: middle, color: muted})
 	}
 	for _, i := range rows {
+		c.line(point{8, top - 0.5}, point{left - 1, top - 0.5}, faint)
 		c.text(point{8, top + rowHeight/2.0}, documents.Label(i), style{room: labelWidth})
 		for j := range columns {
 			v, x := documents.Coords.At(i, j), left+float64(j)*cellWidth

@@ -97,6 +97,12 @@ func (c *canvas) labels(f frame, layers []layer) (complete bool) {
 		for _, p := range points {
 			free.marks = append(free.marks, around(p, 4, 4))
 		}
+	} else {
+		for _, l := range layers { // the outermost, at least, stay in sight
+			for _, i := range l.labelled[:min(len(l.labelled), max(30, l.mostLabels))] {
+				free.marks = append(free.marks, around(f.at(l.points[i]), 3, 3))
+			}
+		}
 	}
 
 	complete = true

@@ -99,7 +99,16 @@ func (s Scores) plot(h heading) scatter {
 }
 
 // Section draws the scores.
-func (s Scores) Section() Section { return s.plot(heading{name: "scores", title: "Scores"}).section() }
+func (s Scores) Section() Section {
+	p := s.plot(heading{name: "scores", title: "Scores"})
+	// On one scale, a far weaker second component would be a flat line. If it is
+	// mere rounding, it should be.
+	if x, y := p.extent(); !p.unlike && y.length() < x.length()/5 && y.length() > x.length()/1e6 {
+		p.unlike = true
+		p.note += " The axes have different scales."
+	}
+	return p.section()
+}
 
 // Biplot draws the scores with an arrow for each of the variables that weigh most
 // in the first two columns of the rotation.

@@ -103,8 +103,8 @@ type scatter struct {
 	xTitle, yTitle string
 	layers         []layer // drawn and labelled in this order
 	legend         []key
-	// unlike is set if the axes measure different things. Otherwise they share a
-	// scale, so that distances and angles are true.
+	// unlike gives each axis a scale of its own. Otherwise they share one,
+	// so that distances and angles are true.
 	unlike bool
 }
 
@@ -136,17 +136,23 @@ func (s scatter) section() Section {
 	return c.section(s.heading, f.bottom+marginBottom)
 }
 
-// frame returns a frame that holds every point and the origin.
-func (s scatter) frame(top float64) frame {
-	const lowest, highest, tickSpacing = 300, 600, 50
-	var x, y interval
+// extent returns the ranges that hold every point and the origin.
+func (s scatter) extent() (x, y interval) {
 	for _, l := range s.layers {
 		for _, p := range l.points {
 			x, y = x.include(p.x), y.include(p.y)
 		}
 	}
+	return x, y
+}
+
+// frame returns a frame around the extent, from top down.
+func (s scatter) frame(top float64) frame {
+	const lowest, highest, tickSpacing = 300, 600, 50
+	x, y := s.extent()
 	b := box{marginLeft, top, figureWidth - 16, top + lowest}
 	if s.unlike {
+		b.bottom += 120
 		return frame{b, linearAxis(s.xTitle, x.padded(0.04), 10), linearAxis(s.yTitle, y.padded(0.08), 6)}
 	}
 	// The margins are for labels.
