@@ -64,14 +64,14 @@ func (f *textReport) lsa(c *lsaCommand, m *lsa.Model, clusters []lsa.Cluster) er
 	}
 	ids, vectors := m.Documents()
 	terms := report.Points{Coords: m.Terms, Label: termAxis(m.Vectorizer.Vocabulary).Label}
+	documents := report.Points{Coords: vectors, Label: f.describe(ids)}
 	r := spectrumReport(&svd.Result{Values: m.Values, Residuals: m.Residuals, Norm: m.Norm})
 	r.Settings = append(corpusFacts(len(ids), m.Vectorizer.Vocabulary, c.weighting), r.Settings...)
-	r.Sections = append(r.Sections, report.HeatMap(report.Points{Coords: vectors, Label: f.describe(ids)}))
+	r.Sections = append(r.Sections, report.HeatMap(documents))
 	if len(clusters) > 0 {
-		r.Sections = append(r.Sections, clusterTable(c, clusters, f.describe(ids), terms.Label))
+		r.Sections = append(r.Sections, clusterTable(c, clusters, documents, terms))
 	}
 	if len(m.Values) > 1 {
-		documents := report.Points{Coords: vectors, Label: f.describe(ids)}
 		if len(ids) > 20 { // there is room for the ids alone
 			documents.Label = documentAxis(ids).Label
 		}
@@ -80,7 +80,7 @@ func (f *textReport) lsa(c *lsaCommand, m *lsa.Model, clusters []lsa.Cluster) er
 	return f.write("Latent semantic analysis", m.Converged, r)
 }
 
-func clusterTable(c *lsaCommand, clusters []lsa.Cluster, document, term func(int) string) report.Section {
+func clusterTable(c *lsaCommand, clusters []lsa.Cluster, document, term report.Points) report.Section {
 	const mostClusters, mostDocuments = 64, 5
 	t := &report.Table{Title: "Clusters by sign"}
 	for _, d := range c.dims {
@@ -96,10 +96,14 @@ func clusterTable(c *lsaCommand, clusters []lsa.Cluster, document, term func(int
 	for _, x := range clusters {
 		var terms, documents []string
 		for _, i := range x.Terms[:min(len(x.Terms), c.top)] {
-			terms = append(terms, term(i))
+			terms = append(terms, term.Label(i))
 		}
-		for _, i := range x.Documents[:min(len(x.Documents), mostDocuments)] {
-			line := document(i)
+		listed := x.Documents
+		if len(listed) > mostDocuments {
+			listed = document.Deepest(listed, c.dims, mostDocuments)
+		}
+		for _, i := range listed {
+			line := document.Label(i)
 			if slices.Contains(x.Borderline, i) {
 				line = "* " + line
 				s.Caption = "* Borderline: a coordinate is so near zero that the document could as well be in another cluster."

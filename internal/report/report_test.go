@@ -239,3 +239,10 @@ func TestGreatest(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestDeepest(t *testing.T) {
+	p := Points{Coords: mat.NewDense(4, 3, []float64{0, 9, 9, 0, 8, -1, 9, 2, -3, 0, 4, -4})}
+	if got := p.Deepest([]int{1, 2, 3}, []int{2, 3}, 2); !slices.Equal(got, []int{3, 2}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -26,6 +26,22 @@ func (p Points) project(x, y int) []point {
 	return points
 }
 
+// Deepest returns the n of some rows that lie furthest from changing sign in any
+// of the dimensions, which are counted from 1.
+func (p Points) Deepest(rows, dims []int, n int) []int {
+	best := greatest(len(rows), n, func(i int) float64 {
+		depth := math.Inf(1)
+		for _, d := range dims {
+			depth = min(depth, math.Abs(p.Coords.At(rows[i], d-1)))
+		}
+		return depth
+	})
+	for at, i := range best {
+		best[at] = rows[i]
+	}
+	return best
+}
+
 // A layer is points of one kind in a scatter plot.
 type layer struct {
 	points []point
@@ -119,6 +135,11 @@ func (s scatter) section() Section {
 	for _, l := range s.layers {
 		switch {
 		case l.arrows:
+			if crowdNote != "" {
+				c.printf(`<g opacity="0.6">`) // a veil, or the arrows would be lost
+				c.rect(f.box, "#fff")
+				c.printf("</g>\n")
+			}
 			c.arrows(f, l)
 		case len(l.points) >= crowd:
 			c.density(f, l)
