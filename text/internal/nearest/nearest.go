@@ -93,36 +93,32 @@ func (x *Index) Along(what string, direction []float32, n int, skip ...int) ([]t
 	if length < 1e-5 { // unit vectors that cancel leave rounding error
 		return nil, fmt.Errorf("%.80q has no weight in the %d dimensions of the model, so nothing is near it", what, x.dims)
 	}
-	best := Top(x.names, n, func(i int) float64 {
-		if x.zero[i] || slices.Contains(skip, i) {
-			return math.NaN()
-		}
-		return float64(kernels.Dot(direction, x.Unit(i)))
-	})
+	best := x.top(direction, max(0, min(n, len(x.names))), skip)
 	for i := range best {
 		best[i].Score = max(-1, min(1, best[i].Score/length))
 	}
 	return best, nil
 }
 
-// Top returns the n names of highest score, best first, and equal ones in order.
-// It leaves out those whose score is NaN.
-func Top(names []string, n int, score func(i int) float64) []text.Match {
-	n = min(n, len(names))
-	if n <= 0 {
-		return []text.Match{}
-	}
+// top returns the n vectors of greatest inner product, and equal ones in order.
+func (x *Index) top(direction []float32, n int, skip []int) []text.Match {
 	// Candidates are cut to the best n whenever there are 2n, which raises the bar.
-	best, bar := make([]text.Match, 0, 2*n), math.Inf(-1)
+	best, bar := make([]text.Match, 0, 2*n), float32(math.Inf(-1))
 	cut := func() {
 		slices.SortFunc(best, func(a, b text.Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Index-b.Index) })
 		best = best[:min(n, len(best))]
 	}
-	for i := range names {
-		if s := score(i); s > bar {
-			if best = append(best, text.Match{Index: i, Name: names[i], Score: s}); len(best) == 2*n {
-				cut()
-				bar = best[n-1].Score
+	var block [256]float32
+	for first := 0; first < len(x.names) && n > 0; first += len(block) {
+		scores := block[:min(len(block), len(x.names)-first)]
+		clear(scores)
+		kernels.RowDots(len(scores), 1, x.units[first*x.dims:], x.dims, scores, 1, direction)
+		for j, score := range scores {
+			if i := first + j; score > bar && !x.zero[i] && !slices.Contains(skip, i) {
+				if best = append(best, text.Match{Index: i, Name: x.names[i], Score: float64(score)}); len(best) == 2*n {
+					cut()
+					bar = float32(best[n-1].Score)
+				}
 			}
 		}
 	}
