@@ -52,6 +52,12 @@ func (c *lsaCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	// Clusters checks these too, but only after the work is done.
+	for i, d := range c.dims {
+		if k := cmp.Or(c.k, lsa.DefaultK); d < 1 || d > k || slices.Contains(c.dims[:i], d) {
+			return usagef("--cluster-dims must be different dimensions from 1 to %d", k)
+		}
+	}
 	opts := lsa.Options{Options: c.options(analyzer, c.weighting), Tol: c.solver.tol, Seed: c.solver.seed}
 	m, fitErr := lsa.Fit(cmd.Context(), c.report.watch(c.corpus.open(args[0])), c.k, opts)
 	if c.corpus.finish(); failed(fitErr) {
