@@ -39,6 +39,15 @@ func (x product[T]) serial() {
 		x.linked(backend.Get())
 		return
 	}
+	if x.n == 1 && x.ldc == 1 && x.b.rs == 1 && x.m > 2 && x.part == Full {
+		// A contiguous column is a row: C' = B'A'.
+		x.m, x.n, x.ldc = 1, x.m, x.m
+		x.a, x.b = factor[T]{x.b.data, x.k, 1, NoTrans}, factor[T]{x.a.data, x.a.cs, x.a.rs, !x.a.trans}
+	}
+	if x.m <= 2 && x.part == Full && !bool(x.a.trans) && min(x.n, x.k) >= 8 && x.n*x.k >= 1024 {
+		x.byRows()
+		return
+	}
 	mr, nr := kernels.TileShape[T]()
 	small := x.k*x.n*sizeOf[T]() <= 16<<10 && x.m <= 64
 	if x.part == Full && !bool(x.b.trans) && (x.n <= nr || bool(x.a.trans) && x.n <= 3*nr || x.m <= 2*mr || small) {
@@ -46,6 +55,28 @@ func (x product[T]) serial() {
 		return
 	}
 	x.packed(mr, nr)
+}
+
+// byRows serves a row-major A of a row or two, which would leave most of a tile
+// idle. B is taken a few stored rows at a time, while they are in the cache.
+func (x *product[T]) byRows() {
+	x.merge(nil, 0)
+	stored, length := x.k, x.n
+	if x.b.trans {
+		stored, length = length, stored
+	}
+	step := max(8, 16<<10/sizeOf[T]()/length&^7)
+	for lo := 0; lo < stored; lo += step {
+		rows := min(step, stored-lo)
+		for i := range x.m {
+			a, c := x.a.data[i*x.a.rs:][:x.k], x.c[i*x.ldc:][:x.n]
+			if x.b.trans {
+				kernels.RowDots(rows, x.alpha, x.b.data[lo*x.b.cs:], x.b.cs, c[lo:], 1, a)
+			} else {
+				kernels.Combine(rows, x.alpha, x.b.data[lo*x.b.rs:], x.b.rs, a[lo:], 1, c)
+			}
+		}
+	}
 }
 
 // unpacked serves shapes that use each element of an operand too few times to

@@ -43,11 +43,8 @@ func (x product[T]) splitTerms(p *Pool) {
 	if !direct {
 		sum = mem.Make[T](x.m * x.n)
 	}
-	// Halve the terms for as long as a part costs much more than adding it up.
-	grain, least := x.k, max(2*depth, min(32*min(x.m, x.n), x.k/8), taskWork/(x.m*x.n))
-	for grain >= 2*least || grain == x.k {
-		grain = ceilDiv(grain, 2)
-	}
+	// A part must cost much more than adding it up.
+	grain := par.Grain(x.k, min(x.k/2, max(2*depth, min(32*min(x.m, x.n), x.k/8), taskWork/(x.m*x.n))))
 	par.Sum(p, sum[:x.m*x.n], x.k, grain, func(acc []T, lo, hi, _ int) {
 		y := x.terms(lo, hi)
 		y.c, y.ldc, y.beta = acc, x.n, 1

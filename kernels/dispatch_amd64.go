@@ -207,6 +207,35 @@ func reflectColsAVX2F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointe
 //go:noescape
 func reflectColsAVX512F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
 
+const gramTwinOnly = false
+
+func gramAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int) {
+	switch which {
+	case avx2F64:
+		gramAVX2F64(m, n, b, a, lda, x, y, ld)
+	case avx2F32:
+		gramAVX2F32(m, n, b, a, lda, x, y, ld)
+	case avx512F64:
+		gramAVX512F64(m, n, b, a, lda, x, y, ld)
+	case avx512F32:
+		gramAVX512F32(m, n, b, a, lda, x, y, ld)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func gramAVX2F64(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
+
+//go:noescape
+func gramAVX2F32(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
+
+//go:noescape
+func gramAVX512F64(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
+
+//go:noescape
+func gramAVX512F32(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
+
 func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:

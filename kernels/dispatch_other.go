@@ -87,6 +87,15 @@ func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a un
 	}
 }
 
+const gramTwinOnly = true
+
+func gramAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
 	switch which {
 	default:

@@ -657,56 +657,8 @@ done4:
 	JGE     loop1
 
 done2:
-	CMPQ BX, $+4
-	JL   done6
-
-loop5:
-	VMOVUPD (AX), Y2
-	VMOVUPD (CX), Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	MOVQ    d+8(FP), SI
-	MOVQ    w+16(FP), DI
-	MOVQ    n+0(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
-
-loop7:
-	VBROADCASTSD (SI), Y8
-	VBROADCASTSD (DI), Y9
-	VSUBPD       Y2, Y8, Y8
-	VSUBPD       Y3, Y8, Y8
-	VDIVPD       Y8, Y1, Y8
-	VMULPD       Y8, Y9, Y10
-	VMINPD       Y0, Y8, Y11
-	VFMADD231PD  Y11, Y9, Y4
-	VFMADD231PD  Y11, Y10, Y5
-	VMAXPD       Y0, Y8, Y11
-	VFMADD231PD  Y11, Y9, Y6
-	VFMADD231PD  Y11, Y10, Y7
-	ADDQ         $+8, SI
-	ADDQ         $+8, DI
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 64(DX)
-	VMOVUPD Y6, 128(DX)
-	VMOVUPD Y7, 192(DX)
-	ADDQ    $+32, AX
-	ADDQ    $+32, CX
-	ADDQ    $+32, DX
-	SUBQ    $+4, BX
-	CMPQ    BX, $+4
-	JGE     loop5
-
-done6:
 	TESTQ      BX, BX
-	JLE        end9
+	JLE        end5
 	ANDQ       $+3, BX
 	LEAQ       ·maskWindow+32(SB), SI
 	NEGQ       BX
@@ -721,9 +673,9 @@ done6:
 	MOVQ       w+16(FP), CX
 	MOVQ       n+0(FP), BX
 	CMPQ       BX, $+1
-	JL         done11
+	JL         done7
 
-loop10:
+loop6:
 	VBROADCASTSD (AX), Y8
 	VBROADCASTSD (CX), Y9
 	VSUBPD       Y3, Y8, Y8
@@ -740,15 +692,15 @@ loop10:
 	ADDQ         $+8, CX
 	SUBQ         $+1, BX
 	CMPQ         BX, $+1
-	JGE          loop10
+	JGE          loop6
 
-done11:
+done7:
 	VMOVUPD Y4, (DX)
 	VMOVUPD Y5, 64(DX)
 	VMOVUPD Y6, 128(DX)
 	VMOVUPD Y7, 192(DX)
 
-end9:
+end5:
 	VZEROUPPER
 	RET
 
@@ -811,56 +763,8 @@ done4:
 	JGE     loop1
 
 done2:
-	CMPQ BX, $+8
-	JL   done6
-
-loop5:
-	VMOVUPD (AX), Z2
-	VMOVUPD (CX), Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	MOVQ    d+8(FP), SI
-	MOVQ    w+16(FP), DI
-	MOVQ    n+0(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
-
-loop7:
-	VBROADCASTSD (SI), Z8
-	VBROADCASTSD (DI), Z9
-	VSUBPD       Z2, Z8, Z8
-	VSUBPD       Z3, Z8, Z8
-	VDIVPD       Z8, Z1, Z8
-	VMULPD       Z8, Z9, Z10
-	VMINPD       Z0, Z8, Z11
-	VFMADD231PD  Z11, Z9, Z4
-	VFMADD231PD  Z11, Z10, Z5
-	VMAXPD       Z0, Z8, Z11
-	VFMADD231PD  Z11, Z9, Z6
-	VFMADD231PD  Z11, Z10, Z7
-	ADDQ         $+8, SI
-	ADDQ         $+8, DI
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	VMOVUPD Z4, (DX)
-	VMOVUPD Z5, 64(DX)
-	VMOVUPD Z6, 128(DX)
-	VMOVUPD Z7, 192(DX)
-	ADDQ    $+64, AX
-	ADDQ    $+64, CX
-	ADDQ    $+64, DX
-	SUBQ    $+8, BX
-	CMPQ    BX, $+8
-	JGE     loop5
-
-done6:
 	TESTQ     BX, BX
-	JLE       end9
+	JLE       end5
 	ANDQ      $+7, BX
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
@@ -875,9 +779,9 @@ done6:
 	MOVQ      w+16(FP), CX
 	MOVQ      n+0(FP), BX
 	CMPQ      BX, $+1
-	JL        done11
+	JL        done7
 
-loop10:
+loop6:
 	VBROADCASTSD (AX), Z8
 	VBROADCASTSD (CX), Z9
 	VSUBPD       Z2, Z8, Z8
@@ -894,15 +798,15 @@ loop10:
 	ADDQ         $+8, CX
 	SUBQ         $+1, BX
 	CMPQ         BX, $+1
-	JGE          loop10
+	JGE          loop6
 
-done11:
+done7:
 	VMOVUPD Z4, (DX)
 	VMOVUPD Z5, 64(DX)
 	VMOVUPD Z6, 128(DX)
 	VMOVUPD Z7, 192(DX)
 
-end9:
+end5:
 	VZEROUPPER
 	RET
 
@@ -953,49 +857,8 @@ done4:
 	JGE     loop1
 
 done2:
-	CMPQ DX, $+4
-	JL   done6
-
-loop5:
-	VMOVUPD (AX), Y0
-	VMOVUPD (CX), Y1
-	MOVQ    d+8(FP), BX
-	MOVQ    origin+16(FP), SI
-	MOVQ    shift+24(FP), DI
-	MOVQ    n+0(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
-
-loop7:
-	VBROADCASTSD (BX), Y2
-	VBROADCASTSD 8(BX), Y3
-	VBROADCASTSD (SI), Y4
-	VSUBPD       Y2, Y0, Y2
-	VSUBPD       Y0, Y3, Y3
-	VMAXPD       Y2, Y3, Y3
-	VSUBPD       Y0, Y4, Y4
-	VBROADCASTSD (DI), Y2
-	VADDPD       Y2, Y4, Y4
-	VDIVPD       Y3, Y4, Y4
-	VMULPD       Y4, Y1, Y1
-	ADDQ         $+8, BX
-	ADDQ         $+8, SI
-	ADDQ         $+8, DI
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	VMOVUPD Y1, (CX)
-	ADDQ    $+32, AX
-	ADDQ    $+32, CX
-	SUBQ    $+4, DX
-	CMPQ    DX, $+4
-	JGE     loop5
-
-done6:
 	TESTQ      DX, DX
-	JLE        end9
+	JLE        end5
 	ANDQ       $+3, DX
 	LEAQ       ·maskWindow+32(SB), BX
 	NEGQ       DX
@@ -1007,9 +870,9 @@ done6:
 	MOVQ       shift+24(FP), BX
 	MOVQ       n+0(FP), SI
 	CMPQ       SI, $+1
-	JL         done11
+	JL         done7
 
-loop10:
+loop6:
 	VBROADCASTSD (AX), Y3
 	VBROADCASTSD 8(AX), Y4
 	VBROADCASTSD (DX), Y5
@@ -1026,12 +889,12 @@ loop10:
 	ADDQ         $+8, BX
 	SUBQ         $+1, SI
 	CMPQ         SI, $+1
-	JGE          loop10
+	JGE          loop6
 
-done11:
+done7:
 	VMASKMOVPS Y2, Y0, (CX)
 
-end9:
+end5:
 	VZEROUPPER
 	RET
 
@@ -1082,49 +945,8 @@ done4:
 	JGE     loop1
 
 done2:
-	CMPQ DX, $+8
-	JL   done6
-
-loop5:
-	VMOVUPD (AX), Z0
-	VMOVUPD (CX), Z1
-	MOVQ    d+8(FP), BX
-	MOVQ    origin+16(FP), SI
-	MOVQ    shift+24(FP), DI
-	MOVQ    n+0(FP), R8
-	CMPQ    R8, $+1
-	JL      done8
-
-loop7:
-	VBROADCASTSD (BX), Z2
-	VBROADCASTSD 8(BX), Z3
-	VBROADCASTSD (SI), Z4
-	VSUBPD       Z2, Z0, Z2
-	VSUBPD       Z0, Z3, Z3
-	VMAXPD       Z2, Z3, Z3
-	VSUBPD       Z0, Z4, Z4
-	VBROADCASTSD (DI), Z2
-	VADDPD       Z2, Z4, Z4
-	VDIVPD       Z3, Z4, Z4
-	VMULPD       Z4, Z1, Z1
-	ADDQ         $+8, BX
-	ADDQ         $+8, SI
-	ADDQ         $+8, DI
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop7
-
-done8:
-	VMOVUPD Z1, (CX)
-	ADDQ    $+64, AX
-	ADDQ    $+64, CX
-	SUBQ    $+8, DX
-	CMPQ    DX, $+8
-	JGE     loop5
-
-done6:
 	TESTQ     DX, DX
-	JLE       end9
+	JLE       end5
 	ANDQ      $+7, DX
 	MOVQ      $-1, BX
 	BZHIQ     DX, BX, BX
@@ -1136,9 +958,9 @@ done6:
 	MOVQ      shift+24(FP), BX
 	MOVQ      n+0(FP), SI
 	CMPQ      SI, $+1
-	JL        done11
+	JL        done7
 
-loop10:
+loop6:
 	VBROADCASTSD (AX), Z2
 	VBROADCASTSD 8(AX), Z3
 	VBROADCASTSD (DX), Z4
@@ -1155,12 +977,12 @@ loop10:
 	ADDQ         $+8, BX
 	SUBQ         $+1, SI
 	CMPQ         SI, $+1
-	JGE          loop10
+	JGE          loop6
 
-done11:
+done7:
 	VMOVUPD Z1, K1, (CX)
 
-end9:
+end5:
 	VZEROUPPER
 	RET
 
@@ -1195,27 +1017,8 @@ loop1:
 	JGE         loop1
 
 done2:
-	CMPQ BX, $+4
-	JL   done4
-
-loop3:
-	VMOVUPD     (AX), Y3
-	VSUBPD      Y0, Y3, Y3
-	VSUBPD      Y1, Y3, Y3
-	VMOVUPD     (CX), Y4
-	VDIVPD      Y3, Y4, Y3
-	VMOVUPD     Y3, (DX)
-	VFMADD231PD Y3, Y3, Y2
-	ADDQ        $+32, AX
-	ADDQ        $+32, CX
-	ADDQ        $+32, DX
-	SUBQ        $+4, BX
-	CMPQ        BX, $+4
-	JGE         loop3
-
-done4:
 	TESTQ       BX, BX
-	JLE         end5
+	JLE         end3
 	ANDQ        $+3, BX
 	LEAQ        ·maskWindow+32(SB), SI
 	NEGQ        BX
@@ -1229,7 +1032,7 @@ done4:
 	VANDPD      Y4, Y3, Y4
 	VFMADD231PD Y4, Y4, Y2
 
-end5:
+end3:
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPD       X0, X2, X2
 	VUNPCKHPD    X2, X2, X0
@@ -1269,27 +1072,8 @@ loop1:
 	JGE         loop1
 
 done2:
-	CMPQ BX, $+8
-	JL   done4
-
-loop3:
-	VMOVUPD     (AX), Z3
-	VSUBPD      Z0, Z3, Z3
-	VSUBPD      Z1, Z3, Z3
-	VMOVUPD     (CX), Z4
-	VDIVPD      Z3, Z4, Z3
-	VMOVUPD     Z3, (DX)
-	VFMADD231PD Z3, Z3, Z2
-	ADDQ        $+64, AX
-	ADDQ        $+64, CX
-	ADDQ        $+64, DX
-	SUBQ        $+8, BX
-	CMPQ        BX, $+8
-	JGE         loop3
-
-done4:
 	TESTQ       BX, BX
-	JLE         end5
+	JLE         end3
 	ANDQ        $+7, BX
 	MOVQ        $-1, SI
 	BZHIQ       BX, SI, SI
@@ -1303,7 +1087,7 @@ done4:
 	VMOVUPD.Z   Z3, K1, Z3
 	VFMADD231PD Z3, Z3, Z2
 
-end5:
+end3:
 	VEXTRACTF64X4 $0x01, Z2, Y0
 	VADDPD        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0

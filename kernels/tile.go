@@ -35,6 +35,10 @@ func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, be
 	// order. Then the kernel prefetches that, as fast as it uses A up: a tile's rows
 	// ahead, or all of A ahead if its tiles are interleaved.
 	const minAhead = 512
+	which := rowVariant[T](n)
+	if which != variantOf[T]() {
+		rows = 6
+	}
 	ahead, step := 0, 0
 	switch {
 	case rsa == 1 && csa < m+rows:
@@ -42,7 +46,7 @@ func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, be
 	case csa == 1 && rsa < k+rows:
 		ahead, step = max(rows*rsa, minAhead), rows
 	}
-	tileAsm(variantOf[T](), m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, float64(beta), ptr(c), ldc, ahead, step)
+	tileAsm(which, m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, float64(beta), ptr(c), ldc, ahead, step)
 }
 
 func tileGo[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, beta T, c []T, ldc int) {

@@ -106,6 +106,15 @@ func TestSparseKernels(t *testing.T) {
 	testkit.CheckTiers(t, sparseKernels[float64], sparseKernels[float32])
 }
 
+func gramKernel[T kernels.Float](t *rapid.T) {
+	rng := testkit.Rand(t)
+	m, n, b := 1+rng.IntN(20), 1+rng.IntN(70), 1+rng.IntN(4)
+	a, both := testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, 2*b, n)
+	againstTwin(t, m*n, both.Data, func(xy []T) { kernels.Gram(m, n, b, a.Data, a.Stride, xy, xy[b*both.Stride:], both.Stride) })
+}
+
+func TestGram(t *testing.T) { testkit.CheckTiers(t, gramKernel[float64], gramKernel[float32]) }
+
 func TestShortSlicesPanic(t *testing.T) {
 	x := make([]float64, 8)
 	testkit.EachTier(t, func(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"github.com/lowrank-go/lowrank/internal/eig"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -32,11 +31,12 @@ func (s *solver[T]) mulGram(dst, x blas.Dense[T]) error {
 			blas.Gemm(s.pool, blas.NoTrans, blas.NoTrans, 1, s.gram, x, 0, dst)
 			return nil
 		}
-		if op, ok := s.op.(operand.Normal[T]); ok && op.MulGram(s.pool, s.flip, dst, x) {
+		if op, ok := s.op.(operand.Normal[T]); ok && op.Fuses(s.flip, x.Cols) {
+			op.MulGram(s.pool, s.flip, dst, x)
 			return nil
 		}
 	}
-	y := s.long.get(s.m, x.Cols)
+	y := s.long.Get(s.m, x.Cols)
 	if err := s.mul(blas.NoTrans, y, x); err != nil {
 		return err
 	}
@@ -48,15 +48,15 @@ func (s *solver[T]) mulGram(dst, x blas.Dense[T]) error {
 // projected out on both sides.
 func (s *solver[T]) formGram() (blas.Dense[T], error) {
 	gram := blas.NewDense[T](s.n, s.n, nil)
-	if op, ok := s.op.(operand.Grammer[T]); ok && s.locked.len() == 0 {
+	if op, ok := s.op.(operand.Grammer[T]); ok && s.locked.len() == 0 && op.GramCost(s.flip) <= float64(s.n) {
 		defer s.step()
 		return gram, op.Gram(s.ctx, s.pool, s.flip, gram)
 	}
 	const width = 32
-	var in, out buffer[T]
+	var in, out operand.Buffer[T]
 	for lo := 0; lo < s.n; lo += width {
 		hi := min(s.n, lo+width)
-		x, y := in.get(s.n, hi-lo), out.get(s.n, hi-lo)
+		x, y := in.Get(s.n, hi-lo), out.Get(s.n, hi-lo)
 		clear(x.Data)
 		for j := range x.Cols {
 			x.Row(lo + j)[j] = 1
@@ -89,20 +89,10 @@ func (s *solver[T]) direct(v blas.Dense[T]) error {
 	if err != nil {
 		return err
 	}
-	_, vectors, err := eig.Top(s.ctx, s.pool, as[float64](s.pool, gram), v.Cols)
+	_, vectors, err := eig.Top(s.ctx, s.pool, orth.As[float64](s.pool, gram), v.Cols)
 	if err != nil {
 		return err
 	}
-	orth.ConvertTo(s.pool, v, vectors)
+	orth.Convert(s.pool, v, vectors)
 	return nil
-}
-
-// as returns m with elements of type To, without a copy if they are so already.
-func as[To, From kernels.Float](p *par.Pool, m blas.Dense[From]) blas.Dense[To] {
-	if same, ok := any(m).(blas.Dense[To]); ok {
-		return same
-	}
-	c := blas.NewDense[To](m.Rows, m.Cols, nil)
-	orth.ConvertTo(p, c, m)
-	return c
 }

@@ -70,6 +70,8 @@ func hardCases() []hardCase {
 		{"one row", gaussian(rng, 1, 50), 1, nil},
 		{"one column", gaussian(rng, 50, 1), 1, nil},
 		spectrum("graded", 240, 220, 30, graded),
+		{"graded, diagonal", diagonal(append(slices.Clone(graded), repeat(30, 0)...)), 30, graded},
+		spectrum("graded, little room", 80, 60, 30, graded),
 		spectrum("graded, all of it", 40, 30, 30, graded),
 		spectrum("copies below a spike", 200, 180, 24, slices.Concat([]float64{1e8}, repeat(20, 1), span(100, 0.9, 0.1))),
 		spectrum("two runs of copies", 240, 240, 35, slices.Concat(repeat(12, 3), repeat(20, 2), span(150, 1.9, 0.1))),

@@ -24,25 +24,31 @@ import (
 // blocks, not estimated by a recurrence.
 type krylov[T kernels.Float] struct {
 	*solver[T]
-	blocks []blas.Dense[T]
-	spare  []blas.Dense[T]
-	t      orth.Small // T, and below it C
-	near   int        // the first block that C couples to N
+	capacity int // the most columns of Q
+	blocks   []blas.Dense[T]
+	spare    []blas.Dense[T]
+
+	kept     []float64    // the diagonal that T starts with after a restart
+	bands    []orth.Small // the rest of T: each block's rows, ending at the diagonal
+	coupling orth.Small   // C, from the column of block near on
+	near     int          // the first block that C couples to N
 
 	sketch   blas.Dense[T] // random combinations of blocks[:sketched]
 	sketched int
 	maxLoss  float64
 	clean    bool // N is orthogonal to all of Q, to working precision
-	pair     buffer[T]
+
+	pair      operand.Buffer[T]
+	projected operand.Buffer[float64] // T in full
 }
 
 func newKrylov[T kernels.Float](s *solver[T], capacity int) *krylov[T] {
 	k := &krylov[T]{
-		solver:  s,
-		t:       blas.NewDense[float64](capacity+s.block, capacity, nil),
-		sketch:  blas.NewDense[T](s.n, blockWidth, nil),
-		maxLoss: min(math.Sqrt(operand.Eps[T]())/8, s.opts.Tol*s.margin),
-		clean:   true,
+		solver:   s,
+		capacity: capacity,
+		sketch:   blas.NewDense[T](s.n, max(min(s.block, blockWidth), 4), nil),
+		maxLoss:  min(math.Sqrt(operand.Eps[T]())/8, s.opts.Tol*s.margin),
+		clean:    true,
 	}
 	start := k.newBlock()
 	s.work.Randomize(start)
@@ -58,7 +64,7 @@ func (k *krylov[T]) columns() int { return (len(k.blocks) - 1) * k.block }
 // so a run that converges early never pays for its whole capacity.
 func (k *krylov[T]) newBlock() blas.Dense[T] {
 	if len(k.spare) == 0 {
-		count := min(k.t.Rows/k.block-len(k.blocks), max(4, len(k.blocks)/2))
+		count := min(k.capacity/k.block+1-len(k.blocks), max(4, len(k.blocks)/2))
 		slab := blas.NewDense[T](count*k.n, k.block, nil)
 		for i := range count {
 			k.spare = append(k.spare, slab.RowRange(i*k.n, (i+1)*k.n))
@@ -93,14 +99,13 @@ func (k *krylov[T]) extend() error {
 		k.clean = k.near == 0
 	}
 
-	// C, which is in place already, becomes the last rows and columns of T.
-	lo, hi := j*b, (j+1)*b
-	kernels.Transpose(b, lo, k.t.Data[lo*k.t.Stride:], k.t.Stride, k.t.Data[lo:], k.t.Stride)
-	diagonal := k.t.Slice(lo, hi, lo, hi)
+	// The old C and the new diagonal block are the last rows of T.
+	band := blas.NewDense[float64](b, k.coupling.Cols+b, nil)
+	orth.Copy(band.ColRange(0, k.coupling.Cols), k.coupling)
+	diagonal := band.ColRange(k.coupling.Cols, band.Cols)
 	orth.Copy(diagonal, h.RowRange(h.Rows-b, h.Rows))
 	symmetrize(diagonal)
-	orth.Copy(k.t.Slice(hi, hi+b, lo, hi), coupling)
-	k.near = j
+	k.bands, k.coupling, k.near = append(k.bands, band), coupling, j
 	return nil
 }
 
@@ -130,7 +135,7 @@ func (k *krylov[T]) reorthogonalize() orth.Small {
 		_, r := k.work.Orthonormalize(k.blocks[last], k.against(0, last))
 		return r
 	}
-	pair := k.pair.get(k.n, 2*b)
+	pair := k.pair.Get(k.n, 2*b)
 	halves := func(f func(half, block blas.Dense[T])) {
 		k.pool.Range(k.n, 2048, func(lo, hi, _ int) {
 			for i, block := range k.blocks[last-1:] {
@@ -152,29 +157,34 @@ type ritz struct {
 }
 
 func (k *krylov[T]) ritz(count int) (r ritz, err error) {
-	size, from := k.columns(), k.near*k.block
-	t := blas.NewDense[float64](size, size, nil)
-	orth.Copy(t, k.t.Slice(0, size, 0, size))
+	size := k.columns()
+	t := k.projected.Get(size, size)
+	clear(t.Data)
+	for i, v := range k.kept {
+		t.Row(i)[i] = v
+	}
+	hi := len(k.kept)
+	for _, band := range k.bands {
+		hi += band.Rows
+		lo, from := hi-band.Rows, hi-band.Cols
+		orth.Copy(t.Slice(lo, hi, from, hi), band)
+		kernels.Transpose(band.Rows, band.Cols, band.Data, band.Stride, t.Data[from*size+lo:], size)
+	}
 	if r.values, r.vectors, err = eig.Top(k.ctx, k.pool, t, count); err != nil {
 		return r, err
 	}
-	r.couplings = orth.Product(nil, k.t.Slice(size, size+k.block, from, size), r.vectors.RowRange(from, size))
+	r.couplings = orth.Product(nil, k.coupling, r.vectors.RowRange(size-k.coupling.Cols, size))
 	return r, nil
 }
 
 // restart shrinks Q to the given Ritz vectors, a whole number of blocks of them.
 // This is the thick restart of Wu and Simon.
 func (k *krylov[T]) restart(r ritz) {
-	keep, last := len(r.values), len(k.blocks)-1
-	kept := keep / k.block
+	kept, last := len(r.values)/k.block, len(k.blocks)-1
 	k.work.Combine(k.blocks[:kept], k.blocks[:last], r.vectors)
 	k.spare = append(k.spare, k.blocks[kept:last]...)
 	k.blocks = append(k.blocks[:kept], k.blocks[last])
 
-	clear(k.t.Data)
-	for i, v := range r.values {
-		k.t.Row(i)[i] = v
-	}
-	orth.Copy(k.t.Slice(keep, keep+k.block, 0, keep), r.couplings)
+	k.kept, k.bands, k.coupling = r.values, nil, r.couplings
 	k.near, k.sketched = 0, 0
 }

@@ -12,12 +12,12 @@ import (
 // lanczos is one round of thick-restart block Lanczos.
 type lanczos[T kernels.Float] struct {
 	*krylov[T]
-	want, capacity int
-	checks         schedule
+	want   int
+	checks schedule
 }
 
 func newLanczos[T kernels.Float](s *solver[T], want, capacity int) *lanczos[T] {
-	return &lanczos[T]{krylov: newKrylov(s, capacity), want: want, capacity: capacity, checks: s.newSchedule(want)}
+	return &lanczos[T]{krylov: newKrylov(s, capacity), want: want, checks: s.newSchedule(want)}
 }
 
 // run implements solver.find.

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
@@ -64,7 +63,7 @@ func asMat(d blas.Dense[float64]) *mat.Dense {
 type scaledOp[T kernels.Float] struct {
 	operand.Op[T]
 	exp int
-	x   buffer[T]
+	x   operand.Buffer[T]
 }
 
 // normalized returns op times 2^exp, where exp is zero unless size is extreme.
@@ -95,21 +94,11 @@ func (s *scaledOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 			}
 		})
 	}
-	scaled := s.x.get(x.Rows, x.Cols)
+	scaled := s.x.Get(x.Rows, x.Cols)
 	scale(scaled, x, s.exp/2)
 	if err := s.Op.Mul(p, t, dst, scaled); err != nil {
 		return err
 	}
 	scale(dst, dst, s.exp-s.exp/2)
 	return nil
-}
-
-// A buffer is scratch that is reused from one product to the next.
-type buffer[T kernels.Float] []T
-
-func (b *buffer[T]) get(rows, cols int) blas.Dense[T] {
-	if len(*b) < rows*cols {
-		*b = mem.Make[T](rows * cols)
-	}
-	return blas.NewDense(rows, cols, (*b)[:rows*cols])
 }

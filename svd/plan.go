@@ -2,7 +2,9 @@ package svd
 
 import (
 	"cmp"
+	"math"
 
+	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
 )
 
@@ -19,14 +21,28 @@ const (
 	lanczosMargin = 0.7
 )
 
-// plan fills in the defaults of the options and chooses the method.
+// plan fills in the defaults of the options, and chooses the method and the width
+// of its blocks.
 func (s *solver[T]) plan() (err error) {
 	o := &s.opts
 	o.MaxIter = cmp.Or(o.MaxIter, 20000+20*s.k)
-	s.block, s.margin = blockWidth, lanczosMargin
-	if s.k >= wideRank || is32[T]() && s.k >= wideRank/4 {
-		s.block *= 2
+	s.method, s.margin = o.Method, lanczosMargin
+	if o.Method == Auto {
+		// Lanczos needs about this many columns on the spectra of real data.
+		columns := 3*s.k + 48
+		s.method = Lanczos
+		switch {
+		case s.n <= columns+columns/2:
+			s.method = Direct
+		case s.n <= maxGram && s.gramCost() <= float64(min(columns, 12*s.k+12)):
+			s.gram, err = s.formGram()
+		}
 	}
+	// One pass over a dense matrix instead of two is worth a longer basis.
+	if s.method != Direct && s.gram.Data == nil && s.m <= 4*s.n && !s.fusesDense(s.flip) && s.fusesDense(!s.flip) {
+		s.m, s.n, s.flip = s.n, s.m, !s.flip
+	}
+	s.block = s.chooseBlock()
 	switch {
 	case o.Method == Randomized:
 		s.planRandomized()
@@ -35,23 +51,46 @@ func (s *solver[T]) plan() (err error) {
 	default:
 		o.Tol = cmp.Or(o.Tol, 1e-8)
 	}
-	if o.Method != Auto {
-		return nil
-	}
-
-	// Lanczos needs about this many columns on the spectra of real data.
-	columns := 3*s.k + 80
-	_, fastGram := s.op.(operand.Grammer[T])
-	o.Method = Lanczos
-	switch {
-	case s.n <= columns+columns/4:
-		o.Method = Direct
-	case fastGram && s.n <= min(maxGram, 6*columns):
-		// Syrk takes n/2 multiply-adds for each entry of A. Iterating takes two for
-		// each column, at two thirds of the speed.
-		s.gram, err = s.formGram()
-	}
 	return err
+}
+
+// gramCost returns the cost of forming the Gram matrix, in columns of products.
+func (s *solver[T]) gramCost() float64 {
+	if op, ok := s.op.(operand.Grammer[T]); ok {
+		return op.GramCost(s.flip)
+	}
+	return math.Inf(1)
+}
+
+func (s *solver[T]) isDense() bool { return s.op.Entries()/s.m == s.n }
+
+// fusesDense reports whether the matrix is dense, with a one-pass product on that side.
+func (s *solver[T]) fusesDense(side blas.Transpose) bool {
+	op, ok := s.op.(operand.Normal[T])
+	return ok && s.isDense() && op.Fuses(side, blockWidth)
+}
+
+// chooseBlock returns the width of the Krylov blocks. Wider blocks need more
+// columns in all, but each costs less.
+func (s *solver[T]) chooseBlock() int {
+	const (
+		cheapProduct = 4000    // nanoseconds, at which the small eigenproblems dominate
+		cached       = 1 << 22 // entries, up to which a product costs its arithmetic and not its reading
+	)
+	fused := s.gram.Data == nil && s.fusesDense(s.flip)
+	switch {
+	case s.k >= wideRank, is32[T]() && s.k >= wideRank/4:
+		return 2 * blockWidth
+	case fused && s.k <= 2:
+		return blockWidth / 4
+	case fused && s.op.Entries() <= cached:
+		return blockWidth / 2
+	case is32[T]():
+		return blockWidth
+	case s.k <= 3, s.productCost() < cheapProduct:
+		return blockWidth / 2
+	}
+	return blockWidth
 }
 
 // capacity returns the number of columns at which a Krylov basis restarts, or

@@ -28,7 +28,7 @@ const (
 func (s *solver[T]) planRandomized() {
 	o := &s.opts
 	o.Tol, s.margin = cmp.Or(o.Tol, 1e-2), randomizedMargin
-	if s.k >= 2*blockWidth {
+	if s.k >= 2*blockWidth && s.block == blockWidth {
 		s.block = 2 * blockWidth
 	}
 	if o.Passes > 0 || o.Oversample != 0 {
@@ -44,7 +44,7 @@ func (s *solver[T]) planRandomized() {
 func (s *solver[T]) coarse() *solver[float32] {
 	op, ok := s.op.(operand.Coarsener)
 	if !ok || is32[T]() || s.opts.Method != Randomized || s.opts.Passes > 0 || s.opts.Tol < coarseTol ||
-		s.state.Iterations > 0 || !inRange[float32](s.size) || s.capacity(s.k) == 0 {
+		s.block < blockWidth || s.state.Iterations > 0 || !inRange[float32](s.size) || s.capacity(s.k) == 0 {
 		return nil
 	}
 	return &solver[float32]{
@@ -58,6 +58,6 @@ func (s *solver[T]) findCoarsely(c *solver[float32], v blas.Dense[T]) (complete 
 	found := blas.NewDense[float32](v.Rows, v.Cols, nil)
 	complete, err = c.find(found)
 	s.state = c.state
-	orth.ConvertTo(s.pool, v, found)
+	orth.Convert(s.pool, v, found)
 	return complete, err
 }

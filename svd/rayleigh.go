@@ -32,7 +32,7 @@ func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 
 	// Now av times toImage is A times the new v.
 	toU, toImage := orth.Product(s.pool, toLeft, left), orth.Product(s.pool, toLeft, orth.Product(s.pool, small, right))
-	s.finishLeft(t, as[T](nil, toU), as[T](nil, toImage))
+	s.finishLeft(t, orth.As[T](nil, toU), orth.As[T](nil, toImage))
 
 	atu := blas.NewDense[T](s.n, s.k, nil)
 	if err := s.mul(blas.Trans, atu, t.u); err != nil {
@@ -61,7 +61,7 @@ func (s *solver[T]) finishLeft(t triplets[T], toU, toImage blas.Dense[T]) {
 // supplies those two matrices a few rows at a time.
 func (s *solver[T]) measure(t triplets[T], rows int, chunk func(lo, hi, worker int) (product, vectors blas.Dense[T])) {
 	const chunkRows = 192
-	values := as[T](nil, blas.NewDense(1, s.k, t.values)).Data
+	values := orth.As[T](nil, blas.NewDense(1, s.k, t.values)).Data
 	squares := make([]T, s.k)
 	par.Sum(s.pool, squares, rows, chunkRows*(1+32/s.k), func(acc []T, lo, hi, worker int) {
 		for ; lo < hi; lo += chunkRows {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -81,7 +82,7 @@ func (r *Result) Project(x mat.Matrix) (*mat.Dense, error) {
 	p := par.New(r.workers)
 	defer p.Close()
 	if operand.Is32(x) {
-		return prefixed(multiply(p, x, as[float32](p, v)))
+		return prefixed(multiply(p, x, orth.As[float32](p, v)))
 	}
 	return prefixed(multiply(p, x, v))
 }
@@ -96,7 +97,7 @@ func multiply[T kernels.Float](p *par.Pool, x mat.Matrix, v blas.Dense[T]) (*mat
 	if err := m.Op().Mul(p, blas.NoTrans, dst, v); err != nil {
 		return nil, err
 	}
-	return asMat(as[float64](p, dst)), nil
+	return asMat(orth.As[float64](p, dst)), nil
 }
 
 // Unproject returns Z V', the way back from Project. Z has k columns.

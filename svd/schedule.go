@@ -2,8 +2,6 @@ package svd
 
 import (
 	"math"
-
-	"github.com/lowrank-go/lowrank/internal/operand"
 )
 
 // A schedule says when to test for convergence. A test solves an eigenproblem,
@@ -19,26 +17,30 @@ type schedule struct {
 	missing  int     // the pairs that had not converged then
 }
 
-func (s *solver[T]) newSchedule(want int) schedule {
-	perEntry := 0.1 // for a sparse matrix, both products and one column
-	if _, dense := s.op.(operand.Grammer[T]); dense {
-		perEntry = 0.03
+// productCost returns the nanoseconds of one column's product with A'A, roughly.
+func (s *solver[T]) productCost() float64 {
+	switch {
+	case s.gram.Data != nil:
+		return 0.015 * float64(s.n) * float64(s.n)
+	case s.isDense():
+		return 0.03 * float64(s.op.Entries())
 	}
-	product := perEntry * float64(s.op.Entries())
-	if s.gram.Data != nil {
-		product = 0.015 * float64(s.n) * float64(s.n)
-	}
-	c := schedule{stepCost: float64(s.block)*(product+float64(s.n)*(2+0.01*float64(want))) + 2e4}
+	return 0.1 * float64(s.op.Entries())
+}
 
-	// A few steps at the least, so that a value that stands out has time to show.
-	const minSteps = 5
-	columns := want
-	if c.testCost(2*want) > c.stepCost {
-		columns += want / 2
-	}
-	c.due = (columns+s.block-1)/s.block + minSteps
+func (s *solver[T]) newSchedule(want int) schedule {
+	b := s.block
+	c := schedule{stepCost: float64(b)*(s.productCost()+float64(s.n)*(2+0.01*float64(want))) + 1e4}
 	if s.opts.Passes > 0 {
 		c.due = math.MaxInt
+		return c
+	}
+	// A few steps at the least, so that a value that stands out has time to show.
+	// If tests are dear, the first waits until it has a fair chance.
+	const minSteps = 5
+	c.due = (want+b-1)/b + minSteps
+	for c.due*b < 2*want+8*b && float64(c.due)*c.stepCost < 20*c.testCost(c.due*b) {
+		c.due++
 	}
 	return c
 }

@@ -28,14 +28,15 @@ type solver[T kernels.Float] struct {
 	op   operand.Op[T]
 	search
 
-	gram   blas.Dense[T] // A'A, if it pays to iterate on that
-	long   buffer[T]     // for A x
+	gram   blas.Dense[T]     // A'A, if it pays to iterate on that
+	long   operand.Buffer[T] // for A x
 	locked triplets[T]
 }
 
 // search is the part of a solver that does not depend on its precision.
 type search struct {
 	opts    Options        // with the defaults filled in
+	method  Method         // that runs; opts.Method is what was asked for, and sets the tolerance
 	flip    blas.Transpose // A is the transpose of the operator
 	m, n, k int
 	size    float64 // the order of magnitude of A's norm
@@ -74,11 +75,11 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 		return nil, err
 	}
 
-	res := &Result{Values: best.values, Residuals: best.residuals, Method: s.opts.Method, Iterations: s.state.Iterations, Converged: certain == k, workers: opts.Workers}
+	res := &Result{Values: best.values, Residuals: best.residuals, Method: s.method, Iterations: s.state.Iterations, Converged: certain == k, workers: opts.Workers}
 	for i := range k {
 		res.Values[i], res.Residuals[i] = math.Ldexp(res.Values[i], -exp), math.Ldexp(res.Residuals[i], -exp)
 	}
-	u, v := as[float64](p, best.u), as[float64](p, best.v)
+	u, v := orth.As[float64](p, best.u), orth.As[float64](p, best.v)
 	if s.flip {
 		u, v = v, u
 	}
@@ -132,11 +133,11 @@ func (s *solver[T]) find(v blas.Dense[T]) (complete int, err error) {
 		return s.findCoarsely(c, v)
 	}
 	capacity := s.capacity(v.Cols)
-	if s.opts.Method != Direct && capacity > 0 {
+	if s.method != Direct && capacity > 0 {
 		return newLanczos(s, v.Cols, capacity).run(v)
 	}
 	if s.locked.len() == 0 {
-		s.opts.Method = Direct
+		s.method = Direct
 	}
 	return v.Cols, s.direct(v)
 }

@@ -14,14 +14,16 @@ import (
 )
 
 const (
-	taskCost   = 1 << 14 // the work of one task, in the units of cost
-	maxWarm    = 1 << 20 // the most elements of X that a cache is trusted to keep
-	stripBytes = 256     // of a row of X, taken in one pass over A
+	rowCost     = 8       // of starting a row, where an entry costs 1
+	scatterCost = 1 << 12 // rows that stay cached between a gather and a scatter
+	taskCost    = 1 << 14 // the work of one task, in the units of cost
+	maxWarm     = 1 << 20 // the most elements of X that a cache is trusted to keep
+	stripBytes  = 256     // of a row of X, taken in one pass over A
 )
 
 // cost is the work in rows [0, i): their entries, and a few more for each row,
 // so that neither heavy rows nor runs of empty ones unbalance the tasks.
-func (a *CSR[T]) cost(i int) int { return a.indptr[i] + 8*i }
+func (a *CSR[T]) cost(i int) int { return a.indptr[i] + rowCost*i }
 
 // rowsAt returns the rows whose work starts in [lo, hi).
 func (a *CSR[T]) rowsAt(lo, hi int) (first, end int) {
@@ -77,22 +79,42 @@ func (a *CSR[T]) MulTrans(p *blas.Pool, dst, x blas.Dense[T]) {
 	if !checkBlocks(dst, x, a.cols, a.rows) {
 		return
 	}
+	a.scatter(p, dst, func(first, end, _ int) blas.Dense[T] { return x.RowRange(first, end) })
+}
+
+// MulGram sets dst to A'A X, in one pass over A. It panics if the dimensions do
+// not agree.
+func (a *CSR[T]) MulGram(p *blas.Pool, dst, x blas.Dense[T]) {
+	if !checkBlocks(dst, x, a.cols, a.cols) {
+		return
+	}
+	room := blas.NewDense[T](p.Workers(), mem.Padded[T]((scatterCost/rowCost+1)*x.Cols), nil)
+	a.scatter(p, dst, func(first, end, worker int) blas.Dense[T] {
+		y := blas.NewDense(end-first, x.Cols, room.Row(worker)[:(end-first)*x.Cols])
+		kernels.Gather(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data, x.Stride, y.Data, y.Stride)
+		return y
+	})
+}
+
+// scatter sets dst to A'Y, where rows supplies Y a few rows at a time.
+func (a *CSR[T]) scatter(p *blas.Pool, dst blas.Dense[T], rows func(first, end, worker int) blas.Dense[T]) {
 	sum := dst
 	if dst.Stride != dst.Cols {
 		sum = blas.NewDense[T](dst.Rows, dst.Cols, nil)
 	}
 	// Each part has its own copy of dst, so it needs many entries for each row of it.
-	par.Sum(p, sum.Data[:dst.Rows*dst.Cols], a.cost(a.rows), max(taskCost, 16*a.cols), func(acc []T, lo, hi, _ int) {
-		for ; lo < hi; lo += taskCost {
-			if first, end := a.rowsAt(lo, min(hi, lo+taskCost)); first < end {
-				kernels.Scatter(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data[first*x.Stride:], x.Stride, acc, x.Cols)
+	total := a.cost(a.rows)
+	grain := par.Grain(total, max(taskCost, 4*a.cols, min(32*a.cols, total/2)))
+	par.Sum(p, sum.Data[:dst.Rows*dst.Cols], total, grain, func(acc []T, lo, hi, worker int) {
+		for ; lo < hi; lo += scatterCost {
+			if first, end := a.rowsAt(lo, min(hi, lo+scatterCost)); first < end {
+				y := rows(first, end, worker)
+				kernels.Scatter(a.indptr[first:end+1], a.indices, a.values, y.Cols, y.Data, y.Stride, acc, y.Cols)
 			}
 		}
 	})
 	if dst.Stride != dst.Cols {
-		for i := range dst.Rows {
-			copy(dst.Row(i), sum.Row(i))
-		}
+		kernels.Pack(dst.Rows, dst.Cols, sum.Data, sum.Stride, dst.Data, dst.Stride)
 	}
 }
 

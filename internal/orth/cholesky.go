@@ -12,7 +12,8 @@ import (
 type correction struct{ h, m Small }
 
 // newCorrection returns the correction that would make X orthonormal and
-// orthogonal to Q in exact arithmetic, given h = Q'X and gram = X'X. It also
+// orthogonal to Q in exact arithmetic, given h = Q'X and gram = X'X, which it
+// overwrites. It also
 // returns r, the inverse of its m, and whether the result needs no measuring: the
 // correction neither magnifies rounding errors, nor takes so much from Q as to
 // pass on Q's own slight want of orthogonality.
@@ -26,26 +27,25 @@ func newCorrection(h, gram Small, eps float64) (r Small, c correction, final boo
 	for j := range norms {
 		norms[j] = math.Sqrt(gram.At(j, j))
 	}
-	s := blas.NewDense[float64](n, n, nil)
-	for i := range n {
-		row := s.Row(i)
-		for j, v := range gram.Row(i) {
-			row[j] = v / (norms[i] * norms[j])
-		}
-	}
-	scaled, overlap := Convert[float64](h), 0.0
+	overlap := 0.0
 	for i := range h.Rows {
-		row := scaled.Row(i)
-		for j := range row {
-			row[j] /= norms[j]
-			overlap = max(overlap, math.Abs(row[j]))
+		for j, v := range h.Row(i) {
+			if v = math.Abs(v); v > overlap*norms[j] {
+				overlap = v / norms[j]
+			}
 		}
 	}
-	blas.Gemm(nil, blas.Trans, blas.NoTrans, -1, scaled, scaled, 1, s)
+	blas.Gemm(nil, blas.Trans, blas.NoTrans, -1, h, h, 1, gram)
+	for i := range n {
+		row := gram.Row(i)
+		for j := range row {
+			row[j] /= norms[i] * norms[j]
+		}
+	}
 
 	// A Lanczos basis is orthogonal only to the square root of eps, and h'h is no
 	// better than that.
-	r, order := cholesky(s, 64*eps*math.Sqrt(float64(n))+16*math.Sqrt(eps)*overlap*overlap)
+	r, order := cholesky(gram, 64*eps*math.Sqrt(float64(n))+16*math.Sqrt(eps)*overlap*overlap)
 	m := invert(r, order)
 	squares := make([]float64, n)
 	for i := range n {

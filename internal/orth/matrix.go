@@ -42,24 +42,25 @@ func Copy[T kernels.Float](dst, src blas.Dense[T]) {
 	kernels.Pack(src.Rows, src.Cols, src.Data, src.Stride, dst.Data, dst.Stride)
 }
 
-// Convert returns a contiguous copy of m with elements of type To.
-func Convert[To, From kernels.Float](m blas.Dense[From]) blas.Dense[To] {
+// As returns m with elements of type To, without a copy if they are so already.
+func As[To, From kernels.Float](p *par.Pool, m blas.Dense[From]) blas.Dense[To] {
+	if same, ok := any(m).(blas.Dense[To]); ok {
+		return same
+	}
 	c := blas.NewDense[To](m.Rows, m.Cols, nil)
-	convertRows(c, m, 0, m.Rows)
+	Convert(p, c, m)
 	return c
 }
 
-// ConvertTo copies src to dst, which has the same size.
-func ConvertTo[To, From kernels.Float](p *par.Pool, dst blas.Dense[To], src blas.Dense[From]) {
-	p.Range(src.Rows, 1<<15/src.Cols, func(lo, hi, _ int) { convertRows(dst, src, lo, hi) })
-}
-
-func convertRows[To, From kernels.Float](dst blas.Dense[To], src blas.Dense[From], lo, hi int) {
-	for i := lo; i < hi; i++ {
-		from := src.Row(i)
-		to := dst.Row(i)[:len(from)]
-		for j, v := range from {
-			to[j] = To(v)
+// Convert copies src to dst, which has the same size.
+func Convert[To, From kernels.Float](p *par.Pool, dst blas.Dense[To], src blas.Dense[From]) {
+	p.Range(src.Rows, 1<<15/max(src.Cols, 1), func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			from := src.Row(i)
+			to := dst.Row(i)[:len(from)]
+			for j, v := range from {
+				to[j] = To(v)
+			}
 		}
-	}
+	})
 }

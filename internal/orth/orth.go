@@ -22,12 +22,12 @@ type Small = blas.Dense[float64]
 type Workspace[T kernels.Float] struct {
 	pool    *par.Pool
 	rng     *rand.PCG
-	scratch [][]T // for each worker
+	scratch []operand.Buffer[T] // for each worker
 }
 
 // NewWorkspace returns a workspace whose random vectors follow from the seed.
 func NewWorkspace[T kernels.Float](p *par.Pool, seed uint64) *Workspace[T] {
-	return &Workspace[T]{pool: p, rng: rand.NewPCG(seed, 0), scratch: make([][]T, p.Workers())}
+	return &Workspace[T]{pool: p, rng: rand.NewPCG(seed, 0), scratch: make([]operand.Buffer[T], p.Workers())}
 }
 
 // Randomize fills x with independent values, uniform in (-1, 1).

@@ -2,7 +2,6 @@ package orth
 
 import (
 	"github.com/lowrank-go/lowrank/blas"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -15,26 +14,20 @@ const (
 	wideChunk = 192
 	// taskWork is the fewest multiply-adds that repay a task.
 	taskWork = 1 << 18
-	// minTaskRows keeps the partial sums small beside the rows that they come from.
-	minTaskRows = 760
 )
 
-// chunks returns the rows to work on at a time and the rows of a task, for a
-// product of rows of that depth with a matrix of that width.
-func chunks(depth, width int) (chunk, grain int) {
-	chunk = wideChunk
+// chunks returns the rows to work on at a time and the rows of a task, for the
+// product of a rows x depth matrix with one of that width.
+func chunks(rows, depth, width int) (chunk, grain int) {
 	if width <= 16 {
-		chunk = narrowChunk
+		return narrowChunk, par.Grain(rows, max(taskWork/(depth*width), 2*narrowChunk))
 	}
-	return chunk, chunk * (1 + max(taskWork/(depth*width), minTaskRows)/chunk)
+	return wideChunk, par.Grain(rows, max(taskWork/(depth*width), min(2*width, 4*wideChunk), wideChunk/2))
 }
 
 // Scratch returns a matrix for the worker's own use, until its next call.
 func (w *Workspace[T]) Scratch(worker, rows, cols int) blas.Dense[T] {
-	if len(w.scratch[worker]) < rows*cols {
-		w.scratch[worker] = mem.Make[T](rows * cols)
-	}
-	return blas.NewDense(rows, cols, w.scratch[worker][:rows*cols])
+	return w.scratch[worker].Get(rows, cols)
 }
 
 // pass applies c to x, unless it is nil. Then, if asked, it measures Q'X and X'X.
@@ -42,9 +35,9 @@ func (w *Workspace[T]) pass(x blas.Dense[T], against []blas.Dense[T], c *correct
 	width, b := Width(against), x.Cols
 	var coefs, m blas.Dense[T]
 	if c != nil {
-		coefs, m = Convert[T](c.h), Convert[T](c.m)
+		coefs, m = As[T](nil, c.h), As[T](nil, c.m)
 	}
-	chunk, grain := chunks(width+b, b)
+	chunk, grain := chunks(x.Rows, width+b, b)
 	rows := func(acc []T, lo, hi, worker int) {
 		for ; lo < hi; lo += chunk {
 			end := min(hi, lo+chunk)
@@ -72,7 +65,7 @@ func (w *Workspace[T]) pass(x blas.Dense[T], against []blas.Dense[T], c *correct
 	}
 	sums := blas.NewDense[T](width+b, b, nil)
 	par.Sum(w.pool, sums.Data, x.Rows, grain, rows)
-	all := Convert[float64](sums)
+	all := As[float64](nil, sums)
 	h, gram = all.RowRange(0, width), all.RowRange(width, width+b)
 	for i := range b {
 		for j := range i {
@@ -113,13 +106,14 @@ func (w *Workspace[T]) Project(x, q blas.Dense[T]) {
 // Combine sets the blocks of dst, side by side, to those of src times coefs.
 // A block may be in both.
 func (w *Workspace[T]) Combine(dst, src []blas.Dense[T], coefs Small) {
-	c := Convert[T](coefs)
-	_, grain := chunks(c.Rows, c.Cols)
+	c := As[T](w.pool, coefs)
+	_, grain := chunks(src[0].Rows, c.Rows, c.Cols)
 	w.pool.Range(src[0].Rows, grain, func(lo, hi, worker int) {
 		for ; lo < hi; lo += wideChunk {
 			end := min(hi, lo+wideChunk)
 			both := w.Scratch(worker, end-lo, c.Rows+c.Cols)
-			in, out := both.ColRange(0, c.Rows), both.ColRange(c.Rows, both.Cols)
+			in := blas.NewDense(end-lo, c.Rows, both.Data[:(end-lo)*c.Rows])
+			out := blas.NewDense(end-lo, c.Cols, both.Data[len(in.Data):])
 			at := 0
 			for _, q := range src {
 				Copy(in.ColRange(at, at+q.Cols), q.RowRange(lo, end))

@@ -53,6 +53,15 @@ func Sum[T kernels.Float](p *Pool, dst []T, n, grain int, f func(acc []T, lo, hi
 	})
 }
 
+// Grain returns a grain that cuts n into equal ranges, none shorter than least
+// unless n is. Their number is a power of two, so a few still balance.
+func Grain(n, least int) int {
+	for n >= 2*max(least, 1) {
+		n = (n + 1) / 2
+	}
+	return n
+}
+
 // partials returns n bytes of scratch that last until its next call.
 func (p *Pool) partials(n int) []byte {
 	if p == nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -210,7 +211,7 @@ func (g *gen) forWidths(n reg.Register, most int, body func(span)) {
 // sweep walks n elements of the arrays at ptrs: unroll vectors at a time, then
 // singly, then a masked rest. It consumes n and advances ptrs.
 func (g *gen) sweep(n reg.Register, unroll int, ptrs []reg.Register, body func(span)) {
-	for _, vectors := range []int{unroll, 1} {
+	for _, vectors := range slices.Compact([]int{unroll, 1}) {
 		g.countDown(n, vectors*g.lanes(), func() {
 			body(span{g, vectors, nil})
 			for _, p := range ptrs {

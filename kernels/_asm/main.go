@@ -43,6 +43,7 @@ type family struct {
 var families = []family{
 	centerFamily,
 	eigenFamily,
+	gramFamily,
 	matvecFamily,
 	poissonFamily,
 	sparseFamily,

@@ -137,7 +137,7 @@ func (s *source[T]) gramShares(ctx context.Context, workers int) (mat.Matrix, er
 	rows, cols := s.Dims()
 	n := min(rows, cols)
 	op, ok := s.op.(operand.Grammer[T])
-	if squared := s.norm * s.norm; !ok || n > maxOrder || squared < 1e-20 || squared > 1e30 {
+	if squared := s.norm * s.norm; !ok || n > maxOrder || op.GramCost(rows < cols) > float64(n) || squared < 1e-20 || squared > 1e30 {
 		return nil, nil // beyond those norms a float32 would not hold the squares
 	}
 	p := par.New(workers)
@@ -147,7 +147,8 @@ func (s *source[T]) gramShares(ctx context.Context, workers int) (mat.Matrix, er
 		return nil, err
 	}
 	s.op = known
-	shares := orth.Convert[float64](known.gram)
+	shares := blas.NewDense[float64](known.gram.Rows, known.gram.Cols, nil)
+	orth.Convert(p, shares, known.gram)
 	kernels.Scale(1/(s.norm*s.norm), shares.Data, shares.Data)
 	return shares, nil
 }
@@ -164,10 +165,7 @@ func (w withGram[T]) Gram(_ context.Context, _ *par.Pool, _ blas.Transpose, dst 
 	return nil
 }
 
-func (w withGram[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) bool {
-	blas.Gemm(p, blas.NoTrans, blas.NoTrans, 1, w.gram, x, 0, dst)
-	return true
-}
+func (withGram[T]) GramCost(blas.Transpose) float64 { return 0 }
 
 // noise counts the solver's error, and that of the data itself: entries near a
 // large mean were rounded in proportion to it before they were stored.

@@ -42,8 +42,9 @@ type denseOp[T kernels.Float] struct {
 	// vectors. The three lists are repeated that often.
 	fold int
 
-	panels, images []scratch[T] // for each worker
-	sum            scratch[T]
+	panels []operand.Buffer[T] // for each worker
+	sum operand.Buffer[T]
+	fused operand.Fused[T]
 }
 
 func newDenseOp[T kernels.Float](stored operand.Matrix[T], c columns) *denseOp[T] {
@@ -61,21 +62,11 @@ func newDenseOp[T kernels.Float](stored operand.Matrix[T], c columns) *denseOp[T
 	return d
 }
 
-// A scratch is the room for one matrix at a time.
-type scratch[T kernels.Float] []T
-
-func (s *scratch[T]) get(rows, cols, stride int) blas.Dense[T] {
-	if len(*s) < rows*stride {
-		*s = mem.Make[T](rows * stride)
-	}
-	return blas.Dense[T]{Rows: rows, Cols: cols, Stride: stride, Data: (*s)[:rows*stride]}
-}
-
 func (d *denseOp[T]) Entries() int { return d.Dense.Rows * d.Dense.Cols }
 
 func (d *denseOp[T]) prepare(p *par.Pool) {
 	if len(d.panels) < p.Workers() {
-		d.panels, d.images = make([]scratch[T], p.Workers()), make([]scratch[T], p.Workers())
+		d.panels = make([]operand.Buffer[T], p.Workers())
 	}
 }
 
@@ -89,7 +80,7 @@ func (d *denseOp[T]) size(t blas.Transpose) (rows, terms int) {
 
 // panel returns rows [i0, i1) and terms [lo, hi) of S, centred, and laid out as
 // they are stored.
-func (d *denseOp[T]) panel(p *par.Pool, room *scratch[T], t blas.Transpose, i0, i1, lo, hi int) blas.Dense[T] {
+func (d *denseOp[T]) panel(p *par.Pool, room *operand.Buffer[T], t blas.Transpose, i0, i1, lo, hi int) blas.Dense[T] {
 	if t {
 		i0, i1, lo, hi = lo, hi, i0, i1
 	}
@@ -97,7 +88,7 @@ func (d *denseOp[T]) panel(p *par.Pool, room *scratch[T], t blas.Transpose, i0, 
 	if stride > narrow {
 		stride = mem.Padded[T](stride) | mem.Padded[T](1) // an odd number of lines spreads over the cache's sets
 	}
-	x, y := d.Dense.Slice(i0, i1, lo, hi), room.get(i1-i0, hi-lo, stride)
+	x, y := d.Dense.Slice(i0, i1, lo, hi), room.Get(i1-i0, stride).ColRange(0, hi-lo)
 	p.Range(x.Rows, max(8, taskEntries/x.Cols), func(first, end, _ int) {
 		if !d.Transposed {
 			d.centerCols(y.RowRange(first, end), x.RowRange(first, end), lo)
@@ -154,7 +145,7 @@ func (d *denseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) er
 		p.Range(rows, down, func(i0, i1, worker int) { add(dst, 0, i0, i1, 0, terms, worker) })
 		return nil
 	}
-	sum := d.sum.get(rows, dst.Cols, dst.Cols)
+	sum := d.sum.Get(rows, dst.Cols)
 	par.Sum(p, sum.Data, terms, grain(across, dst.Cols), func(acc []T, lo, hi, worker int) {
 		add(blas.NewDense(rows, dst.Cols, acc), 1, 0, rows, lo, hi, worker)
 	})
@@ -168,23 +159,11 @@ func grain(panelTerms, width int) int { return panelTerms * (1 + 32*width/panelT
 // gramSide returns the transposition for which S S' is the Gram matrix that t names.
 func (d *denseOp[T]) gramSide(t blas.Transpose) blas.Transpose { return bool(t) == d.Transposed }
 
-func (d *denseOp[T]) MulGram(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) bool {
-	t = d.gramSide(t)
-	rows, terms := d.size(t)
-	step := evenly(terms, max(16, panelEntries[T]()/rows))
-	if rows*16 > 4*panelEntries[T]() {
-		return false // a panel of whole terms would not stay in cache
-	}
+func (d *denseOp[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) {
 	d.prepare(p)
-	par.Sum(p, dst.Data[:rows*x.Cols], terms, grain(step, x.Cols), func(acc []T, lo, hi, worker int) {
-		for ; lo < hi; lo += step {
-			end := min(hi, lo+step)
-			panel, image := d.panel(nil, &d.panels[worker], t, 0, rows, lo, end), d.images[worker].get(end-lo, x.Cols, x.Cols)
-			blas.Gemm(nil, !t, blas.NoTrans, 1, panel, x, 0, image)
-			blas.Gemm(nil, t, blas.NoTrans, 1, panel, image, 1, blas.NewDense(rows, x.Cols, acc))
-		}
+	d.fused.Mul(p, dst, x, d.Dense.Rows, func(lo, hi, worker int) blas.Dense[T] {
+		return d.panel(nil, &d.panels[worker], blas.NoTrans, lo, hi, 0, d.Dense.Cols)
 	})
-	return true
 }
 
 func (d *denseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error {
@@ -200,7 +179,7 @@ func (d *denseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, ds
 			}
 		})
 	} else {
-		var slab scratch[T]
+		var slab operand.Buffer[T]
 		for lo, step := 0, evenly(terms, slabTerms); lo < terms && ctx.Err() == nil; lo += step {
 			blas.Syrk(p, blas.Upper, t, 1, d.panel(p, &slab, t, 0, rows, lo, min(terms, lo+step)), T(min(lo, 1)), dst)
 		}

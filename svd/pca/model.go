@@ -91,14 +91,14 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 		return nil, err
 	}
 	product := blas.NewDense[T](rows, len(m.StdDev), nil)
-	if err := op.Mul(p, blas.NoTrans, product, orth.As[T](blas.View(m.Rotation))); err != nil {
+	if err := op.Mul(p, blas.NoTrans, product, orth.As[T](p, blas.View(m.Rotation))); err != nil {
 		return nil, err
 	}
 	// An entry that is not finite spoils its row of the product, which is far smaller.
 	if _, err := (operand.Matrix[T]{Dense: product}).Norm(p); err != nil {
 		return nil, cmp.Or(stored.Check("finite", func(v T) bool { return math.Abs(float64(v)) <= math.MaxFloat64 }), errOverflow)
 	}
-	scores := mat.NewDense(rows, product.Cols, orth.As[float64](product).Data)
+	scores := mat.NewDense(rows, product.Cols, orth.As[float64](p, product).Data)
 	if m.whitening != nil {
 		gain := make([]float64, product.Cols)
 		for i, divisor := range m.whitening {

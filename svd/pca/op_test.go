@@ -56,11 +56,12 @@ func checkProducts[T kernels.Float](t *testing.T, p *par.Pool, rng *rand.Rand, n
 		near(t, name+": Mul", out, &image, tol*norm)
 
 		out = blas.NewDense[T](cols, 5, nil)
-		if op, ok := s.op.(operand.Normal[T]); ok && op.MulGram(p, trans, out, in) {
+		if op, ok := s.op.(operand.Normal[T]); ok && op.Fuses(trans, in.Cols) {
+			op.MulGram(p, trans, out, in)
 			square.Mul(a.T(), &image)
 			near(t, name+": MulGram", out, &square, tol*norm*norm)
 		}
-		if op, ok := s.op.(operand.Grammer[T]); ok && cols < 400 {
+		if op, ok := s.op.(operand.Grammer[T]); ok && cols < 400 && !math.IsInf(op.GramCost(trans), 1) {
 			out = blas.NewDense[T](cols, cols, nil)
 			if err := op.Gram(t.Context(), p, trans, out); err != nil {
 				t.Fatal(err)

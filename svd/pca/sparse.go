@@ -1,6 +1,8 @@
 package pca
 
 import (
+	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -20,6 +22,7 @@ const maxImplicit = 4
 // A sparseOp multiplies by X - 1 mean', where X is sparse.
 type sparseOp[T kernels.Float] struct {
 	operand.Op[T] // X
+	operand.Grammer[T]
 	ones, mean    blas.Dense[T]
 }
 
@@ -43,12 +46,8 @@ func newSparseOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c colum
 	if err != nil || !slices.ContainsFunc(mean.Data, func(mu T) bool { return mu != 0 }) {
 		return stored.Op(), err
 	}
-	op := &sparseOp[T]{Op: stored.Op(), ones: blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean: mean}
-	if isTall(stored) {
-		op.Op = inPlace[T]{stored.Sparse}
-		return tallOp[T]{op, stored.Sparse}, nil
-	}
-	return op, nil
+	op := stored.Op()
+	return &sparseOp[T]{op, op.(operand.Grammer[T]), blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean}, nil
 }
 
 func eachRowRange[T kernels.Float](p *par.Pool, a *sparse.CSR[T], f func(lo, hi, worker int)) {
@@ -138,5 +137,29 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 	weights := blas.NewDense[T](1, x.Cols, nil)
 	blas.Gemm(p, blas.Trans, blas.NoTrans, 1, right, x, 0, weights)
 	blas.Gemm(p, blas.NoTrans, blas.NoTrans, -1, left, weights, 1, dst)
+	return nil
+}
+
+// Gram corrects that of X. If X - l r' is the side that t names and s = X'l, it
+// is X'X - s r' - r (s - l'l r)'.
+func (a *sparseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error {
+	l, r := a.ones, a.mean
+	if t {
+		l, r = r, l
+	}
+	s := blas.NewDense[T](dst.Rows, 1, nil)
+	if err := errors.Join(a.Grammer.Gram(ctx, p, t, dst), a.Op.Mul(p, !t, s, l)); err != nil {
+		return err
+	}
+	ll := T(0)
+	for chunk := range slices.Chunk(l.Data, 1024) { // short sums keep float32 accurate
+		ll += kernels.Dot(chunk, chunk)
+	}
+	for i, ri := range r.Data {
+		for j, rj := range r.Data[:i+1] {
+			g := dst.Row(i)[j] - s.Data[i]*rj - ri*(s.Data[j]-ll*rj)
+			dst.Row(i)[j], dst.Row(j)[i] = g, g
+		}
+	}
 	return nil
 }

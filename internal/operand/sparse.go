@@ -1,0 +1,109 @@
+package operand
+
+import (
+	"context"
+	"math"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+type sparseOp[T kernels.Float] struct {
+	Matrix[T]
+	flipped *sparse.CSR[T]
+}
+
+func (s *sparseOp[T]) Entries() int { return s.Sparse.NNZ() }
+
+func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
+	if bool(t) == s.Transposed {
+		s.Sparse.Mul(p, dst, x)
+		return nil
+	}
+	if s.scatters(x.Cols) {
+		s.Sparse.MulTrans(p, dst, x)
+		return nil
+	}
+	s.flip(p).Mul(p, dst, x)
+	return nil
+}
+
+func (s *sparseOp[T]) flip(p *par.Pool) *sparse.CSR[T] {
+	if s.flipped == nil {
+		s.flipped = s.Sparse.Transposed(p)
+	}
+	return s.flipped
+}
+
+func (s *sparseOp[T]) Coarsen(p *par.Pool) Op[float32] {
+	both := []*sparse.CSR[T]{s.Sparse}
+	if !s.scatters(math.MaxInt) {
+		both = append(both, s.flip(p))
+	}
+	var coarse [2]*sparse.CSR[float32]
+	p.Run(len(both), func(i, _ int) { coarse[i] = sparse.Convert[float32](both[i]) })
+	return &sparseOp[float32]{Matrix[float32]{Sparse: coarse[0], Transposed: s.Transposed}, coarse[1]}
+}
+
+// scatters reports whether to add the stored rows into blocks of that width rather
+// than make a transposed copy. The copy repays itself in a dozen products, which
+// the narrow blocks of the smallest k do not reach. It never does if the sums stay
+// in the cache and cost little to keep for each task.
+func (s *sparseOp[T]) scatters(width int) bool {
+	const maxCols = 1 << 15
+	rows, cols := s.Sparse.Dims()
+	return s.flipped == nil && (width <= 4 || cols <= min(rows, maxCols) && s.Sparse.NNZ() >= 128*cols)
+}
+
+func (s *sparseOp[T]) Fuses(t blas.Transpose, width int) bool {
+	return !bool(s.stored(t)) && s.scatters(width)
+}
+
+func (s *sparseOp[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) {
+	s.Sparse.MulGram(p, dst, x)
+}
+
+// GramCost is small for many short rows over few columns, as in a table of
+// indicators.
+func (s *sparseOp[T]) GramCost(t blas.Transpose) float64 {
+	const maxCols = 1024 // the sums stay in the cache
+	rows, cols := s.Sparse.Dims()
+	if bool(s.stored(t)) || cols > maxCols {
+		return math.Inf(1)
+	}
+	indptr, _, _ := s.Sparse.Raw()
+	pairs := 4 * float64(cols*cols)
+	for i := range rows {
+		n := float64(indptr[i+1] - indptr[i])
+		pairs += n * n / 2
+	}
+	return 3 * pairs / float64(indptr[rows]+1)
+}
+
+// Gram sums the products of each row's pairs of entries.
+func (s *sparseOp[T]) Gram(ctx context.Context, p *par.Pool, _ blas.Transpose, dst blas.Dense[T]) error {
+	a := s.Sparse
+	rows, n := a.Dims()
+	sums := mem.Make[float64](n * n) // the lower triangle
+	par.Sum(p, sums, rows, par.Grain(rows, max(1<<14, n*n)/(a.NNZ()/rows+1)), func(acc []float64, lo, hi, _ int) {
+		for i := lo; i < hi && (i%1024 != 0 || ctx.Err() == nil); i++ {
+			indices, values := a.Row(i)
+			values = values[:len(indices)]
+			for q, j := range indices {
+				v, row := float64(values[q]), acc[int(j)*n:]
+				for r, l := range indices[:q+1] {
+					row[l] += v * float64(values[r])
+				}
+			}
+		}
+	})
+	for i := range n {
+		for j, v := range sums[i*n:][:i+1] {
+			dst.Data[i*n+j], dst.Data[j*n+i] = T(v), T(v)
+		}
+	}
+	return ctx.Err()
+}
