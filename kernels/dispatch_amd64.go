@@ -479,6 +479,64 @@ func scatterAVX512F64(rows int, indptr, indices, values unsafe.Pointer, n int, x
 //go:noescape
 func scatterAVX512F32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
+const surveyTwinOnly = false
+
+func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		surveyAVX2F64(n, one, huge, x, totals)
+	case avx2F32:
+		surveyAVX2F32(n, one, huge, x, totals)
+	case avx512F64:
+		surveyAVX512F64(n, one, huge, x, totals)
+	case avx512F32:
+		surveyAVX512F32(n, one, huge, x, totals)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func surveyAVX2F64(n int, one, huge float64, x, totals unsafe.Pointer)
+
+//go:noescape
+func surveyAVX2F32(n int, one, huge float64, x, totals unsafe.Pointer)
+
+//go:noescape
+func surveyAVX512F64(n int, one, huge float64, x, totals unsafe.Pointer)
+
+//go:noescape
+func surveyAVX512F32(n int, one, huge float64, x, totals unsafe.Pointer)
+
+const convertTwinOnly = false
+
+func convertAsm(which variant, n int, alpha float64, x, y unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		convertAVX2F64(n, alpha, x, y)
+	case avx2F32:
+		convertAVX2F32(n, alpha, x, y)
+	case avx512F64:
+		convertAVX512F64(n, alpha, x, y)
+	case avx512F32:
+		convertAVX512F32(n, alpha, x, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func convertAVX2F64(n int, alpha float64, x, y unsafe.Pointer)
+
+//go:noescape
+func convertAVX2F32(n int, alpha float64, x, y unsafe.Pointer)
+
+//go:noescape
+func convertAVX512F64(n int, alpha float64, x, y unsafe.Pointer)
+
+//go:noescape
+func convertAVX512F32(n int, alpha float64, x, y unsafe.Pointer)
+
 func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
 	switch which {
 	case avx2F64:

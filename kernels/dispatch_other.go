@@ -159,6 +159,24 @@ func scatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer,
 	}
 }
 
+const surveyTwinOnly = true
+
+func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const convertTwinOnly = true
+
+func convertAsm(which variant, n int, alpha float64, x, y unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
 	switch which {
 	default:

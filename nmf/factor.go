@@ -35,12 +35,7 @@ func blockAs[T, S kernels.Float](p *par.Pool, d blas.Dense[S]) blas.Dense[T] {
 		return same
 	}
 	out := newBlock[T](d.Rows, d.Cols)
-	p.Range(len(d.Data), 1<<16, func(lo, hi, _ int) {
-		dst := out.Data[lo:hi]
-		for i, v := range d.Data[lo:hi] {
-			dst[i] = T(v)
-		}
-	})
+	p.Range(len(d.Data), passGrain, func(lo, hi, _ int) { kernels.Convert(1, d.Data[lo:hi], out.Data[lo:hi]) })
 	return out
 }
 

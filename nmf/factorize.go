@@ -13,6 +13,7 @@ import (
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
 )
 
 // Factorize returns non-negative W and H with k features such that W H is near
@@ -207,13 +208,16 @@ func (j *job) finish(r *run) (*Result, error) {
 
 // normalise gives each feature of H unit length, or none if it is dead.
 func (j *job) normalise(r *run) {
-	if j.opts.Loss == KullbackLeibler || j.opts.Method == Multiplicative {
-		dropFloors(j.pool, r)
+	// With missing cells, a row may have nothing else to lean on.
+	if j.opts.floored() && j.in.complete() {
+		j.dropFloors(r)
 	}
 	w, h := momentsOf(j.pool, r.w), momentsOf(j.pool, r.h)
 	toW, toH := make([]float64, j.k), make([]float64, j.k)
 	for c := range j.k {
-		if w.squares(c)*h.squares(c) > 1e-24*j.in.squares && j.in.squares > 0 {
+		// Under the divergence, even a negligible feature may be all that fits an entry.
+		needed := j.opts.Loss == KullbackLeibler && h.squares(c) > 0
+		if needed || !j.in.negligible(c, w, h) {
 			toW[c] = math.Sqrt(h.squares(c))
 			toH[c] = 1 / toW[c]
 		}
@@ -222,20 +226,27 @@ func (j *job) normalise(r *run) {
 	scaleColumns(j.pool, r.h, toH)
 }
 
-// dropFloors zeroes the entries of H that only a floor kept positive: those that
-// add less than rounding to their column of the fit.
-func dropFloors(p *par.Pool, r *run) {
-	w, eps := momentsOf(p, r.w), operand.Eps[float32]()
+// dropFloors zeroes the entries of H that only a floor kept positive. A column of
+// A that has any non-zero keeps its largest.
+func (j *job) dropFloors(r *run) {
+	w, eps, floor := momentsOf(j.pool, r.w), operand.Eps[float32](), float64(tiny[float32]())
+	var empty func(column int) bool
 	if r.precise {
-		eps = operand.Eps[float64]()
+		eps, floor, empty = operand.Eps[float64](), tiny[float64](), j.double.view(j.pool, sideH).empty
+	} else {
+		empty = j.single.view(j.pool, sideH).empty
 	}
-	sums := w.data[w.k*w.k:]
-	p.Range(r.h.Rows, 1024, func(lo, hi, _ int) {
+	sums := w.data[j.k*j.k:]
+	share := 2 * floorShare * eps / max(floor, kernels.Survey(sums).Sum)
+	j.pool.Range(r.h.Rows, 4*blockRows, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			row := r.h.Row(i)
-			least := eps * dot(row, sums)
+			least, top := max(2*floor, share*dot(row, sums)), slices.Max(row)
+			if top <= least && !empty(i) {
+				continue
+			}
 			for c, v := range row {
-				if v*sums[c] <= least || v < 2e-15 && !r.precise || v < 2e-100 {
+				if v <= least {
 					row[c] = 0
 				}
 			}

@@ -59,8 +59,8 @@ func (s system[T]) setInverse() {
 	}
 }
 
-// capped keeps the terms of an absurd penalty within the range of float32.
-func capped[T kernels.Float](x float64) T { return T(min(x, 1e18)) }
+// capped keeps the terms of a penalty well within the range of T.
+func capped[T kernels.Float](x float64) T { return T(min(x, float64(1/tiny[T]()/tiny[T]()))) }
 
 func newLeastSquares[T kernels.Float](p *par.Pool, rows, k int) *leastSquares[T] {
 	return &leastSquares[T]{
@@ -88,7 +88,7 @@ func (r *leastSquares[T]) prepare(p *par.Pool, u *update[T]) {
 	}
 	r.system.set(r.plain.Data, u.penalty)
 	// Gillis and Glineur: sweep again while that is cheap beside the products.
-	r.sweeps = min(Tune.MaxSweeps, Tune.MinSweeps+int(Tune.SweepShare*float64(v.cost(v.rows))/float64(v.rows*k)))
+	r.sweeps = min(maxSweeps, 2+v.cost(v.rows)/(v.rows*k))
 	if !v.fuses() {
 		if r.product.Rows < v.rows {
 			r.product = newBlock[T](v.rows, k)
@@ -144,7 +144,7 @@ func floorOf[T kernels.Float](u *update[T]) T {
 	for j := range u.own.k {
 		total += u.own.mean(j)
 	}
-	return T(max(1e-15, total/float64(u.own.k)*operand.Eps[T]()/64))
+	return max(tiny[T](), T(total/float64(u.own.k)*floorShare*operand.Eps[T]()))
 }
 
 // multiply sets x to x b / xg, where xg holds x times the Gram matrix. All three
@@ -166,9 +166,14 @@ func (s system[T]) multiply(floor T, b, x, xg blas.Dense[T]) {
 	}
 }
 
-// maxSolveSweeps is the number of sweeps after which an active-set method is the
-// cheaper way to the optimum.
-const maxSolveSweeps = 200
+const (
+	// An update ends after maxSweeps, or after a sweep that gains stallShare of what
+	// the first did.
+	maxSweeps, stallShare = 12, 0.003
+	// maxSolveSweeps is the number after which an active-set method is the cheaper
+	// way to the optimum.
+	maxSolveSweeps = 200
+)
 
 // descendTile updates as many rows as kernels.Sweep takes, or fewer.
 func (r *leastSquares[T]) descendTile(u *update[T], b, x blas.Dense[T], s *squaresScratch[T]) {
@@ -181,7 +186,7 @@ func (r *leastSquares[T]) descendTile(u *update[T], b, x blas.Dense[T], s *squar
 
 	sweep := func() float64 { return kernels.Sweep(sys.gram.Data, sys.shift, sys.inverse, s.tileB, s.tileX) }
 	gain := sweep()
-	limit, enough := r.sweeps, Tune.Stall*gain
+	limit, enough := r.sweeps, stallShare*gain
 	if u.effort == solve {
 		n := x.Cols * width
 		limit, enough = maxSolveSweeps, solvedGain[T](u.tol)*float64(kernels.Dot(s.tileB[:n], s.tileX))
@@ -211,9 +216,3 @@ func (r *leastSquares[T]) descendTile(u *update[T], b, x blas.Dense[T], s *squar
 func solvedGain[T kernels.Float](tol float64) float64 {
 	return math.Pow(max(2*operand.Eps[T](), 1e-14, min(tol, defaultTol)*1e-5), 2)
 }
-
-var Tune = struct {
-	MinSweeps, MaxSweeps, KLSweeps                                int
-	SweepShare, Stall, KLStall, Beta, Grow, Cut, Keep, Fill, Step float64
-	Passes, Over                                                  int
-}{2, 8, 4, 1, 0.01, 0.01, 0.5, 1.05, 1.5, 0.1, 0.1, 1. / 1024, 2, 4}

@@ -86,8 +86,9 @@ func mulVec[T kernels.Float](dst []T, g blas.Dense[T], x []T) {
 
 // descend is what descendTile does, for one row.
 func (s system[T]) descend(b, x []T) {
+	const sweeps = 4 // fewer, as no other rows share the lanes
 	var enough T
-	for sweep := range Tune.MaxSweeps / 2 {
+	for sweep := range sweeps {
 		var gain T
 		for j, old := range x {
 			slope := b[j] + s.shift[j] - kernels.Dot(x, s.gram.Row(j))
@@ -95,7 +96,7 @@ func (s system[T]) descend(b, x []T) {
 			gain += (x[j] - old) * slope
 		}
 		if sweep == 0 {
-			enough = T(Tune.Stall) * gain
+			enough = stallShare * gain
 		}
 		if gain <= enough {
 			return

@@ -200,3 +200,18 @@ func TestSmallSignalOnLargeOffset(t *testing.T) {
 		t.Errorf("%v of the signal is left after %d iterations", left, res.Iterations)
 	}
 }
+
+// The tails of peaks are far below any floor, yet a fit of zero there would make
+// the divergence infinite.
+func TestDivergenceStaysFiniteOnTinyEntries(t *testing.T) {
+	for _, size := range sizes {
+		peaks := mat.NewDense(3, size[1], nil)
+		peaks.Apply(func(i, j int, _ float64) float64 {
+			return math.Exp(-math.Pow(float64(j*16)/float64(size[1])-float64(3*i+5), 2))
+		}, peaks)
+		a := product(randomMatrix(seeded(12), size[0], 3, 0.6), peaks)
+		a.MulElem(a, randomMatrix(seeded(13), size[0], size[1], 1))
+		res := mustFit(t, a, 3, Options{Loss: KullbackLeibler})
+		testkit.Near(t, []float64{lossOf(KullbackLeibler, a, nil, res.W, res.H) / res.Objective}, []float64{1}, 1e-4)
+	}
+}

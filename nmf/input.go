@@ -73,23 +73,23 @@ func load[T kernels.Float](p *par.Pool, in *input, a mat.Matrix, missing Missing
 
 // measure checks the entries of m, and sets the scale and the sums of in.
 func measure[T kernels.Float](p *par.Pool, in *input, m operand.Matrix[T]) error {
-	t, prescale := scan(p, m, 1), 1.
-	if t.suspect > 0 {
+	t, prescale := survey(p, m, 1), 1.
+	if t.Least < 0 || !usable(t.Sum) {
 		if err := m.Check(wantUsable, usable); err != nil {
 			return err
 		}
 	}
-	if t.nonzeros > 0 && !(t.squares > 0x1p-800 && t.squares < 0x1p800) {
+	if t.Sum > 0 && !(t.Squares > 0x1p-100 && t.Squares < 0x1p800) {
 		norm, err := m.Norm(p)
 		if err != nil {
 			return err
 		}
 		prescale = powerOfTwo(norm)
-		t = scan(p, m, 1/prescale)
+		t = survey(p, m, 1/prescale)
 	}
-	in.scale = powerOfTwo(prescale * math.Sqrt(t.squares/max(1, t.nonzeros)))
+	in.scale = powerOfTwo(prescale * math.Sqrt(t.Squares/max(1, t.Positive)))
 	rest := prescale / in.scale
-	in.sum, in.squares, in.nonzeros = t.sum*rest, t.squares*rest*rest, t.nonzeros
+	in.sum, in.squares, in.nonzeros = t.Sum*rest, t.Squares*rest*rest, t.Positive
 	return nil
 }
 
@@ -99,34 +99,27 @@ func powerOfTwo(x float64) float64 {
 	return math.Ldexp(1, min(max(exp, -1000), 1000))
 }
 
-// totals are sums over the entries of a matrix.
-type totals struct {
-	sum, squares, nonzeros float64
-	suspect                float64 // positive if an entry is not finite or has its sign bit set
-}
-
-// scan returns the totals of alpha m.
-func scan[T kernels.Float](p *par.Pool, m operand.Matrix[T], alpha float64) totals {
+// survey returns the totals of alpha m, except that Least tells only its sign.
+func survey[T kernels.Float](p *par.Pool, m operand.Matrix[T], alpha float64) kernels.Totals[float64] {
 	var acc [4]float64
 	d := storedValues(m)
-	par.Sum(p, acc[:], d.Rows*d.Cols, 1<<16, func(acc []float64, lo, hi, _ int) {
+	par.Sum(p, acc[:], d.Rows*d.Cols, passGrain, func(acc []float64, lo, hi, _ int) {
+		var room [runLen]float64
 		eachRun(d, lo, hi, func(_ int, run []T) {
-			var sum, squares float64
-			var nonzeros, highest uint64
-			for _, x := range run {
-				v := alpha * float64(x)
-				bits := math.Float64bits(v)
-				sum, squares = sum+v, squares+v*v
-				nonzeros, highest = nonzeros+-(bits<<1>>1)>>63, max(highest, bits)
+			wide, ok := any(run).([]float64)
+			if !ok || alpha != 1 {
+				wide = room[:len(run)]
+				kernels.Convert(alpha, run, wide)
 			}
-			acc[0], acc[1], acc[2] = acc[0]+sum, acc[1]+squares, acc[2]+float64(nonzeros)
-			if highest > math.Float64bits(math.MaxFloat64) {
-				acc[3]++
-			}
+			t := kernels.Survey(wide)
+			acc[0], acc[1], acc[2], acc[3] = acc[0]+t.Sum, acc[1]+t.Squares, acc[2]+t.Positive, acc[3]+t.Least
 		})
 	})
-	return totals{acc[0], acc[1], acc[2], acc[3]}
+	return kernels.Totals[float64]{Sum: acc[0], Squares: acc[1], Positive: acc[2], Least: acc[3]}
 }
+
+// A pass over a matrix gives each task passGrain elements, in runs of runLen.
+const passGrain, runLen = 1 << 18, 2048
 
 // storedValues returns the stored entries of m as a matrix of some shape.
 func storedValues[T kernels.Float](m operand.Matrix[T]) blas.Dense[T] {
@@ -146,7 +139,7 @@ func storedValues[T kernels.Float](m operand.Matrix[T]) blas.Dense[T] {
 func eachRun[T kernels.Float](d blas.Dense[T], lo, hi int, f func(first int, run []T)) {
 	for lo < hi {
 		i, j := lo/d.Cols, lo%d.Cols
-		n := min(512, d.Cols-j, hi-lo)
+		n := min(runLen, d.Cols-j, hi-lo)
 		f(lo, d.Data[i*d.Stride+j:][:n])
 		lo += n
 	}
@@ -156,13 +149,8 @@ func eachRun[T kernels.Float](d blas.Dense[T], lo, hi int, f func(first int, run
 func converted[T, S kernels.Float](p *par.Pool, m operand.Matrix[S], alpha float64) (operand.Matrix[T], error) {
 	src := storedValues(m)
 	values := blas.NewDense[T](src.Rows, src.Cols, nil).Data
-	p.Range(len(values), 1<<18, func(lo, hi, _ int) {
-		eachRun(src, lo, hi, func(first int, run []S) {
-			dst := values[first:][:len(run)]
-			for i, v := range run {
-				dst[i] = T(alpha * float64(v))
-			}
-		})
+	p.Range(len(values), passGrain, func(lo, hi, _ int) {
+		eachRun(src, lo, hi, func(first int, run []S) { kernels.Convert(alpha, run, values[first:]) })
 	})
 	out := operand.Matrix[T]{Transposed: m.Transposed}
 	if m.Sparse == nil {

@@ -23,6 +23,11 @@ const (
 // single one swings with the extrapolation.
 const window = 5
 
+// The weight of extrapolation grows while the objective falls, up to a limit that
+// grows more slowly. On a rise it becomes the limit, and is cut. The scheme is that
+// of Ang and Gillis, with rates tuned on text, counts and images.
+const firstBeta, betaGrowth, limitGrowth, betaCut = 0.25, 1.05, 1.01, 1.5
+
 // A solver alternates the updates of H and W in one precision.
 type solver[T kernels.Float] struct {
 	*job
@@ -50,7 +55,7 @@ func newSolver[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]
 		best: h, spare: newBlock[T](h.Rows, h.Cols), lowest: math.Inf(1), maxBeta: 1,
 	}
 	if j.opts.Method != Multiplicative {
-		s.w.last, s.h.last, s.beta = cloneBlock(w), cloneBlock(h), Tune.Beta
+		s.w.last, s.h.last, s.beta = cloneBlock(w), cloneBlock(h), firstBeta
 	}
 	return s
 }
@@ -80,11 +85,11 @@ func (s *solver[T]) step() {
 	loss, w := s.update(sideW, s.w.ahead)
 	objective := max(0, loss+s.updater.rule.offset(s.in)) + s.penalties.value(w, s.h.moments)
 	if n := len(s.objectives); n > 0 && objective > s.objectives[n-1] && s.w.extrapolates() {
-		s.maxBeta, s.beta = s.beta, s.beta/Tune.Cut
+		s.maxBeta, s.beta = s.beta, s.beta/betaCut
 		copy(s.w.ahead.Data, s.w.last.Data)
 		s.w.moments = momentsOf(s.pool, s.w.ahead)
 	} else {
-		s.beta, s.maxBeta = min(s.maxBeta, Tune.Grow*s.beta), min(1, 1.01*s.maxBeta)
+		s.beta, s.maxBeta = min(s.maxBeta, betaGrowth*s.beta), min(1, limitGrowth*s.maxBeta)
 	}
 	if objective <= s.lowest {
 		s.lowest, s.best = objective, s.h.ahead
@@ -96,7 +101,7 @@ func (s *solver[T]) step() {
 // update fits one factor to the other.
 func (s *solver[T]) update(side int, into blas.Dense[T]) (loss float64, last moments) {
 	u := &update[T]{
-		view: s.views.view(s.pool, side == sideH), own: s.w, fixed: s.h, into: into,
+		view: s.views.view(s.pool, side), own: s.w, fixed: s.h, into: into,
 		penalty: s.penalty, effort: descend, beta: s.beta,
 		wantLoss: side == sideW, wantLast: side == sideW && s.penalties != penalties{},
 	}
@@ -125,18 +130,22 @@ func (s *solver[T]) judge() outcome {
 		return imprecise
 	case s.lowest <= 8*noise:
 		return converged
-	case len(s.objectives) <= window:
+	case len(s.objectives) < 3:
 		return running
 	}
-	recent := s.objectives[len(s.objectives)-window-1:]
+	recent := s.objectives[max(0, len(s.objectives)-window-1):]
 	change, scale := slices.Max(recent)-slices.Min(recent), s.lowest
 	if s.opts.Loss == Frobenius {
 		scale = min(scale, math.Abs(size-s.lowest))
 	}
 	// The last term ends the slow approach to a fit that is as good as exact.
 	enough := window * tol * (scale + tol*tol*size)
+	needed := enough
+	if len(recent) <= window {
+		needed /= 1000 // so early, only a standstill counts
+	}
 	switch {
-	case change > max(enough, 8*noise):
+	case change > max(needed, 8*noise):
 		return running
 	case single && enough < 8*noise:
 		return imprecise

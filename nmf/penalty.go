@@ -9,12 +9,6 @@ type penalties struct {
 	shrink float64
 }
 
-// The two factors, as indices of penalties.l1.
-const (
-	sideW = iota
-	sideH
-)
-
 func newPenalties(in *input, o *Options) penalties {
 	if in.squares == 0 {
 		return penalties{}

@@ -19,6 +19,10 @@ type poisson[T kernels.Float] struct {
 	scratch perWorker[poissonRow[T]]
 }
 
+// newtonSweeps is the most sweeps in an update. Each costs more than collecting
+// the panel does, so there are fewer than under the Frobenius loss.
+const newtonSweeps = 3
+
 // A poissonRow is the problem of one row, laid out for the kernels.
 type poissonRow[T kernels.Float] struct {
 	a, u, panel []T
@@ -45,13 +49,17 @@ func newPoisson[T kernels.Float](p *par.Pool, k int) *poisson[T] {
 
 func (r *poisson[T]) offset(in *input) float64 { return -in.sum }
 
-func (r *poisson[T]) keep() T { return T(Tune.Keep) }
+// keep is positive, since the loss is infinite where a fitted value reaches zero.
+func (r *poisson[T]) keep() T { return 0.1 }
 
 func (r *poisson[T]) prepare(_ *par.Pool, u *update[T]) {
 	for j := range r.sums {
 		r.sums[j] = T(u.fixed.sum(j))
 	}
 }
+
+// floorShare is the floor of an entry, in units of the rounding of a typical one.
+const floorShare = 1. / 64
 
 // tiny returns a size that counts for nothing, but whose square is still a T.
 func tiny[T kernels.Float]() T {
@@ -74,13 +82,19 @@ func (r *poisson[T]) improve(u *update[T], first int, x blas.Dense[T], worker in
 		p.load(u.view, first+i, u.fixed.ahead)
 
 		// No entry goes below floor, so that no fitted value reaches zero.
-		floor := max(tiny[T](), T(operand.Eps[T]()/64)*p.total/reach)
-		raise(row, floor, p.total/reach)
+		floor := max(tiny[T](), T(floorShare*operand.Eps[T]())*p.total/reach)
+		least := floor
+		if u.effort == solve && slices.Max(row) == 0 {
+			least = max(floor, p.total/reach) // from the floor, a step only doubles it
+		}
+		for j, v := range row {
+			row[j] = max(v, least)
+		}
 		switch u.effort {
 		case multiply:
 			p.multiply(floor, row)
 		case descend:
-			p.descend(floor, row, Tune.KLSweeps, Tune.KLStall, 0)
+			p.descend(floor, row, newtonSweeps, stallShare, 0)
 		case solve:
 			p.solve(floor, row, solvedGain[T](u.tol)*float64(p.total))
 		}
@@ -89,24 +103,32 @@ func (r *poisson[T]) improve(u *update[T], first int, x blas.Dense[T], worker in
 			loss += kernels.Divergence(p.a, p.u) + float64(kernels.Dot(row, p.sums))
 		}
 		if u.effort == solve {
-			for j, v := range row {
-				if v <= floor {
-					row[j] = 0
-				}
-			}
+			p.dropFloors(floor, row)
 		}
 	}
 	return loss
 }
 
-// raise lifts the entries of x to floor. If all are below it they start afresh,
-// at the given level: Newton's method would only double them in each sweep.
-func raise[T kernels.Float](x []T, floor, level T) {
-	if slices.Max(x) <= floor {
-		floor = max(floor, level)
+// dropFloors zeroes the entries of x that are at floor, unless a fitted value would
+// then be zero, and the loss infinite.
+func (p *poissonRow[T]) dropFloors(floor T, x []T) {
+	if slices.Min(x) > floor {
+		return
+	}
+	covered := func(x []T) T {
+		for j, v := range x {
+			p.num[j] = min(1, v*(1/tiny[T]())) // so that no product underflows
+		}
+		kernels.Mix(0, p.num, p.panel, p.u)
+		return kernels.Survey(p.u).Positive
 	}
 	for j, v := range x {
-		x[j] = max(v, floor)
+		if p.den[j] = v; v <= floor {
+			p.den[j] = 0
+		}
+	}
+	if p.total == 0 || covered(p.den) == covered(x) {
+		copy(x, p.den)
 	}
 }
 
@@ -195,7 +217,7 @@ func (p *poissonRow[T]) descend(floor T, x []T, limit int, stall, enough float64
 		// The kernel updates u by differences. Mixing it afresh, and limiting how far
 		// an entry falls in one sweep, keep cancellation from reaching zero.
 		p.mix(x)
-		gain := kernels.Newton(T(Tune.Step), floor, p.a, p.u, p.panel, p.terms, x)
+		gain := kernels.Newton(1./1024, floor, p.a, p.u, p.panel, p.terms, x)
 		if sweep == 0 {
 			enough = max(enough, stall*gain)
 		}

@@ -18,8 +18,8 @@ type polishScratch[T kernels.Float] struct {
 // solve moves x to the optimum of the row: until a step gains no more than enough.
 // Coordinate steps are cheapest, but crawl if features are alike.
 func (p *poissonRow[T]) solve(floor T, x []T, enough float64) {
-	const maxSweeps, maxSteps = 40, 50
-	if p.descend(floor, x, maxSweeps, 0, enough) {
+	const sweeps, steps = 40, 50
+	if p.descend(floor, x, sweeps, 0, enough) {
 		return
 	}
 	if k := len(x); p.polish == nil {
@@ -28,7 +28,7 @@ func (p *poissonRow[T]) solve(floor T, x []T, enough float64) {
 			b: make([]T, k), target: make([]T, k),
 		}
 	}
-	for range maxSteps {
+	for range steps {
 		if p.newtonStep(floor, x) <= enough {
 			return
 		}

@@ -109,7 +109,7 @@ func solveRows[T kernels.Float](f *finalFit, made **views[T]) error {
 	}
 	w := blockAs[T](f.pool, f.w)
 	u := &update[T]{
-		view: vs.view(f.pool, blas.NoTrans), into: w,
+		view: vs.view(f.pool, sideW), into: w,
 		own: newFactor(f.pool, w), fixed: newFactor(f.pool, blockAs[T](f.pool, f.h)),
 		penalty: f.penalty, effort: solve, tol: f.tol, wantLoss: !f.onlyW,
 	}

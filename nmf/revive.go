@@ -16,18 +16,23 @@ const (
 	revivalSample = 256
 )
 
+// negligible reports whether feature j of the factors adds only rounding to the fit.
+func (in *input) negligible(j int, w, h moments) bool {
+	return w.squares(j)*h.squares(j) <= 1e-24*in.squares || in.squares == 0
+}
+
 // revive gives each dead feature, one that is zero in either factor, the part of
 // some row that the fit leaves unexplained. Its column of W is zero until the
 // next update, so the loss cannot rise. revive reports whether any was dead.
 func (s *solver[T]) revive() bool {
 	var dead []int
 	for j := range s.k {
-		if s.w.squares(j)*s.h.squares(j) <= 1e-24*s.in.squares {
+		if s.in.negligible(j, s.w.moments, s.h.moments) {
 			dead = append(dead, j)
 		}
 	}
-	if len(dead) == 0 || s.opts.Method == Multiplicative || s.opts.Loss == KullbackLeibler {
-		return false // those keep every entry above zero, where it can grow back
+	if len(dead) == 0 || s.opts.floored() {
+		return false
 	}
 	rows := s.worstRows()
 	dead = dead[:min(len(dead), len(rows))]
@@ -68,7 +73,7 @@ func (s *solver[T]) worstRows() (rows []Entry) {
 
 // eachShortfall calls f for the entries of row i that exceed their fitted values.
 func (s *solver[T]) eachShortfall(i int, f func(column int, short T)) {
-	s.views.view(s.pool, blas.NoTrans).eachEntry(i, func(c int, a T) {
+	s.views.view(s.pool, sideW).eachEntry(i, func(c int, a T) {
 		if short := a - kernels.Dot(s.w.last.Row(i), s.h.ahead.Row(c)); short > 0 {
 			f(c, short)
 		}

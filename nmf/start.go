@@ -2,18 +2,14 @@ package nmf
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
-	"github.com/lowrank-go/lowrank/svd"
 )
 
 // start returns W and the transpose of H for a run to begin with.
@@ -59,13 +55,14 @@ func matchMean[T kernels.Float](j *job, w, h blas.Dense[T]) {
 // by a share of the mean of their column. Columns of zeros get random entries,
 // for equal features would stay equal.
 func fillZeros[T kernels.Float](j *job, factors ...blas.Dense[T]) {
-	if j.opts.Method != Multiplicative && j.opts.Loss != KullbackLeibler {
+	const share = 0.05
+	if !j.opts.floored() {
 		return
 	}
 	for _, x := range factors {
 		m, fill := momentsOf(j.pool, x), make([]T, x.Cols)
 		for c := range fill {
-			fill[c] = T(Tune.Fill * m.mean(c))
+			fill[c] = T(share * m.mean(c))
 		}
 		level := cmp.Or(slices.Max(fill), 1)
 		for i := range x.Rows {
@@ -119,7 +116,7 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	}
 	if j.opts.W == nil { // H is updated first, and would be fitted to a constant
 		newUpdater[T](j.pool, j.in, j.k, j.opts.Loss).run(j.ctx, &update[T]{
-			view: vs.view(j.pool, blas.NoTrans), own: newFactor(j.pool, w), fixed: newFactor(j.pool, h), into: w,
+			view: vs.view(j.pool, sideW), own: newFactor(j.pool, w), fixed: newFactor(j.pool, h), into: w,
 			penalty: newRowPenalty(j.k), effort: descend,
 		})
 		fillZeros(j, w)
@@ -165,91 +162,4 @@ func columnMaxima(x blas.Dense[float64]) []float64 {
 		}
 	}
 	return top
-}
-
-// nndsvd sets w and h by the method of Boutsidis and Gallopoulos. Of the positive
-// and the negative parts of each pair of singular vectors, it keeps the pair that
-// has more weight.
-func nndsvd[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
-	res, err := svd.Truncated(j.ctx, source[T]{vs, j.pool}, j.k, svd.Options{
-		Method: svd.Randomized, Passes: Tune.Passes, Oversample: Tune.Over, Seed: j.opts.Seed, Workers: j.pool.Workers(),
-	})
-	if err != nil && !errors.Is(err, svd.ErrNotConverged) {
-		return err
-	}
-	u, v := blas.View(res.U), blas.View(res.V)
-	positiveU, positiveV := positiveSquares(j.pool, u), positiveSquares(j.pool, v)
-	toW, toH := make([]float64, j.k), make([]float64, j.k)
-	for c, value := range res.Values {
-		sign, shareV := 1., positiveV[c]
-		if positiveU[c]*shareV < (1-positiveU[c])*(1-shareV) {
-			sign, shareV = -1, 1-shareV
-		}
-		if shareV > 1e-12 {
-			toH[c] = sign * math.Sqrt(float64(h.Rows)/shareV)
-			toW[c] = value / toH[c]
-		}
-	}
-	setPositivePart(j.pool, w, u, toW)
-	setPositivePart(j.pool, h, v, toH)
-	return nil
-}
-
-// positiveSquares returns the sum of the squares of the positive entries of each
-// column.
-func positiveSquares(p *par.Pool, x blas.Dense[float64]) []float64 {
-	sums := make([]float64, x.Cols)
-	par.Sum(p, sums, x.Rows, 1+1<<15/x.Cols, func(acc []float64, lo, hi, _ int) {
-		for i := lo; i < hi; i++ {
-			for j, v := range x.Row(i)[:len(acc)] {
-				acc[j] += v * (v + math.Abs(v)) / 2
-			}
-		}
-	})
-	return sums
-}
-
-// setPositivePart sets dst to max(0, x), after multiplying column j by by[j].
-func setPositivePart[T kernels.Float](p *par.Pool, dst blas.Dense[T], x blas.Dense[float64], by []float64) {
-	p.Range(x.Rows, 1+1<<15/x.Cols, func(lo, hi, _ int) {
-		for i := lo; i < hi; i++ {
-			in, out := x.Row(i)[:len(by)], dst.Row(i)[:len(by)]
-			for j, c := range by {
-				out[j] = T((c*in[j] + math.Abs(c*in[j])) / 2)
-			}
-		}
-	})
-}
-
-// A source offers the views to package svd, which then needs no copies of its own.
-type source[T kernels.Float] struct {
-	*views[T]
-	pool *par.Pool
-}
-
-func (s source[T]) Dims() (rows, cols int) { return s.rows, s.cols }
-
-func (s source[T]) T() mat.Matrix { return mat.Transpose{Matrix: s} }
-
-func (s source[T]) At(i, j int) (a float64) {
-	s.view(s.pool, blas.NoTrans).eachEntry(i, func(c int, v T) {
-		if c == j {
-			a = float64(v)
-		}
-	})
-	return a
-}
-
-func (s source[T]) Open(*par.Pool) (operand.Op[T], float64, error) {
-	return s, math.Sqrt(s.squares), nil
-}
-
-func (s source[T]) Entries() int {
-	d := storedValues(s.stored)
-	return d.Rows * d.Cols
-}
-
-func (s source[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
-	s.view(p, t).mul(p, dst, x)
-	return nil
 }

@@ -28,13 +28,13 @@ type views[T kernels.Float] struct {
 	*input
 	stored operand.Matrix[T]
 	alpha  T
-	made   map[blas.Transpose]*view[T]
+	made   [2]*view[T]
 }
 
 // viewsOf uses the input in place if its precision is T and its products with
 // the factors cannot leave the range of T.
 func viewsOf[T kernels.Float](p *par.Pool, in *input) (*views[T], error) {
-	vs := &views[T]{input: in, alpha: 1, made: map[blas.Transpose]*view[T]{}}
+	vs := &views[T]{input: in, alpha: 1}
 	var own any = in.double
 	safeBits := 800.
 	if in.is32 {
@@ -51,26 +51,31 @@ func viewsOf[T kernels.Float](p *par.Pool, in *input) (*views[T], error) {
 	return vs, err
 }
 
-// view returns the view of A, whose rows are those of W, or with blas.Trans that
-// of A', whose rows are the columns of H.
-func (vs *views[T]) view(p *par.Pool, t blas.Transpose) *view[T] {
-	if v := vs.made[t]; v != nil {
+// The two factors.
+const (
+	sideW = iota
+	sideH
+)
+
+// view returns the view that a factor is fitted to: A for W, and A' for H.
+func (vs *views[T]) view(p *par.Pool, side int) *view[T] {
+	if v := vs.made[side]; v != nil {
 		return v
 	}
 	v := &view[T]{
 		rows: vs.rows, cols: vs.cols, alpha: vs.alpha, gaps: vs.gaps, unstored: vs.unstored,
-		sparse: vs.stored.Sparse, dense: vs.stored.Dense, trans: bool(t) != vs.stored.Transposed,
+		sparse: vs.stored.Sparse, dense: vs.stored.Dense, trans: (side == sideH) != vs.stored.Transposed,
 	}
 	if v.trans && v.sparse != nil {
 		v.sparse = v.sparse.Transposed(p)
 	}
-	if t {
+	if side == sideH {
 		v.rows, v.cols = v.cols, v.rows
 		if v.gaps != nil {
 			v.gaps = v.gaps.Transposed(p)
 		}
 	}
-	vs.made[t] = v
+	vs.made[side] = v
 	return v
 }
 
@@ -131,6 +136,13 @@ func (v *view[T]) mulRows(first int, dst, x blas.Dense[T]) {
 			kernels.Scale(v.alpha, dst.Row(i), dst.Row(i))
 		}
 	}
+}
+
+// empty reports whether row i is all zeros.
+func (v *view[T]) empty(i int) bool {
+	empty := true
+	v.eachEntry(i, func(_ int, a T) { empty = empty && a == 0 })
+	return empty
 }
 
 // eachEntry calls f for the stored entries of row i.

@@ -47,6 +47,7 @@ var families = []family{
 	matvecFamily,
 	poissonFamily,
 	sparseFamily,
+	surveyFamily,
 	tileFamily,
 	updateFamily,
 	vectorFamily,
