@@ -71,6 +71,13 @@ func (c *canvas) polyline(points []point, color string, thickness float64) {
 	c.printf("\"/>\n")
 }
 
+// faded gives what draw draws an opacity.
+func (c *canvas) faded(opacity float64, draw func()) {
+	c.printf(`<g opacity="%.2f">`, opacity)
+	draw()
+	c.printf("</g>\n")
+}
+
 // A mark is the look of a point.
 type mark struct {
 	color  string

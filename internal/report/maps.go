@@ -134,6 +134,9 @@ func (s Scores) Biplot(variables Points) Section {
 	}
 	arrows.magnify(factor)
 	p.layers = append(p.layers, arrows)
+	if len(p.layers[0].points) >= crowd {
+		p.fade = 0.5 // or the arrows would be lost
+	}
 	p.note += fmt.Sprintf(" Arrows are loadings times %s", number(factor, 1))
 	if len(chosen) < len(all) {
 		p.note += fmt.Sprintf(": of %s, the longest each way", count(len(all)))

@@ -122,6 +122,7 @@ type scatter struct {
 	// unlike gives each axis a scale of its own. Otherwise they share one,
 	// so that distances and angles are true.
 	unlike bool
+	fade   float64 // how much paler to draw a crowd, from 0 to 1
 }
 
 // crowd is the number of points from which a layer is drawn as a density.
@@ -129,20 +130,15 @@ const crowd = 1500
 
 func (s scatter) section() Section {
 	var c canvas
-	f := s.frame(c.legend(s.legend))
+	f := s.frame(c.legend(s.legend, 1-s.fade))
 	c.frame(f)
 	var crowdNote string
 	for _, l := range s.layers {
 		switch {
 		case l.arrows:
-			if crowdNote != "" {
-				c.printf(`<g opacity="0.6">`) // a veil, or the arrows would be lost
-				c.rect(f.box, "#fff")
-				c.printf("</g>\n")
-			}
 			c.arrows(f, l)
 		case len(l.points) >= crowd:
-			c.density(f, l)
+			c.faded(1-s.fade, func() { c.density(f, l) })
 			if crowdNote = " Darker spots hold more points."; l.group != nil {
 				crowdNote = " One mark may stand for many."
 			}
@@ -187,7 +183,7 @@ func (s scatter) frame(top float64) frame {
 }
 
 // legend draws keys in rows from the top of the figure, and returns where they end.
-func (c *canvas) legend(keys []key) (bottom float64) {
+func (c *canvas) legend(keys []key, opacity float64) (bottom float64) {
 	if len(keys) == 0 {
 		return figureTop
 	}
@@ -198,7 +194,7 @@ func (c *canvas) legend(keys []key) (bottom float64) {
 			p = point{marginLeft, p.y + 20}
 		}
 		k.size = 9
-		c.marks([]point{{p.x + 5, p.y}}, k.mark, 1)
+		c.marks([]point{{p.x + 5, p.y}}, k.mark, opacity)
 		c.text(point{p.x + 14, p.y}, k.text, style{room: w})
 		p.x += w + 34
 	}
@@ -253,9 +249,7 @@ func (c *canvas) density(f frame, l layer) {
 		}
 	}
 	for shade, which := range byShade {
-		c.printf(`<g opacity="%.2f">`, 0.45+0.55*float64(shade)/(shades-1))
-		c.points(f, l, which)
-		c.printf("</g>\n")
+		c.faded(0.45+0.55*float64(shade)/(shades-1), func() { c.points(f, l, which) })
 	}
 }
 
