@@ -12,7 +12,7 @@ func Moments[T Float](m, n int, x []T, ldx int, shift, sum, abs, squares []T) {
 		panic("kernels: negative stride")
 	}
 	_, _, _, _, _ = x[(m-1)*ldx+n-1], shift[n-1], sum[n-1], abs[n-1], squares[n-1]
-	if active == Portable || momentsTwinOnly {
+	if active == Portable {
 		momentsGo(m, n, x, ldx, shift, sum, abs, squares)
 		return
 	}
@@ -47,7 +47,7 @@ func CenterCols[T Float](m, n int, x []T, ldx int, shift, scale, rest, y []T, ld
 		panic("kernels: negative stride")
 	}
 	_, _, _, _, _ = x[(m-1)*ldx+n-1], y[(m-1)*ldy+n-1], shift[n-1], scale[n-1], rest[n-1]
-	if active == Portable || centerColsTwinOnly {
+	if active == Portable {
 		centerColsGo(m, n, x, ldx, shift, scale, rest, y, ldy)
 		return
 	}
@@ -70,7 +70,7 @@ func centerColsGo[T Float](m, n int, x []T, ldx int, shift, scale, rest, y []T, 
 // be x itself.
 func Center[T Float](shift, scale, rest T, x, y []T) {
 	y = y[:len(x):len(y)]
-	if active == Portable || centerTwinOnly {
+	if active == Portable {
 		centerGo(shift, scale, rest, x, y)
 		return
 	}

@@ -6,8 +6,6 @@ package kernels
 
 import "unsafe"
 
-const momentsTwinOnly = false
-
 func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -34,8 +32,6 @@ func momentsAVX512F64(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squa
 
 //go:noescape
 func momentsAVX512F32(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
-
-const centerColsTwinOnly = false
 
 func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
 	switch which {
@@ -64,8 +60,6 @@ func centerColsAVX512F64(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest
 //go:noescape
 func centerColsAVX512F32(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
 
-const centerTwinOnly = false
-
 func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -93,8 +87,6 @@ func centerAVX512F64(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 //go:noescape
 func centerAVX512F32(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 
-const symStepTwinOnly = false
-
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -111,8 +103,6 @@ func symStepAVX2F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.P
 
 //go:noescape
 func symStepAVX512F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
-
-const secularTwinOnly = false
 
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
@@ -131,8 +121,6 @@ func secularAVX2F64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsaf
 //go:noescape
 func secularAVX512F64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)
 
-const loewnerTwinOnly = false
-
 func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -149,8 +137,6 @@ func loewnerAVX2F64(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.P
 
 //go:noescape
 func loewnerAVX512F64(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)
-
-const cauchyTwinOnly = false
 
 func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64 {
 	switch which {
@@ -169,8 +155,6 @@ func cauchyAVX2F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.P
 //go:noescape
 func cauchyAVX512F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
 
-const reflectRowsTwinOnly = false
-
 func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
 	switch which {
 	case avx2F64:
@@ -187,8 +171,6 @@ func reflectRowsAVX2F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
 
 //go:noescape
 func reflectRowsAVX512F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
-
-const reflectColsTwinOnly = false
 
 func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
 	switch which {

@@ -6,86 +6,128 @@ package kernels
 
 import "unsafe"
 
-const momentsTwinOnly = true
-
 func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		momentsNEONF64(m, n, x, ldx, shift, sum, abs, squares)
+	case neonF32:
+		momentsNEONF32(m, n, x, ldx, shift, sum, abs, squares)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const centerColsTwinOnly = true
+//go:noescape
+func momentsNEONF64(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
+
+//go:noescape
+func momentsNEONF32(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)
 
 func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
 	switch which {
+	case neonF64:
+		centerColsNEONF64(m, n, x, ldx, shift, scale, rest, y, ldy)
+	case neonF32:
+		centerColsNEONF32(m, n, x, ldx, shift, scale, rest, y, ldy)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const centerTwinOnly = true
+//go:noescape
+func centerColsNEONF64(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func centerColsNEONF32(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)
 
 func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		centerNEONF64(n, shift, scale, rest, x, y)
+	case neonF32:
+		centerNEONF32(n, shift, scale, rest, x, y)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const symStepTwinOnly = true
+//go:noescape
+func centerNEONF64(n int, shift, scale, rest float64, x, y unsafe.Pointer)
+
+//go:noescape
+func centerNEONF32(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		symStepNEONF64(lo, a, lda, u, w, v, y, dots)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const secularTwinOnly = true
+//go:noescape
+func symStepNEONF64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
 
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		secularNEONF64(n, d, w, m, origin, shift, sums)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const loewnerTwinOnly = true
+//go:noescape
+func secularNEONF64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)
 
 func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer) {
 	switch which {
+	case neonF64:
+		loewnerNEONF64(n, d, origin, shift, m, x, y)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const cauchyTwinOnly = true
+//go:noescape
+func loewnerNEONF64(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)
 
 func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64 {
 	switch which {
+	case neonF64:
+		return cauchyNEONF64(n, d, z, origin, shift, y)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const reflectRowsTwinOnly = true
+//go:noescape
+func cauchyNEONF64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
 
 func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
 	switch which {
+	case neonF64:
+		reflectRowsNEONF64(m, n, k, v, tau, a, lda)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-const reflectColsTwinOnly = true
+//go:noescape
+func reflectRowsNEONF64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
 
 func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
 	switch which {
+	case neonF64:
+		reflectColsNEONF64(m, n, v, tau, a, lda)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
+
+//go:noescape
+func reflectColsNEONF64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
 
 const gramTwinOnly = true
 

@@ -6,16 +6,12 @@ package kernels
 
 import "unsafe"
 
-const momentsTwinOnly = true
-
 func momentsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const centerColsTwinOnly = true
 
 func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int) {
 	switch which {
@@ -24,16 +20,12 @@ func centerColsAsm(which variant, m, n int, x unsafe.Pointer, ldx int, shift, sc
 	}
 }
 
-const centerTwinOnly = true
-
 func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const symStepTwinOnly = true
 
 func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
 	switch which {
@@ -42,16 +34,12 @@ func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, do
 	}
 }
 
-const secularTwinOnly = true
-
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const loewnerTwinOnly = true
 
 func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer) {
 	switch which {
@@ -60,8 +48,6 @@ func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x,
 	}
 }
 
-const cauchyTwinOnly = true
-
 func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64 {
 	switch which {
 	default:
@@ -69,16 +55,12 @@ func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64,
 	}
 }
 
-const reflectRowsTwinOnly = true
-
 func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
-
-const reflectColsTwinOnly = true
 
 func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
 	switch which {

@@ -23,7 +23,7 @@ func SymStep(lo int, a []float64, lda int, u, w, v, y []float64) {
 	last := lo + SymBlock - 1
 	_, _, _, _, _ = a[(SymBlock-1)*lda+last], u[last], w[last], v[last], y[last]
 	var dots [SymBlock]float64
-	if active == Portable || symStepTwinOnly {
+	if active == Portable {
 		symStepGo(lo, a, lda, u, w, v, y, &dots)
 	} else {
 		symStepAsm(variantOf[float64](), lo, ptr(a), lda, ptr(u), ptr(w), ptr(v), ptr(y), ptr(dots[:]))
@@ -61,7 +61,7 @@ type SecularSums struct {
 // sums past the last point are left undefined.
 func Secular(d, w, origin, shift []float64, sums *SecularSums) {
 	w, shift, _ = w[:len(d):len(w)], shift[:len(origin):len(shift)], sums.Left[:len(origin)]
-	if active == Portable || secularTwinOnly {
+	if active == Portable {
 		secularGo(d, w, origin, shift, sums)
 		return
 	}
@@ -89,7 +89,7 @@ func secularGo(d, w, origin, shift []float64, sums *SecularSums) {
 func Loewner(d, origin, shift, x, y []float64) {
 	n := len(origin)
 	d, shift, y = d[:n+1:len(d)], shift[:n:len(shift)], y[:len(x):len(y)]
-	if active == Portable || loewnerTwinOnly {
+	if active == Portable {
 		loewnerGo(d, origin, shift, x, y)
 		return
 	}
@@ -108,7 +108,7 @@ func loewnerGo(d, origin, shift, x, y []float64) {
 // returns the sum of their squares.
 func Cauchy(d, z []float64, origin, shift float64, y []float64) float64 {
 	z, y = z[:len(d):len(z)], y[:len(d):len(y)]
-	if active == Portable || cauchyTwinOnly {
+	if active == Portable {
 		return cauchyGo(d, z, origin, shift, y)
 	}
 	return cauchyAsm(variantOf[float64](), len(d), ptr(d), ptr(z), origin, shift, ptr(y))
@@ -133,7 +133,7 @@ func ReflectRows(m, n int, v, tau, a []float64, lda int) {
 		panic("kernels: negative stride")
 	}
 	_, _ = v[rows-1], a[(rows-1)*lda+n-1]
-	if active == Portable || reflectRowsTwinOnly {
+	if active == Portable {
 		reflectRowsGo(m, n, v, tau, a, lda)
 		return
 	}
@@ -168,7 +168,7 @@ func ReflectCols(m int, v []float64, tau float64, a []float64, lda int) {
 		panic("kernels: bad reflector dimensions")
 	}
 	_ = a[(m-1)*lda+len(v)-1]
-	if active == Portable || reflectColsTwinOnly {
+	if active == Portable {
 		reflectColsGo(m, v, tau, a, lda)
 		return
 	}

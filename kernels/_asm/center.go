@@ -8,9 +8,9 @@ import (
 )
 
 var centerFamily = family{"center", []kernel{
-	{name: "moments", signature: "(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)", amd64: moments},
-	{name: "centerCols", signature: "(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)", amd64: centerCols},
-	{name: "center", signature: "(n int, shift, scale, rest float64, x, y unsafe.Pointer)", amd64: center},
+	{name: "moments", signature: "(m, n int, x unsafe.Pointer, ldx int, shift, sum, abs, squares unsafe.Pointer)", amd64: moments, arm64: momentsNEON},
+	{name: "centerCols", signature: "(m, n int, x unsafe.Pointer, ldx int, shift, scale, rest, y unsafe.Pointer, ldy int)", amd64: centerCols, arm64: centerColsNEON},
+	{name: "center", signature: "(n int, shift, scale, rest float64, x, y unsafe.Pointer)", amd64: center, arm64: centerNEON},
 }}
 
 // downRows calls body for each of the m rows of a strip, with copies of ptrs that

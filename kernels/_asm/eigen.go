@@ -3,12 +3,12 @@ package main
 import "github.com/mmcloughlin/avo/reg"
 
 var eigenFamily = family{"eigen", []kernel{
-	{name: "symStep", signature: "(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)", amd64: symStep, only64: true},
-	{name: "secular", signature: "(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)", amd64: secular, only64: true},
-	{name: "loewner", signature: "(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)", amd64: loewner, only64: true},
-	{name: "cauchy", signature: "(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64", amd64: cauchy, only64: true},
-	{name: "reflectRows", signature: "(m, n, k int, v, tau, a unsafe.Pointer, lda int)", amd64: reflectRows, only64: true},
-	{name: "reflectCols", signature: "(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)", amd64: reflectCols, only64: true},
+	{name: "symStep", signature: "(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)", amd64: symStep, arm64: symStepNEON, only64: true},
+	{name: "secular", signature: "(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)", amd64: secular, arm64: secularNEON, only64: true},
+	{name: "loewner", signature: "(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)", amd64: loewner, arm64: loewnerNEON, only64: true},
+	{name: "cauchy", signature: "(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64", amd64: cauchy, arm64: cauchyNEON, only64: true},
+	{name: "reflectRows", signature: "(m, n, k int, v, tau, a unsafe.Pointer, lda int)", amd64: reflectRows, arm64: reflectRowsNEON, only64: true},
+	{name: "reflectCols", signature: "(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)", amd64: reflectCols, arm64: reflectColsNEON, only64: true},
 }}
 
 // Sizes that package kernels also has.

@@ -30,6 +30,12 @@ func (a *neon) mul(x, y, z vreg) { a.binary("fmul", 0x6e20dc00, x, y, z) }
 // atLeast sets z to the larger of x and floor, and to floor if x is a quiet NaN.
 func (a *neon) atLeast(floor, x, z vreg) { a.binary("fmaxnm", 0x4e20c400, floor, x, z) }
 
+// atMost is its opposite.
+func (a *neon) atMost(ceiling, x, z vreg) { a.binary("fminnm", 0x4ea0c400, ceiling, x, z) }
+
+// distance sets z to |y - x|.
+func (a *neon) distance(x, y, z vreg) { a.binary("fabd", 0x6ea0d400, x, y, z) }
+
 func (a *neon) move(from, to vreg) { a.emit("VMOV", from.as("B16"), to.as("B16")) }
 
 // duplicate returns a new register with the value of v.

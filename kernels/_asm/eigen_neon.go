@@ -1,0 +1,166 @@
+package main
+
+// symStepNEON takes the rows of one block four at a time.
+func symStepNEON(a *neon) {
+	const rows = 4
+	lo, next, lda, s := a.stride("lo"), a.param("a"), a.stride("lda"), a.span(a.lanes())
+	for first := 0; first < symBlock; first += rows {
+		a.scope(func() {
+			u, w, v, y := a.param("u"), a.param("w"), a.param("v"), a.param("y")
+			diagonal := func(vector gpr) (elements []vreg) {
+				p := a.clone(vector)
+				a.advance(lo, p)
+				for r := range rows {
+					elements = append(elements, a.splat(p.at((first+r)*a.elem)))
+				}
+				return elements
+			}
+			ui, wi, vi, acc, ptrs := diagonal(u), diagonal(w), diagonal(v), a.zeros(rows), make([]gpr, rows)
+			for r := range ptrs {
+				ptrs[r] = a.clone(next)
+				a.advance(lda, next)
+			}
+			columns := func(mirrored bool) {
+				uj, wj, vj, yj := s.load(u.at(0), 0), s.load(w.at(0), 0), s.load(v.at(0), 0), s.load(y.at(0), 0)
+				for r, p := range ptrs {
+					x := s.load(p.at(0), 0)
+					a.fnma(wj, ui[r], x)
+					a.fnma(uj, wi[r], x)
+					s.store(x, p.at(0), 0)
+					a.fma(x, vi[r], yj)
+					if mirrored {
+						a.fma(x, vj, acc[r])
+					}
+				}
+				s.store(yj, y.at(0), 0)
+				a.advance(lit(neonBytes), append([]gpr{u, w, v, y}, ptrs...)...)
+			}
+			a.countDown(a.clone(lo), neonBytes, func() { columns(true) })
+			for range symBlock / a.lanes() {
+				a.scope(func() { columns(false) })
+			}
+			dots := a.param("dots")
+			for r, sum := range acc {
+				a.total(sum)
+				a.span(1).store(sum, dots.at((first+r)*a.elem), 0)
+			}
+		})
+	}
+}
+
+// secularNEON gives each point a lane, so that no sum crosses lanes.
+func secularNEON(a *neon) {
+	origins, shifts, sums := a.param("origin"), a.param("shift"), a.param("sums")
+	zero, one := a.zeros(1)[0], a.vector()
+	a.emit("FMOVD", "$1.0", one)
+	a.spread(one)
+	a.sweep(a.param("m"), 1, []gpr{origins, shifts, sums}, func(s neonSpan) {
+		origin, shift, acc := s.load(origins.at(0), 0), s.load(shifts.at(0), 0), a.zeros(4)
+		d, w := a.param("d"), a.param("w")
+		a.countDown(a.param("n"), 1, func() {
+			r, weight, term, side := a.splat(d.at(0)), a.splat(w.at(0)), a.vector(), a.vector()
+			a.sub(origin, r, r)
+			a.sub(shift, r, r)
+			a.div(r, one, r)
+			a.mul(r, weight, term)
+			a.atMost(zero, r, side)
+			a.fma(side, weight, acc[0])
+			a.fma(side, term, acc[1])
+			a.atLeast(zero, r, side)
+			a.fma(side, weight, acc[2])
+			a.fma(side, term, acc[3])
+			a.advance(lit(a.elem), d, w)
+		})
+		for i, sum := range acc {
+			s.store(sum, sums.at(i*secularBatch*a.elem), 0)
+		}
+	})
+}
+
+func loewnerNEON(a *neon) {
+	xs, ys := a.param("x"), a.param("y")
+	a.sweep(a.param("m"), 1, []gpr{xs, ys}, func(s neonSpan) {
+		x, y := s.load(xs.at(0), 0), s.load(ys.at(0), 0)
+		d, origin, shift := a.param("d"), a.param("origin"), a.param("shift")
+		a.countDown(a.param("n"), 1, func() {
+			left, right, ratio := a.splat(d.at(0)), a.splat(d.at(a.elem)), a.splat(origin.at(0))
+			a.sub(left, x, left)
+			a.sub(x, right, right)
+			a.atLeast(left, right, right)
+			a.sub(x, ratio, ratio)
+			a.add(a.splat(shift.at(0)), ratio, ratio)
+			a.div(right, ratio, ratio)
+			a.mul(ratio, y, y)
+			a.advance(lit(a.elem), d, origin, shift)
+		})
+		s.store(y, ys.at(0), 0)
+	})
+}
+
+func cauchyNEON(a *neon) {
+	d, z, y := a.param("d"), a.param("z"), a.param("y")
+	origin, shift, sum := a.scalar("origin"), a.scalar("shift"), a.zeros(1)[0]
+	a.sweep(a.param("n"), 1, []gpr{d, z, y}, func(s neonSpan) {
+		x := s.load(d.at(0), 0)
+		a.sub(origin, x, x)
+		a.sub(shift, x, x)
+		a.div(x, s.load(z.at(0), 0), x)
+		s.store(x, y.at(0), 0)
+		if s.length == 1 {
+			a.emit("FMOVD", x, x) // clears the other lane, which may hold 0/0
+		}
+		a.fma(x, x, sum)
+	})
+	a.total(sum)
+	a.result(sum)
+}
+
+func reflectRowsNEON(a *neon) {
+	v, tau, block, lda := a.param("v"), a.param("tau"), a.param("a"), a.stride("lda")
+	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
+		a.countDown(a.param("k"), 1, func() {
+			// Both passes step through the m rows and the m elements of v.
+			acc := a.zeros(s.vectors)
+			pass := func(row, elem gpr, body func(x, y vreg, j int)) {
+				a.countDown(a.param("m"), 1, func() {
+					x := a.splat(elem.at(0))
+					for j, y := range s.loadAll(row.at(0)) {
+						body(x, y, j)
+					}
+					a.advance(lda, row)
+					a.advance(lit(a.elem), elem)
+				})
+			}
+			pass(a.clone(block), a.clone(v), func(x, y vreg, j int) { a.fma(y, x, acc[j]) })
+			factor := a.splat(tau.at(0))
+			for _, sum := range acc {
+				a.mul(factor, sum, sum)
+			}
+			pass(block, v, func(x, y vreg, j int) {
+				a.fnma(acc[j], x, y)
+				s.store(y, block.at(0), j)
+			})
+			a.advance(lit(a.elem), tau)
+		})
+	})
+}
+
+func reflectColsNEON(a *neon) {
+	v, row, lda, tau := a.param("v"), a.param("a"), a.stride("lda"), a.scalar("tau")
+	a.forWidths(a.param("n"), maxReflector/a.lanes(), func(s neonSpan) {
+		vs := s.loadAll(v.at(0))
+		a.countDown(a.param("m"), 1, func() {
+			xs, sum := s.loadAll(row.at(0)), a.zeros(1)[0]
+			for j, x := range xs {
+				a.fma(x, vs[j], sum)
+			}
+			a.total(sum)
+			a.mul(tau, sum, sum)
+			for j, x := range xs {
+				a.fnma(vs[j], sum, x)
+				s.store(x, row.at(0), j)
+			}
+			a.advance(lda, row)
+		})
+	})
+}
