@@ -1,9 +1,7 @@
 package sparse
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
@@ -74,43 +72,4 @@ func (b *Builder[T]) Build() (*CSR[T], error) {
 		return nil, b.err
 	}
 	return FromTriplets(b.rows, b.cols, b.i, b.j, b.values)
-}
-
-// canonicalize sorts each row and sums its duplicates, in place.
-func (a *CSR[T]) canonicalize() {
-	type entry struct {
-		col   int32
-		order int // makes the sort stable, and so the sums repeatable
-		value T
-	}
-	var entries []entry
-	lo, end := 0, 0
-	for i := range a.rows {
-		indices, values := a.indices[lo:a.indptr[i+1]], a.values[lo:a.indptr[i+1]]
-		if increasing(indices) {
-			if end != lo {
-				copy(a.indices[end:], indices)
-				copy(a.values[end:], values)
-			}
-			end += len(indices)
-		} else {
-			entries = entries[:0]
-			for p, j := range indices {
-				entries = append(entries, entry{j, p, values[p]})
-			}
-			slices.SortFunc(entries, func(x, y entry) int {
-				return cmp.Or(int(x.col)-int(y.col), x.order-y.order)
-			})
-			for p, e := range entries {
-				if p > 0 && e.col == entries[p-1].col {
-					a.values[end-1] += e.value
-					continue
-				}
-				a.indices[end], a.values[end] = e.col, e.value
-				end++
-			}
-		}
-		lo, a.indptr[i+1] = a.indptr[i+1], end
-	}
-	a.indices, a.values = a.indices[:end], a.values[:end]
 }

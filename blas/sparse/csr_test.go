@@ -76,6 +76,28 @@ func TestProducts(t *testing.T) {
 	t.Run("float32", func(t *testing.T) { testkit.Check(t, products[float32]) })
 }
 
+// The sum of each cell's terms is 1 only in the order given. The widths take one to
+// four passes of the sort.
+func TestRepeatsAreSummedInOrder(t *testing.T) {
+	for _, cols := range []int{200, 60_000, 1 << 20, sparse.MaxDim} {
+		for _, cells := range []int{5, 100} {
+			b := sparse.NewBuilder[float64](1, cols)
+			for _, term := range []float64{1e30, -1e30, 1} {
+				for q := range cells {
+					b.Add(0, q*37%cells*(cols/cells), term)
+				}
+			}
+			a, err := b.Build()
+			if err != nil {
+				t.Fatal(err)
+			}
+			if indices, values := a.Row(0); !slices.IsSorted(indices) || !slices.Equal(values, slices.Repeat([]float64{1}, cells)) {
+				t.Errorf("%d cells among %d columns: got %v at %v", cells, cols, values, indices)
+			}
+		}
+	}
+}
+
 func TestNewCSRCopiesOnlyIfItMust(t *testing.T) {
 	indices, values := []int32{0, 2, 1}, []float64{1, 2, 3}
 	a, err := sparse.NewCSR(2, 3, []int{0, 2, 3}, indices, values)
