@@ -29,8 +29,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.opts.ColLabels, "col-labels", "", "read a label for each column from `FILE`")
 	flags.StringSliceVar(&f.opts.Triplets, "triplets", nil, "read a long table, with a line for each entry, from the columns `ROW,COL[,VALUE]`")
 	t := &f.opts.Table
-	flags.StringSliceVar(&t.Columns, "columns", nil, "use only these `COLUMNS` of a table: names, positions, or ranges such as 2-5")
-	flags.StringSliceVar(&t.Exclude, "exclude", nil, "leave out these `COLUMNS` of a table")
+	flags.StringSliceVar(&t.Columns, "columns", nil, "use only these `COLUMNS`: names, positions, or ranges such as 2-5")
+	flags.StringSliceVar(&t.Exclude, "exclude", nil, "leave out these `COLUMNS`")
 	flags.StringSliceVar(&t.Labels, "label-columns", nil, "take these `COLUMNS` of a table as labels, even if they hold numbers")
 	addChoice(cmd, "header", "whether a table has a header", []string{"auto", "yes", "no"}, func(choice string) error {
 		t.Header = map[string]table.Header{"auto": table.DetectHeader, "yes": table.WithHeader, "no": table.NoHeader}[choice]
@@ -57,7 +57,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		return err
 	})
 	flags.StringVar(&f.opts.Array, "array", "", "read the array `NAME` of an .npz file that has several")
-	for _, name := range []string{"columns", "exclude", "label-columns"} {
+	// Ids come in no order that a file of labels could follow.
+	for _, name := range []string{"label-columns", "row-labels", "col-labels"} {
 		cmd.MarkFlagsMutuallyExclusive("triplets", name)
 	}
 }

@@ -12,8 +12,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/lowrank-go/lowrank/internal/matfile"
-	"github.com/lowrank-go/lowrank/internal/par"
-	"github.com/lowrank-go/lowrank/internal/prep"
 )
 
 // matchColumns gives m the columns of a model that was fitted to that many, which
@@ -57,11 +55,7 @@ func matchColumns(m *matfile.Matrix, want int, names []string, absentIsZero bool
 	case extra != nil:
 		notes = append(notes, fmt.Sprintf("Left out %s that the model does not have: %s.", count(len(extra), "column"), quoteSome(extra)))
 	}
-	p := par.New(0)
-	defer p.Close()
-	m.Cols = matfile.Axis{Name: m.Cols.Name, Labels: names}
-	m.Data, err = prep.Columns(p, m.Data, from)
-	return notes, err
+	return notes, m.TakeColumns(from, matfile.Axis{Name: m.Cols.Name, Labels: names})
 }
 
 // placesOf returns the place in have of each wanted name, or -1, and the names

@@ -22,6 +22,9 @@ func (m *Matrix) label(axis *Axis, n int, noun, path, encoding string) error {
 	if err != nil {
 		return err
 	}
+	if len(fields) > 1 && fields[0].Name == "" && fields[1].Name != "" && table.Counts(fields[0].Values) {
+		fields = fields[1:] // the index that pandas and R save before a column
+	}
 	*axis = axisOf(append(fields, axis.Fields...)...)
 	if m.notef("%s labels from %s", noun, fileio.DisplayName(path)); axis.Name != "" {
 		m.notef("%.40q taken as their heading", axis.Name)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/internal/npy"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/table"
 )
 
 func array[T npy.Number](data []T, shape ...int) string {
@@ -150,6 +151,13 @@ func TestOptions(t *testing.T) {
 		{Options{RowLabels: "l.txt"}, market, "a\n", "l.txt: the number of labels is 1, but that of rows is 2"},
 		{Options{RowLabels: "l.txt"}, market, "a\n\xe9\n", "l.txt: line 2: the text is not UTF-8"},
 		{Options{RowLabels: "l.csv"}, market, "cell,type\na,T\nb,B\n", "cell,1,2,3,4\na,1,0,2,0\nb,"},
+		{Options{RowLabels: "l.csv"}, market, "\"\",\"x\"\n\"1\",\"a\"\n\"2\",\"b\"\n", "x,1,2,3,4\na,1,0,2,0\nb,"},
+		{Options{RowLabels: "l.csv"}, market, ",0\n0,a\n1,b\n", "\na,1,0,2,0\nb,"},
+		{Options{Table: table.Options{Columns: []string{"2-4"}, Exclude: []string{"3"}}}, byRows, "", ",2,4\n1,0,0\n2,3,4\n"},
+		{Options{Table: table.Options{Exclude: []string{"B", "d"}}, ColLabels: "l.txt"}, market, "a\nb\nc\nd", ",a,c\n1,1,2\n2,0,0\n"},
+		{Options{Table: table.Options{Exclude: []string{"1-4"}}}, market, "", "leaves no column"},
+		{Options{Table: table.Options{Exclude: []string{"9"}}, Triplets: []string{"u", "f"}}, "u,f\na,9\na,8\nb,8\n", "", "u,8\na,1\nb,1\n"},
+		{Options{Table: table.Options{Exclude: []string{"1"}}, Triplets: []string{"u", "f"}}, "u,f\na,9\na,8\n", "", `no column "1"`},
 		{Options{ColLabels: "l.txt", Transpose: true}, market, "a\nb\nc\nd", ",1,2\na,1,0\nb,0,3\nc,2,0\nd,0,4\n"},
 	} {
 		if got := read(t, "f", c.opts, "f", c.file, "l.txt", c.more, "l.csv", c.more); !strings.Contains(got, c.want) {

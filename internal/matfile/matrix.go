@@ -24,6 +24,8 @@ type Matrix struct {
 	Missing int
 	// Notes say how the file was understood, a phrase each.
 	Notes []string
+
+	tabular bool // its columns were chosen as it was read
 }
 
 // An Axis describes the rows or the columns of a matrix.

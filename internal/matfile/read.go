@@ -20,7 +20,7 @@ import (
 
 // Options say how to read a matrix. The zero value suits most files.
 type Options struct {
-	// Table is for CSV and its relatives.
+	// Table is for CSV and its relatives, but its Columns and Exclude serve any input.
 	Table table.Options
 	// Triplets names the two or three columns of a long table: row, column, value.
 	Triplets []string
@@ -61,6 +61,11 @@ func Read(path string, opts Options) (*Matrix, error) {
 	}
 	if err := m.label(&m.Cols, cols, "column", opts.ColLabels, opts.Encoding); err != nil {
 		return nil, err
+	}
+	if t := opts.Table; !m.tabular && len(t.Columns)+len(t.Exclude) > 0 {
+		if err := m.chooseColumns(t.Columns, t.Exclude, len(opts.Triplets) == 0); err != nil {
+			return nil, fmt.Errorf("%s: %w", fileio.DisplayName(path), err)
+		}
 	}
 	if m.Missing > 0 {
 		m.notef("empty cells: %d", m.Missing)
@@ -159,8 +164,8 @@ func decodeText(f *fileio.File, opts Options) (*Matrix, error) {
 
 // notTable refuses options that would be ignored.
 func (o Options) notTable(what string) error {
-	if t := o.Table; len(o.Triplets)+len(t.Columns)+len(t.Exclude)+len(t.Labels) > 0 {
-		return fmt.Errorf("--columns, --exclude, --label-columns and --triplets are for tables, and this is %s", what)
+	if len(o.Triplets)+len(o.Table.Labels) > 0 {
+		return fmt.Errorf("--label-columns and --triplets are for tables, and this is %s", what)
 	}
 	return nil
 }
@@ -215,7 +220,7 @@ func readTable(r io.Reader, size int64, opts table.Options) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Matrix{Data: blas.NewDense(t.Rows, t.Cols, t.Values), Cols: Axis{Labels: t.Names}, Missing: t.Missing, Notes: t.Notes}
+	m := &Matrix{Data: blas.NewDense(t.Rows, t.Cols, t.Values), Cols: Axis{Labels: t.Names}, Missing: t.Missing, Notes: t.Notes, tabular: true}
 	if len(t.Fields) > 0 {
 		m.Rows = Axis{Name: t.Fields[t.Key].Name, Labels: t.Fields[t.Key].Values, Fields: t.Fields}
 	}

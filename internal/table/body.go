@@ -40,7 +40,7 @@ func (l *layout) parse(p *part, b chunk.Block) error {
 		before := *p
 		next, blank, err := l.parseRow(p, b, at)
 		if err != nil {
-			if !isComment(b.Text[at:]) {
+			if !l.isRemark(b.Text, at) {
 				return err
 			}
 			next, blank = at+bytes.IndexByte(b.Text[at:], '\n')+1, true
@@ -53,6 +53,18 @@ func (l *layout) parse(p *part, b chunk.Block) error {
 		at = next
 	}
 	return nil
+}
+
+// isRemark reports whether the line at text[at], which is no valid row, is a
+// comment. One with a row's fields and a number is a faulty row whose label begins
+// like a comment, as the word piece ##ing does.
+func (l *layout) isRemark(text []byte, at int) bool {
+	if !isComment(text[at:]) {
+		return false
+	}
+	fields, _, _ := l.sep.record(text, at)
+	return len(fields) != len(l.columns) || l.columns[0].role != label || string(fields[0]) == "#" ||
+		!slices.ContainsFunc(fields, func(field []byte) bool { return readCell(field).class == number })
 }
 
 // parseRow appends the cells of the record at b.Text[start].

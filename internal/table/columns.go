@@ -1,11 +1,9 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -32,13 +30,23 @@ var (
 	idName = regexp.MustCompile(`(?i:^(unnamed: 0(\.\d+)?|\.\.\.1|timestamp)$|[ _.]id$)|[a-z]I[dD]$`)
 	// keyName matches words that could also head a column of counts or measurements.
 	keyName = regexp.MustCompile(`(?i)^(id|index|row|date|year|#)$`)
+	// counterName matches words that are keys only above 1, 2, 3.
+	counterName = regexp.MustCompile(`(?i)^(no|nr|obs|sample|subject|patient|case)\.?$`)
 )
 
 // namesRows reports whether the numbers of column j only identify rows.
 func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
 	switch name := l.columns[j].name; {
+	case !l.header:
+		return j == 0 && countsRows(body, j) && !slices.ContainsFunc(body, func(r record) bool { return !r.quotesFirst || r.quotesLast })
 	case name == "":
-		return l.header && leftmost
+		// pandas leaves every level of an index unnamed.
+		return leftmost || l.columns[j-1].name == "" && l.columns[j-1].role == label
+	case leftmost && l.isPivot(j):
+		return distinctIntegers(body, j)
+	case leftmost && counterName.MatchString(name),
+		name == "X" && j == 1 && l.columns[0].name == "": // R's row names, saved, read and saved again
+		return countsRows(body, j)
 	case keyName.MatchString(name):
 		return (leftmost || !strings.EqualFold(name, "year")) && distinctIntegers(body, j)
 	default:
@@ -46,6 +54,34 @@ func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
 			return r.cell(j).class == number && !r.cell(j).integer() && !strings.EqualFold(name, "timestamp")
 		})
 	}
+}
+
+// isPivot reports whether column j is named by a word and all after it by numbers.
+func (l *layout) isPivot(j int) bool {
+	isWord := func(c column) bool { return readCell([]byte(c.name)).class != number }
+	return j+1 < len(l.columns) && isWord(l.columns[j]) && !slices.ContainsFunc(l.columns[j+1:], isWord)
+}
+
+// distinctIntegers reports whether column j could be an index.
+func distinctIntegers(body []record, j int) bool {
+	seen := map[string]bool{}
+	for _, r := range body {
+		if id := string(r.field(j)); r.cell(j).integer() && !seen[id] {
+			seen[id] = true
+		} else if !isComment(r.fields[0]) {
+			return false
+		}
+	}
+	return true
+}
+
+// countsRows reports whether column j counts up from 0 or 1.
+func countsRows(body []record, j int) bool {
+	values := make([]float64, len(body))
+	for i, r := range body {
+		values[i] = r.cell(j).value()
+	}
+	return len(values) > 2 && (countsFrom(values, 0) || countsFrom(values, 1))
 }
 
 // guessRoles makes data of the columns of numbers, and labels of the others.
@@ -94,41 +130,18 @@ func (l *layout) applyChoices(opts Options) error {
 	return nil
 }
 
-var positions = regexp.MustCompile(`^(\d{1,9})(?:-(\d{1,9}))?$`)
-
-// find returns the columns with a name, or else with that name in another letter
-// case, or else at a position counted from 1 or in a range such as 2-5.
-func (l *layout) find(name string) (found []int, err error) {
-	name = strings.TrimSpace(name)
-	for _, equal := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		for j, c := range l.columns {
-			if l.header && equal(c.name, name) {
-				found = append(found, j)
+// find returns the columns that a name, position or range stands for.
+func (l *layout) find(name string) ([]int, error) {
+	if l.names == nil {
+		var names []string
+		if l.header {
+			for _, c := range l.columns {
+				names = append(names, c.name)
 			}
 		}
-		if found != nil {
-			return found, nil
-		}
+		l.names = NewNames(names, len(l.columns))
 	}
-	if m := positions.FindStringSubmatch(name); m != nil {
-		lo, _ := strconv.Atoi(m[1])
-		hi, _ := strconv.Atoi(cmp.Or(m[2], m[1]))
-		if lo < 1 || hi < lo || hi > len(l.columns) {
-			return nil, fmt.Errorf("there is no column %s: positions run from 1 to %d", name, len(l.columns))
-		}
-		for j := lo; j <= hi; j++ {
-			found = append(found, j-1)
-		}
-		return found, nil
-	}
-	if !l.header {
-		return nil, fmt.Errorf("there is no column %q: the table has no header, so give a position from 1 to %d", name, len(l.columns))
-	}
-	all := make([]int, len(l.columns))
-	for j := range all {
-		all[j] = j
-	}
-	return nil, fmt.Errorf("there is no column %q: the columns are %s", name, l.list(all))
+	return l.names.Find(name)
 }
 
 // with returns the columns that have a role.
@@ -143,19 +156,7 @@ func (l *layout) with(r role) (found []int) {
 
 // list names the first few of some columns.
 func (l *layout) list(columns []int) string {
-	const most = 8
-	var names []string
-	for _, j := range columns[:min(most, len(columns))] {
-		if name := l.columns[j].name; name != "" {
-			names = append(names, fmt.Sprintf("%.40q", name))
-		} else {
-			names = append(names, fmt.Sprintf("column %d", j+1))
-		}
-	}
-	if len(columns) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(columns)-most))
-	}
-	return strings.Join(names, ", ")
+	return listSome(len(columns), func(i int) string { return describe(l.columns[columns[i]].name, columns[i]) })
 }
 
 // place names a cell.

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"errors"
-	"math"
 	"slices"
 )
 
@@ -90,10 +89,12 @@ func (s *sample) findHeader(choice Header, names []string) (first int, header bo
 	if first = max(first, 0); choice != DetectHeader {
 		return first, choice == WithHeader, nil
 	}
+	top := newTopRow(s.records[first], s.records[first+1:])
 	if len(names) > 0 {
-		return first, false, nil // the columns of a long table are not named by numbers
+		header, err = f.namesLongTable(top, names)
+	} else {
+		header, err = f.namesColumns(top)
 	}
-	header, err = f.numbersAreNames(s.records[first], s.records[first+1:])
 	return first, header, err
 }
 
@@ -115,7 +116,12 @@ func (f finder) fullestNames(records []record) int {
 		if isComment(r.fields[0]) {
 			score--
 		}
-		if names && f.spans(r) && 2*(words+numbers) > columns && score > most {
+		// pandas leaves the levels of an index unnamed.
+		unnamed := slices.IndexFunc(r.fields, func(field []byte) bool { return len(field) > 0 })
+		if unnamed+filled(r.fields) < f.width {
+			unnamed = 0
+		}
+		if names && f.spans(r) && 2*(words+numbers+unnamed) > columns && score > most {
 			best, most = i, score
 		}
 	}
@@ -144,89 +150,3 @@ func (f finder) amongWords(choice Header, names []string) (first int, header boo
 	}
 	return first, choice != NoHeader, nil
 }
-
-// numbersAreNames decides whether r is a header although it is mostly numbers:
-// years, wavelengths, or the 0, 1, 2 of pandas.
-func (f finder) numbersAreNames(r record, body []record) (bool, error) {
-	run := numbersOf(r)
-	if len(body) == 0 || len(run) == 0 {
-		return false, nil
-	}
-	var (
-		next   = numbersOf(body[0])
-		n      = len(run)
-		rises  = rising(run)
-		whole  = !slices.ContainsFunc(run, fractional)
-		counts = rises && whole && run[n-1]-run[0] == float64(n-1)
-		pandas = counts && run[0] == 0
-		years  = rises && n >= 2 && isYear(run[0]) && isYear(run[n-1]) && !slices.ContainsFunc(next, isYear)
-
-		labelled = r.cell(0).class == word
-		short    = len(r.fields) == f.width-1
-		indexed  = distinctIntegers(body, 0)
-	)
-
-	// A header may show itself by having no name, or a word, above the row names.
-	switch corner := short && !labelled || len(r.fields[0]) == 0 && filled(r.fields) == f.width-1; {
-	case corner && (!f.numeric[0] || pandas || years || indexed && rises && !short):
-		return true, nil
-	case short:
-		return false, nil // a short row, which the reading of the body reports
-	case corner && (rises && n > 2 || indexed && len(body) > 2):
-		return false, errAmbiguousHeader
-	case labelled && f.numeric[0]:
-		return years || rises && n > 2 || counts && n > 1, nil
-	}
-
-	// Otherwise it must be unlike the rows below it.
-	rounder := whole && 2*len(slices.DeleteFunc(slices.Clone(next), fractional)) < len(next)
-	always := func(differs func(row []float64) bool) bool {
-		return !slices.ContainsFunc(body, func(r record) bool { return !differs(numbersOf(r)) })
-	}
-	switch {
-	case years && labelled, counts && rounder && n > 2 && (pandas || labelled):
-		return true, nil
-	case years, counts && rounder && n > 2,
-		pandas && n > 2 && !slices.Contains(next[:min(1, len(next))], float64(n)), // unless the count goes on
-		pandas && n == 2 && slices.ContainsFunc(next, func(x float64) bool { return fractional(x) || x > 9 }),
-		rises && n > 2 && labelled && always(func(row []float64) bool { return len(row) == 0 || 10*slices.Max(row) < run[0] }),
-		rises && n >= 10 && always(func(row []float64) bool { return !rising(row) }),
-		rounder && n >= 10 && rising(slices.Sorted(slices.Values(run))):
-		return false, errAmbiguousHeader
-	}
-	return false, nil
-}
-
-func numbersOf(r record) (values []float64) {
-	for _, c := range r.cells {
-		if c.class == number {
-			values = append(values, c.value())
-		}
-	}
-	return values
-}
-
-// distinctIntegers reports whether column j could be an index.
-func distinctIntegers(body []record, j int) bool {
-	seen := map[string]bool{}
-	for _, r := range body {
-		if id := string(r.field(j)); r.cell(j).integer() && !seen[id] {
-			seen[id] = true
-		} else if !isComment(r.fields[0]) {
-			return false
-		}
-	}
-	return true
-}
-
-func rising(values []float64) bool {
-	for i := 1; i < len(values); i++ {
-		if values[i] <= values[i-1] {
-			return false
-		}
-	}
-	return true
-}
-
-func fractional(x float64) bool { return x != math.Trunc(x) }
-func isYear(x float64) bool     { return x >= 1800 && x <= 2100 && !fractional(x) }

@@ -20,6 +20,7 @@ type layout struct {
 	header   bool
 	counts   bool // most of the first row is digits alone
 	columns  []column
+	names    *Names // made when first asked
 	notes    []string
 
 	body io.Reader
@@ -75,7 +76,7 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 		l.columns[j].run = run
 	}
 	if len(body) > 0 {
-		others := slices.DeleteFunc(slices.Clone(body[0].fields), func(field []byte) bool { return len(bytes.Trim(field, "0123456789")) == 0 })
+		others := slices.DeleteFunc(slices.Clone(body[0].fields), digitsOnly)
 		l.counts = 2*len(others) < len(l.columns)
 	}
 	if l.notation = (notation{opts.Decimal, true}); opts.Decimal == 0 {

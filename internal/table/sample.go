@@ -26,6 +26,9 @@ type record struct {
 	at     int // where it begins in the head
 	fields [][]byte
 	cells  []cell
+	// These tell whether the first and the last field are in quotes that no separator
+	// calls for, which is how R marks text that looks like a number.
+	quotesFirst, quotesLast bool
 }
 
 func (r record) field(j int) []byte {
@@ -95,7 +98,9 @@ func split(text []byte, at int, sep separator) *sample {
 			fields = append([][]byte{append([]byte("# "), fields[1]...)}, fields[2:]...) // as with other separators
 		}
 		if filled(fields) > 0 {
-			r := record{at, fields, make([]cell, len(fields))}
+			line := bytes.TrimSpace(text[at:next])
+			marks := func(end byte, field []byte) bool { return end == '"' && bytes.IndexByte(field, byte(sep)) < 0 }
+			r := record{at, fields, make([]cell, len(fields)), marks(line[0], fields[0]), marks(line[len(line)-1], fields[len(fields)-1])}
 			// Numbers weigh more, so that a long preamble does not outvote a short table.
 			weights[len(fields)] += min(len(fields), 2)
 			for j, field := range fields {

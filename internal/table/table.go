@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -85,7 +83,7 @@ func Read(r io.Reader, size int64, opts Options) (*Table, error) {
 	if err := t.nameFields(l, opts.Labels); err != nil {
 		return nil, err
 	}
-	t.dropTotal(l)
+	t.dropTotals(l)
 	t.Notes = l.notes
 	return t, nil
 }
@@ -131,42 +129,6 @@ func (t *Table) nameFields(l *layout, asked []string) error {
 	return nil
 }
 
-var totalName = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
-
-// dropTotal leaves out a last row that is called a total, if it does hold the sums
-// of most columns, to within what rounding for display allows.
-func (t *Table) dropTotal(l *layout) {
-	last := t.Rows - 1
-	if last < 2 || !slices.ContainsFunc(t.Fields, func(f Field) bool { return totalName.MatchString(f.Values[last]) }) {
-		return
-	}
-	sums, totals := make([]float64, t.Cols), t.Values[last*t.Cols:]
-	for row := range slices.Chunk(t.Values[:last*t.Cols], t.Cols) {
-		for j, x := range row {
-			if !math.IsNaN(x) {
-				sums[j] += x
-			}
-		}
-	}
-	agree, empty := 0, 0
-	for j, total := range totals {
-		if math.IsNaN(total) {
-			empty++
-		} else if math.Abs(total-sums[j]) <= 0.01*math.Abs(total) {
-			agree++
-		}
-	}
-	if 2*agree <= t.Cols-empty {
-		l.notef("the last row is called a total but is not the sum, so it is data")
-		return
-	}
-	l.notef("left out the last row, a total")
-	t.Rows, t.Values, t.Missing = last, t.Values[:last*t.Cols], t.Missing-empty
-	for i := range t.Fields {
-		t.Fields[i].Values = t.Fields[i].Values[:last]
-	}
-}
-
 // strayWord returns the first word of a column that proves to be numbers. It looks
 // at values spread over all of it.
 func strayWord(values []string) (string, bool) {
@@ -181,12 +143,21 @@ func strayWord(values []string) (string, bool) {
 // identifies reports whether the first values are distinct, and do not just count.
 func identifies(values []string) bool {
 	values = values[:min(len(values), 2000)]
-	start, _ := strconv.Atoi(values[0])
-	seen, counts := map[string]bool{}, true
+	return len(slices.Compact(slices.Sorted(slices.Values(values)))) == len(values) && !Counts(values)
+}
+
+// Counts reports whether values are consecutive whole numbers.
+func Counts(values []string) bool {
+	start := 0
 	for i, v := range values {
-		seen[v], counts = true, counts && v == strconv.Itoa(start+i)
+		if i == 0 {
+			start, _ = strconv.Atoi(v)
+		}
+		if v != strconv.Itoa(start+i) {
+			return false
+		}
 	}
-	return len(seen) == len(values) && !counts
+	return true
 }
 
 // Records returns the records of a small file that are not blank.
