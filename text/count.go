@@ -3,6 +3,7 @@ package text
 import (
 	"context"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -100,46 +101,78 @@ func frequencies(bags []*bag, terms int) (freq []frequency, documents int) {
 	return freq, documents
 }
 
-// renumber gives each term in the bags its place in the vocabulary, or noTerm.
-func renumber(pool *blas.Pool, bags []*bag, place []int32) {
-	pool.Run(len(bags), func(task, _ int) {
-		counts := bags[task].counts
-		for i, c := range counts {
-			counts[i].term = place[c.term]
-		}
-	})
+// A sorter puts the counts of documents in order, for one goroutine. It marks each
+// term in a set of bits, and each word of that set in a smaller one, and reads them
+// back. That takes a fraction of the time of comparing.
+type sorter struct {
+	tally        []uint32
+	terms, words []uint64
 }
 
-// byTerm returns the counts as a matrix of terms by documents, and empties the
-// bags. Its rows fill in order, so this and a transpose take the place of sorting.
-func byTerm(bags []*bag, terms, documents int) (*sparse.CSR[float64], error) {
-	// Sizes go two places ahead, so that filling the rows leaves indptr behind.
-	next := make([]int, terms+2)
-	for _, b := range bags {
-		for _, c := range b.counts {
-			next[c.term+2]++
-		}
-	}
-	next[noTerm+2] = 0
-	for t := range terms {
-		next[t+2] += next[t+1]
-	}
-	indices, values := mem.Make[int32](next[terms+1]), mem.Make[float64](next[terms+1])
-	doc := int32(0)
-	for _, b := range bags {
-		start := 0
-		for _, end := range b.ends {
-			for _, c := range b.counts[start:end] {
-				if c.term != noTerm {
-					at := &next[c.term+1]
-					indices[*at], values[*at] = doc, float64(c.count)
-					*at++
-				}
+func newSorter(terms int) *sorter {
+	return &sorter{make([]uint32, terms), make([]uint64, terms>>6+1), make([]uint64, terms>>12+1)}
+}
+
+// sort gives each term in b its place, unless place is nil, drops those that have
+// none, and sorts the rest within each document.
+func (s *sorter) sort(b *bag, place []int32) {
+	start, kept := 0, b.counts[:0]
+	for i, end := range b.ends {
+		for _, c := range b.counts[start:end] {
+			if place != nil {
+				c.term = place[c.term]
 			}
-			start = end
-			doc++
+			if c.term != noTerm {
+				s.tally[c.term] = c.count
+				s.terms[c.term>>6] |= 1 << (c.term & 63)
+				s.words[c.term>>12] |= 1 << (c.term >> 6 & 63)
+			}
 		}
-		*b = bag{}
+		kept = s.drain(kept)
+		start, b.ends[i] = end, len(kept)
 	}
-	return sparse.NewCSR(terms, documents, next[:terms+1], indices, values)
+	b.counts = kept
+}
+
+// drain appends the marked counts to dst, and clears the marks.
+func (s *sorter) drain(dst []termCount) []termCount {
+	for i, words := range s.words {
+		for ; words != 0; words &= words - 1 {
+			w := i<<6 + bits.TrailingZeros64(words)
+			for terms := s.terms[w]; terms != 0; terms &= terms - 1 {
+				term := w<<6 + bits.TrailingZeros64(terms)
+				dst = append(dst, termCount{int32(term), s.tally[term]})
+			}
+			s.terms[w] = 0
+		}
+	}
+	clear(s.words)
+	return dst
+}
+
+// countMatrix returns the counts as a matrix of documents by terms, and empties the
+// bags. Place is as for [sorter.sort].
+func countMatrix(pool *blas.Pool, bags []*bag, place []int32, terms int) (*sparse.CSR[float64], error) {
+	sorters := make([]*sorter, pool.Workers())
+	pool.Run(len(bags), func(task, worker int) {
+		if sorters[worker] == nil {
+			sorters[worker] = newSorter(terms)
+		}
+		sorters[worker].sort(bags[task], place)
+	})
+	indptr, starts, nnz := []int{0}, make([]int, len(bags)), 0
+	for i, b := range bags {
+		for _, end := range b.ends {
+			indptr = append(indptr, nnz+end)
+		}
+		starts[i], nnz = nnz, nnz+len(b.counts)
+	}
+	indices, values := mem.Make[int32](nnz), mem.Make[float64](nnz)
+	pool.Range(len(bags), 1, func(i, _, _ int) {
+		for p, c := range bags[i].counts {
+			indices[starts[i]+p], values[starts[i]+p] = c.term, float64(c.count)
+		}
+		*bags[i] = bag{}
+	})
+	return sparse.NewCSR(len(indptr)-1, terms, indptr, indices, values)
 }

@@ -16,14 +16,17 @@ type cutter struct {
 	text string
 	// edges[:n] holds the start and the end of each field of the run. An odd last
 	// one starts a field that the next run ends.
-	edges [4 * blockBytes]int
+	edges [maxEdges]int
 	n     int
 
 	at             int    // the start of the next block
 	inside, inWord uint32 // the bits of the byte before it
 }
 
-const blockBytes = 32
+const (
+	blockBytes = 32
+	maxEdges   = 4 * blockBytes
+)
 
 // The part that a byte can play in a word, as a bit in each half of a mask.
 const (

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -8,8 +9,66 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/lowrank-go/lowrank/internal/chunk"
 	"github.com/lowrank-go/lowrank/internal/fileio"
 )
+
+const jsonSpace = " \t\r\n"
+
+// readJSON reads r, whose first bytes are head. A stream of objects is cut into
+// blocks that are parsed in parallel. An array has no safe place to cut.
+func readJSON(r io.Reader, head []byte, f fields, emit func(Document) error) (err error) {
+	record := 1
+	count := func(doc Document) error {
+		record++
+		return emit(doc)
+	}
+	if bytes.HasPrefix(bytes.TrimLeft(head, jsonSpace), []byte("[")) {
+		err = newJSONReader(r, f).read(count)
+	} else {
+		err = readObjects(r, f, count)
+	}
+	if err != nil {
+		return fmt.Errorf("record %d: %w", record, err)
+	}
+	return nil
+}
+
+func readObjects(r io.Reader, f fields, emit func(Document) error) error {
+	type parsed struct {
+		docs []Document
+		err  error // comes after them
+	}
+	return chunk.Read(r, 1, wholeObjects, func(p *parsed, b chunk.Block) error {
+		p.docs = p.docs[:0]
+		// The decoder reads a bytes.Buffer in place.
+		p.err = newJSONReader(bytes.NewBuffer(b.Text), f).read(func(doc Document) error {
+			p.docs = append(p.docs, doc)
+			return nil
+		})
+		return nil
+	}, func(p *parsed, _ chunk.Block) error {
+		for _, doc := range p.docs {
+			if err := emit(doc); err != nil {
+				return err
+			}
+		}
+		return p.err
+	})
+}
+
+// wholeObjects returns the length of the whole objects that start text. No string
+// holds a line break, and only at the top level is there no comma between objects.
+func wholeObjects(text []byte) int {
+	for end := chunk.WholeLines(text); end > 0; {
+		before := bytes.TrimRight(text[:end], jsonSpace)
+		if bytes.HasSuffix(before, []byte("}")) && bytes.HasPrefix(bytes.TrimLeft(text[end:], jsonSpace), []byte("{")) {
+			return end
+		}
+		end = chunk.WholeLines(before)
+	}
+	return 0
+}
 
 // A jsonReader reads objects with a streaming decoder, which is several times
 // faster than encoding/json and holds one value at a time.
@@ -22,15 +81,18 @@ type jsonReader struct {
 	others   []byte // the names in the object, for a message
 }
 
-func readJSON(r io.Reader, f fields, emit func(Document) error) error {
-	j := &jsonReader{
+func newJSONReader(r io.Reader, f fields) *jsonReader {
+	return &jsonReader{
 		// Half of a surrogate pair is common in text that was cut to length.
 		Decoder: jsontext.NewDecoder(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
 		fields:  f,
 		values:  make([]string, len(f.names)),
 		found:   make([]string, len(f.names)),
 	}
-	for record := 1; ; {
+}
+
+func (j *jsonReader) read(emit func(Document) error) error {
+	for {
 		token, err := j.ReadToken()
 		switch kind := token.Kind(); {
 		case errors.Is(err, io.EOF):
@@ -43,13 +105,14 @@ func readJSON(r io.Reader, f fields, emit func(Document) error) error {
 		default:
 			err = j.readObject()
 		}
-		if err != nil {
-			return fmt.Errorf("record %d: %w", record, err)
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			return syntax.Err // its offset is within a block
+		} else if err != nil {
+			return err
 		}
 		if err := emit(j.document(j.values)); err != nil {
 			return err
 		}
-		record++
 	}
 }
 

@@ -128,7 +128,7 @@ func readDocuments(r io.Reader, name string, opts FileOptions, emit func(Documen
 		}
 		return readLines(r, func(line string) error { return emit(Document{Text: line}) })
 	case JSON:
-		return readJSON(r, opts.fields(), emit)
+		return readJSON(r, head, opts.fields(), emit)
 	case CSV, Tabs:
 		return readTable(r, head, format, opts.fields(), emit)
 	}

@@ -67,13 +67,13 @@ func Vectorize(ctx context.Context, docs Corpus, opts Options) (*Vectorizer, *Ma
 	}
 	pool := blas.NewPool(opts.Workers)
 	defer pool.Close()
-	renumber(pool, bags, place)
-	counts, err := byTerm(bags, len(terms), len(ids))
+	a, err := countMatrix(pool, bags, place, len(terms))
 	if err != nil {
 		return nil, nil, err
 	}
-	v := &Vectorizer{newVocabulary(terms, r), opts.Weighting, opts.Weighting.global(counts)}
-	return v, &Matrix{ids, v.weigh(pool, counts)}, nil
+	v := &Vectorizer{newVocabulary(terms, r), opts.Weighting, opts.Weighting.global(a)}
+	v.weigh(pool, a)
+	return v, &Matrix{ids, a}, nil
 }
 
 // Transform returns the weighted matrix of new documents. Workers is as in [Options].
@@ -82,18 +82,18 @@ func (v *Vectorizer) Transform(ctx context.Context, docs Corpus, workers int) (*
 	if err != nil {
 		return nil, err
 	}
-	counts, err := byTerm(bags, len(v.terms), len(ids))
+	pool := blas.NewPool(workers)
+	defer pool.Close()
+	a, err := countMatrix(pool, bags, nil, len(v.terms))
 	if err != nil {
 		return nil, err
 	}
-	pool := blas.NewPool(workers)
-	defer pool.Close()
-	return &Matrix{ids, v.weigh(pool, counts)}, nil
+	v.weigh(pool, a)
+	return &Matrix{ids, a}, nil
 }
 
-// weigh returns the weights of documents by terms, from counts of terms by documents.
-func (v *Vectorizer) weigh(pool *blas.Pool, counts *sparse.CSR[float64]) *sparse.CSR[float64] {
-	a := counts.Transposed(pool)
+// weigh turns counts into weights, in place.
+func (v *Vectorizer) weigh(pool *blas.Pool, a *sparse.CSR[float64]) {
 	rows, _ := a.Dims()
 	pool.Range(rows, 512, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
@@ -101,7 +101,6 @@ func (v *Vectorizer) weigh(pool *blas.Pool, counts *sparse.CSR[float64]) *sparse
 			v.Weighting.apply(terms, values, v.Global)
 		}
 	})
-	return a
 }
 
 // Query returns the weights of one text as a matrix of one row, or an error that

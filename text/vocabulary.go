@@ -101,7 +101,7 @@ type lexicon struct {
 	size   atomic.Int32
 	shards [32]struct {
 		sync.Mutex
-		ids map[string]int32
+		ids dictionary
 	}
 }
 
@@ -111,13 +111,10 @@ func (l *lexicon) number(term string) int32 {
 	shard := &l.shards[maphash.String(shardSeed, term)%uint64(len(l.shards))]
 	shard.Lock()
 	defer shard.Unlock()
-	id, ok := shard.ids[term]
+	id, ok := shard.ids.get(term)
 	if !ok {
-		if shard.ids == nil {
-			shard.ids = make(map[string]int32)
-		}
 		id = l.size.Add(1) - 1
-		shard.ids[strings.Clone(term)] = id
+		shard.ids.put(term, id)
 	}
 	return id
 }
@@ -130,17 +127,15 @@ type frequency struct {
 // choose returns the terms that are within the limits, commonest first, and for
 // each number of the lexicon its place among them or noTerm.
 func (l *lexicon) choose(freq []frequency, documents int, lim Limits) (terms []string, place []int32, err error) {
-	type entry struct {
+	type candidate struct {
 		term  string
 		total int
 		id    int32
 	}
-	var kept []entry
+	var kept []candidate
 	for i := range l.shards {
-		for term, id := range l.shards[i].ids {
-			if lim.admit(freq[id], documents) {
-				kept = append(kept, entry{term, freq[id].total, id})
-			}
+		for term, id := range l.shards[i].ids.filter(func(id int32) bool { return lim.admit(freq[id], documents) }) {
+			kept = append(kept, candidate{term, freq[id].total, id})
 		}
 	}
 	switch {
@@ -149,7 +144,7 @@ func (l *lexicon) choose(freq []frequency, documents int, lim Limits) (terms []s
 	case len(kept) == 0:
 		return nil, nil, fmt.Errorf("text: none of the %d terms %s", len(freq), lim.describe(documents))
 	}
-	slices.SortFunc(kept, func(a, b entry) int {
+	slices.SortFunc(kept, func(a, b candidate) int {
 		if a.total != b.total {
 			return cmp.Compare(b.total, a.total)
 		}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -50,27 +51,42 @@ func (w *Weighting) UnmarshalText(text []byte) error {
 	return fmt.Errorf("unknown weighting %q: choose from %s", text, strings.Join(weightingNames[:], ", "))
 }
 
+// A spread sums up the counts of a term in the documents that have it.
+type spread struct {
+	documents int
+	// The sums of c and of c ln(c / first). Taking each count relative to the first
+	// makes the entropy of an even spread exact.
+	first, total, logs float64
+}
+
+func (s spread) entropy() float64 { return math.Log(s.total/s.first) - s.logs/s.total }
+
 // global returns the factor of each term's weight that is the same in every
-// document, from the counts of terms by documents.
+// document, from the counts of documents by terms.
 func (w Weighting) global(counts *sparse.CSR[float64]) []float64 {
-	terms, documents := counts.Dims()
-	_, indices, _ := counts.Raw()
-	used, n := make([]bool, documents), 0.0
-	for _, doc := range indices {
-		if !used[doc] {
-			used[doc] = true
-			n++
+	documents, terms := counts.Dims()
+	spreads, n := make([]spread, terms), 0.0
+	for i := range documents {
+		present, row := counts.Row(i)
+		n += float64(min(1, len(row)))
+		for p, t := range present {
+			s := &spreads[t]
+			if s.documents++; w == LogEntropy {
+				s.first = cmp.Or(s.first, row[p])
+				s.total += row[p]
+				s.logs += row[p] * (logCount(row[p]) - logCount(s.first))
+			}
 		}
 	}
 	global := make([]float64, terms)
-	for t := range global {
-		switch _, row := counts.Row(t); {
+	for t, s := range spreads {
+		switch {
 		case w == TFIDF:
-			global[t] = 1 + math.Log((1+n)/float64(1+len(row)))
+			global[t] = 1 + math.Log((1+n)/float64(1+s.documents))
 		case w == LogEntropy && n > 1:
 			// An even spread must weigh exactly nothing, or scaling to unit length
 			// would make a document of its rounding error.
-			if g := 1 - entropy(row)/math.Log(n); g > 1e-12 {
+			if g := 1 - s.entropy()/math.Log(n); g > 1e-12 {
 				global[t] = g
 			}
 		default:
@@ -78,15 +94,6 @@ func (w Weighting) global(counts *sparse.CSR[float64]) []float64 {
 		}
 	}
 	return global
-}
-
-func entropy(counts []float64) float64 {
-	var total, sum float64
-	for _, c := range counts {
-		total += c
-		sum += c * logCount(c/counts[0])
-	}
-	return math.Log(total/counts[0]) - sum/total
 }
 
 // logCount returns ln c, from a table for the small whole numbers that most

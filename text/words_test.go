@@ -1,6 +1,7 @@
 package text
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +42,7 @@ func TestWords(t *testing.T) {
 	}
 }
 
-// checkShortcuts compares the cutting into fields, and the memos, with the rules
+// checkShortcuts compares the cutting into fields, and the dictionaries, with the rules
 // applied to a whole text.
 func checkShortcuts(t rapid.TB, text string) {
 	var want []string
@@ -89,18 +90,33 @@ func FuzzWords(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) { checkShortcuts(t, text) })
 }
 
-func TestMemoIsBoundedAndNeverWrong(t *testing.T) {
-	var m memo
-	for i := range int32(3 * maxMemoSets) {
-		m.put(strconv.Itoa(int(i)), i)
-	}
-	if len(m.sets) > maxMemoSets {
-		t.Errorf("the memo has %d sets", len(m.sets))
-	}
-	for i := range int32(3 * maxMemoSets) {
-		s := strconv.Itoa(int(i))
-		if id, ok := m.get(s+" and what follows it", len(s)); ok && id != i || !ok && i == 3*maxMemoSets-1 {
-			t.Fatalf("get(%q) = %d, %v", s, id, ok)
+func TestDictionary(t *testing.T) {
+	var d dictionary
+	want := map[string]int32{}
+	for i := range int32(5000) {
+		s := strings.Repeat("\x00", int(i%19)) + strconv.Itoa(int(i/19))
+		if _, ok := d.get(s); ok {
+			t.Fatalf("%q is found before it is put", s)
 		}
+		d.put(s, i)
+		want[s] = i
+	}
+	for s, i := range want {
+		if id, ok := d.get(s); !ok || id != i {
+			t.Fatalf("get(%q) = %d, %v, want %d", s, id, ok, i)
+		}
+	}
+	if !maps.Equal(maps.Collect(d.filter(func(int32) bool { return true })), want) {
+		t.Error("the strings do not come back as they were put")
+	}
+}
+
+func TestEncoderForgets(t *testing.T) {
+	e := encoder{rules: &rules{}, number: func(term string) int32 { return int32(len(term)) }}
+	for i := range maxRemembered + 1 {
+		e.knownFields.put(strconv.Itoa(i), 0)
+	}
+	if got := e.encode(nil, "7 seven"); !slices.Equal(got, []int32{1, 5}) || e.knownFields.size() > 3 {
+		t.Errorf("got %v, with %d fields remembered", got, e.knownFields.size())
 	}
 }
