@@ -50,7 +50,7 @@ func (s system[T]) set(gram []T, p rowPenalty) {
 }
 
 func (s system[T]) setInverse() {
-	const least = 1e-30 // its inverse times any slope is still finite
+	least := tiny[T]() * tiny[T]() // its inverse times any slope is still finite
 	for j := range s.inverse {
 		s.inverse[j] = 0
 		if diagonal := s.gram.Data[j*s.gram.Stride+j]; diagonal > least {

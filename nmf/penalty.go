@@ -44,7 +44,7 @@ func (p penalties) value(w, h moments) (sum float64) {
 // bound sets dst to a penalty on the rows of own that lies above the true one and
 // touches it at the present factors, so that lowering it lowers the objective.
 func (p penalties) bound(dst rowPenalty, side int, own, fixed moments) {
-	const tiny = 1e-12 // stands for the length of a column of zeros
+	const tiny = 1e-100 // stands for the length of a column of zeros
 	for j := range own.k {
 		dst.linear[j] = p.l1[side] * math.Sqrt(fixed.squares(j))
 		dst.pull[j] = 2 * p.shrink * fixed.meanSquare(j) * own.mean(j)
