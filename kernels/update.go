@@ -72,7 +72,7 @@ func rescaleGo[T Float](floor T, num, den, x []T) {
 }
 
 // Extrapolate sets ahead to max(keep next, next + beta (next - last)), element
-// by element, and then last to next.
+// by element, and last to next. ahead may be next itself.
 func Extrapolate[T Float](beta, keep T, next, last, ahead []T) {
 	last, ahead = last[:len(next):len(last)], ahead[:len(next):len(ahead)]
 	if active == Portable {

@@ -66,6 +66,9 @@ type moments struct {
 
 func momentsLen(k int) int { return k*k + k }
 
+func newMoments(rows, k int) moments { return moments{rows, k, make([]float64, momentsLen(k))} }
+
+func (m moments) sums() []float64       { return m.data[m.k*m.k:] }
 func (m moments) gram() []float64       { return m.data[:m.k*m.k] }
 func (m moments) sum(j int) float64     { return m.data[m.k*m.k+j] }
 func (m moments) squares(j int) float64 { return m.data[j*m.k+j] }
@@ -103,7 +106,7 @@ func addMoments[T kernels.Float](acc []float64, x blas.Dense[T], room []T) {
 
 // momentsOf returns the moments of all of x.
 func momentsOf[T kernels.Float](p *par.Pool, x blas.Dense[T]) moments {
-	m := moments{x.Rows, x.Cols, make([]float64, momentsLen(x.Cols))}
+	m := newMoments(x.Rows, x.Cols)
 	par.Sum(p, m.data, x.Rows, 8*blockRows, func(acc []float64, lo, hi, _ int) {
 		room := make([]T, len(acc))
 		for ; lo < hi; lo += blockRows {

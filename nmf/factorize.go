@@ -175,7 +175,7 @@ func (j *job) finish(r *run) (*Result, error) {
 	h := momentsOf(j.pool, r.h)
 	f := &finalFit{
 		ctx: j.ctx, pool: j.pool, in: j.in, loss: j.opts.Loss, tol: j.opts.Tol,
-		w: r.w, h: r.h, penalty: newRowPenalty(j.k),
+		w: r.w, h: r.h, features: h, penalty: newRowPenalty(j.k),
 	}
 	j.penalties.bound(f.penalty, sideW, momentsOf(j.pool, r.w), h)
 	var err error
@@ -202,7 +202,7 @@ func (j *job) finish(r *run) (*Result, error) {
 	if j.in.squares > 0 {
 		res.RelativeError = math.Sqrt(f.squaredError / j.in.squares)
 	}
-	res.setFactors(f, h)
+	res.setFactors(f)
 	return res, nil
 }
 
@@ -236,7 +236,7 @@ func (j *job) dropFloors(r *run) {
 	} else {
 		empty = j.single.view(j.pool, sideH).empty
 	}
-	sums := w.data[j.k*j.k:]
+	sums := w.sums()
 	share := 2 * floorShare * eps / max(floor, kernels.Survey(sums).Sum)
 	j.pool.Range(r.h.Rows, 4*blockRows, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {

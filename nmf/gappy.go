@@ -18,11 +18,9 @@ type gappyScratch[T kernels.Float] struct {
 }
 
 func newGappyScratch[T kernels.Float](k, cols int) *gappyScratch[T] {
-	g := &gappyScratch[T]{plain: blas.NewDense[T](k, k, nil), system: newSystem[T](k), picked: newBlock[T](cols, k)}
-	for i := range cols + 1 {
-		g.steps = append(g.steps, i)
+	return &gappyScratch[T]{
+		plain: blas.NewDense[T](k, k, nil), system: newSystem[T](k), picked: newBlock[T](cols, k), steps: count(cols + 1),
 	}
-	return g
 }
 
 // improveGappy is improve for a view with missing cells. b holds the products.
@@ -82,24 +80,4 @@ func (g *gappyScratch[T]) addGram(sign T, rows []int32, y blas.Dense[T]) {
 func mulVec[T kernels.Float](dst []T, g blas.Dense[T], x []T) {
 	k := len(x)
 	blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, blas.NewDense(1, k, x), g, 0, blas.NewDense(1, k, dst[:k]))
-}
-
-// descend is what descendTile does, for one row.
-func (s system[T]) descend(b, x []T) {
-	const sweeps = 4 // fewer, as no other rows share the lanes
-	var enough T
-	for sweep := range sweeps {
-		var gain T
-		for j, old := range x {
-			slope := b[j] + s.shift[j] - kernels.Dot(x, s.gram.Row(j))
-			x[j] = max(0, old+s.inverse[j]*slope)
-			gain += (x[j] - old) * slope
-		}
-		if sweep == 0 {
-			enough = stallShare * gain
-		}
-		if gain <= enough {
-			return
-		}
-	}
 }

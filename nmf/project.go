@@ -1,6 +1,7 @@
 package nmf
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -52,10 +54,6 @@ func (m *Model) project(ctx context.Context, p *par.Pool, a mat.Matrix, missing 
 		return nil, errors.New("the model has no H, or an unknown loss")
 	}
 	k, n := m.H.Dims()
-	h, err := userFactor("the model's H", m.H, k, n, true)
-	if err != nil {
-		return nil, err
-	}
 	in, err := newInput(p, a, missing, m.Loss)
 	if err != nil {
 		return nil, err
@@ -63,9 +61,13 @@ func (m *Model) project(ctx context.Context, p *par.Pool, a mat.Matrix, missing 
 	if in.cols != n {
 		return nil, fmt.Errorf("the matrix has %d columns, but the model has %d", in.cols, n)
 	}
+	h, features, err := m.transposed(p, in)
+	if err != nil {
+		return nil, fmt.Errorf("the model's H: %w", err)
+	}
 	f := &finalFit{
 		ctx: ctx, pool: p, in: in, loss: m.Loss, tol: defaultTol, onlyW: true,
-		w: newBlock[float64](in.rows, k), h: h, penalty: newRowPenalty(k),
+		w: newBlock[float64](in.rows, k), h: h, features: features, penalty: newRowPenalty(k),
 	}
 	if m.Penalty != nil {
 		if _, err := userFactor("the model's Penalty", m.Penalty, 3, k, false); err != nil {
@@ -78,24 +80,56 @@ func (m *Model) project(ctx context.Context, p *par.Pool, a mat.Matrix, missing 
 	if err := solveRows(f, new(*views[float64])); err != nil {
 		return nil, err
 	}
-	order := make([]int, k)
-	for j := range order {
-		order[j] = j
+	return f.unscaledW(count(k)), nil
+}
+
+// transposed checks H, and returns its transpose and the moments of that. For a few
+// sparse rows, it fills in only the columns that they have.
+func (m *Model) transposed(p *par.Pool, in *input) (blas.Dense[float64], moments, error) {
+	src := blas.View(m.H)
+	k, n := src.Dims()
+	h, features := newBlock[float64](n, k), newMoments(n, k)
+	for j := range k {
+		t := kernels.Survey(src.Row(j))
+		if t.Least < 0 || !usable(t.Squares) {
+			err := operand.Matrix[float64]{Dense: src}.Check(wantUsable, usable)
+			return h, features, cmp.Or(err, errors.New("its entries are too large to square"))
+		}
+		features.sums()[j] = t.Sum
 	}
-	return f.unscaledW(order), nil
+	blas.Syrk(p, blas.Full, blas.NoTrans, 1, src, 0, blas.NewDense(k, k, features.gram()))
+
+	if (in.single.Sparse != nil || in.double.Sparse != nil) && in.gaps == nil && 8*in.nonzeros < float64(n) {
+		operand.EachStored(in.matrix(), func(_, c int, _ float64) { mat.Col(h.Row(c), c, m.H) })
+		return h, features, nil
+	}
+	p.Range(n, blockRows, func(lo, hi, _ int) {
+		kernels.Transpose(k, hi-lo, src.Data[lo:], src.Stride, h.Data[lo*h.Stride:], h.Stride)
+	})
+	return h, features, nil
+}
+
+// count returns 0 to n-1.
+func count(n int) []int {
+	s := make([]int, n)
+	for i := range s {
+		s[i] = i
+	}
+	return s
 }
 
 // A finalFit solves W for a given H, which ends a factorization and is all of a
 // projection.
 type finalFit struct {
-	ctx     context.Context
-	pool    *par.Pool
-	in      *input
-	loss    Loss
-	tol     float64
-	penalty rowPenalty
-	onlyW   bool // whether the losses can be left out
-	w, h    blas.Dense[float64]
+	ctx      context.Context
+	pool     *par.Pool
+	in       *input
+	loss     Loss
+	tol      float64
+	penalty  rowPenalty
+	onlyW    bool // whether the losses can be left out
+	w, h     blas.Dense[float64]
+	features moments // of h
 
 	moments             moments // of the new w
 	value, squaredError float64 // the loss, and the Frobenius loss
@@ -108,9 +142,13 @@ func solveRows[T kernels.Float](f *finalFit, made **views[T]) error {
 		return err
 	}
 	w := blockAs[T](f.pool, f.w)
+	v := vs.productView(f.pool)
+	if f.loss == KullbackLeibler {
+		v = vs.view(f.pool, sideW)
+	}
+	own := &factor[T]{ahead: w, last: w, moments: newMoments(w.Rows, w.Cols)}
 	u := &update[T]{
-		view: vs.view(f.pool, sideW), into: w,
-		own: newFactor(f.pool, w), fixed: newFactor(f.pool, blockAs[T](f.pool, f.h)),
+		view: v, into: w, own: own, fixed: &factor[T]{ahead: blockAs[T](f.pool, f.h), moments: f.features},
 		penalty: f.penalty, effort: solve, tol: f.tol, wantLoss: !f.onlyW,
 	}
 	lossUnder := func(loss Loss) float64 {

@@ -63,6 +63,20 @@ func TestProjectionIgnoresColumnsThatNoFeatureHas(t *testing.T) {
 	}
 }
 
+func TestProjectionOfOneSparseRow(t *testing.T) {
+	h := randomMatrix(seeded(5), 3, 400, 0.5)
+	rows := randomMatrix(seeded(6), 40, 400, 0.05)
+	for _, loss := range []Loss{Frobenius, KullbackLeibler} {
+		m := Model{H: h, Loss: loss}
+		all, errAll := m.Project(context.Background(), rows, ProjectOptions{})
+		one, errOne := m.Project(context.Background(), rows.Slice(7, 8, 0, 400), ProjectOptions{})
+		if err := cmp.Or(errAll, errOne); err != nil {
+			t.Fatal(err)
+		}
+		testkit.Near(t, one.RawRowView(0), all.RawRowView(7), 1e-9)
+	}
+}
+
 func TestBadProjections(t *testing.T) {
 	h := mat.NewDense(1, 2, []float64{1, 1})
 	for want, c := range map[string]struct {

@@ -46,16 +46,13 @@ type Result struct {
 }
 
 // setFactors sets all that has a place for each feature, in order of weight.
-func (r *Result) setFactors(f *finalFit, features moments) {
+func (r *Result) setFactors(f *finalFit) {
 	k := f.w.Cols
-	order := make([]int, k)
-	for j := range order {
-		order[j] = j
-	}
+	order := count(k)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(f.moments.squares(b), f.moments.squares(a)) })
 	for _, j := range order {
 		r.Weights = append(r.Weights, f.in.scale*math.Sqrt(f.moments.squares(j)))
-		r.averageW, r.averageH = append(r.averageW, f.in.scale*f.moments.mean(j)), append(r.averageH, features.mean(j))
+		r.averageW, r.averageH = append(r.averageW, f.in.scale*f.moments.mean(j)), append(r.averageH, f.features.mean(j))
 		if f.moments.squares(j) == 0 {
 			r.Dead++
 		}

@@ -18,6 +18,7 @@ type view[T kernels.Float] struct {
 	alpha      T              // the entries are alpha times what is stored
 	sparse     *sparse.CSR[T] // the entries, unless they are in dense
 	dense      blas.Dense[T]
+	flipped    *sparse.CSR[T] // the transpose, in a view that serves only mul
 	trans      blas.Transpose // of dense
 	gaps       *sparse.CSR[float32]
 	unstored   bool
@@ -79,6 +80,15 @@ func (vs *views[T]) view(p *par.Pool, side int) *view[T] {
 	return v
 }
 
+// productView returns a view for W that is to be multiplied just once, which does
+// not repay transposing a sparse matrix.
+func (vs *views[T]) productView(p *par.Pool) *view[T] {
+	if vs.made[sideW] != nil || vs.stored.Sparse == nil || !vs.stored.Transposed || !vs.complete() {
+		return vs.view(p, sideW)
+	}
+	return &view[T]{rows: vs.rows, cols: vs.cols, alpha: vs.alpha, flipped: vs.stored.Sparse, trans: blas.Trans}
+}
+
 func (v *view[T]) complete() bool { return v.gaps == nil && !v.unstored }
 
 // rowCost is the work of updating a row apart from its entries, in entries.
@@ -111,6 +121,11 @@ func (v *view[T]) fuses() bool {
 
 // mul sets dst to the product of the view and x.
 func (v *view[T]) mul(p *par.Pool, dst, x blas.Dense[T]) {
+	if v.flipped != nil {
+		v.flipped.MulTrans(p, dst, x)
+		kernels.Scale(v.alpha, dst.Data, dst.Data)
+		return
+	}
 	if v.sparse == nil {
 		blas.Gemm(p, v.trans, blas.NoTrans, v.alpha, v.dense, x, 0, dst)
 		return

@@ -1,0 +1,125 @@
+package nmf
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// A system is the quadratic x'gram x - 2 (b + shift)'x, for any b.
+type system[T kernels.Float] struct {
+	gram           blas.Dense[T]
+	shift, inverse []T // inverse is of gram's diagonal, and zero where that is
+}
+
+func newSystem[T kernels.Float](k int) system[T] {
+	return system[T]{blas.NewDense[T](k, k, nil), make([]T, k), make([]T, k)}
+}
+
+// set makes s the system of a Gram matrix and a penalty.
+func (s system[T]) set(gram []T, p rowPenalty) {
+	copy(s.gram.Data, gram)
+	for j, ridge := range p.ridge {
+		s.gram.Row(j)[j] += capped[T](ridge / 2)
+		s.shift[j] = capped[T](p.pull[j]/2) - capped[T](p.linear[j]/2)
+	}
+	s.setInverse()
+}
+
+func (s system[T]) setInverse() {
+	least := tiny[T]() * tiny[T]() // its inverse times any slope is still finite
+	for j := range s.inverse {
+		s.inverse[j] = 0
+		if diagonal := s.gram.Data[j*s.gram.Stride+j]; diagonal > least {
+			s.inverse[j] = 1 / diagonal
+		}
+	}
+}
+
+// capped keeps the terms of a penalty well within the range of T.
+func capped[T kernels.Float](x float64) T { return T(min(x, float64(1/tiny[T]()/tiny[T]()))) }
+
+// multiply sets x to x b / xg, where xg holds x times the Gram matrix. All three
+// are blocks, and it changes xg.
+func (s system[T]) multiply(floor T, b, x, xg blas.Dense[T]) {
+	if !slices.ContainsFunc(s.shift, func(shift T) bool { return shift != 0 }) {
+		kernels.Rescale(floor, b.Data, xg.Data, x.Data)
+		return
+	}
+	// A shift goes on the side of the fraction where it is positive.
+	for i := range x.Rows {
+		row, num, den := x.Row(i), b.Row(i), xg.Row(i)
+		for j, shift := range s.shift {
+			row[j], den[j] = row[j]*(num[j]+max(0, shift)), den[j]+max(0, -shift)
+		}
+	}
+	for lo := 0; lo < len(x.Data); lo += blockRows {
+		kernels.Rescale(floor, ones[T](), xg.Data[lo:], x.Data[lo:min(len(x.Data), lo+blockRows)])
+	}
+}
+
+// An update ends after maxSweeps, or after a sweep that gains stallShare of what the
+// first did.
+const maxSweeps, stallShare = 12, 0.003
+
+func (s system[T]) sweep(b, x []T) (gain float64) {
+	return kernels.Sweep(s.gram.Data, s.shift, s.inverse, b, x)
+}
+
+// descendTile makes at most limit sweeps on a transposed tile.
+func (s system[T]) descendTile(b, x []T, limit int) {
+	enough := stallShare * s.sweep(b, x)
+	for range limit - 1 {
+		if s.sweep(b, x) <= enough {
+			return
+		}
+	}
+}
+
+// solveTile sweeps a transposed tile until a sweep gains no more than this share
+// of the fit. It gives up when an active-set method would be the cheaper way.
+func (s system[T]) solveTile(b, x, room []T, share float64) (solved bool) {
+	const plainSweeps, limit = 16, 400
+	gain := s.sweep(b, x)
+	enough := share * math.Abs(float64(kernels.Dot(b, x)))
+	for sweeps, streak := 1, T(0); gain > enough && sweeps < limit; sweeps++ {
+		if sweeps >= plainSweeps { // slow, so add Nesterov's momentum
+			kernels.Extrapolate(streak/(streak+3), 0, x, room, x)
+			streak++
+		}
+		before := gain
+		if gain = s.sweep(b, x); gain > before {
+			streak = 0
+		}
+	}
+	return gain <= enough
+}
+
+// solvedGain returns the gain of a sweep, relative to the size of the fit, at
+// which a row counts as solved. Gains are squares of steps.
+func solvedGain[T kernels.Float](tol float64) float64 {
+	return math.Pow(max(2*operand.Eps[T](), 1e-14, min(tol, defaultTol)*1e-5), 2)
+}
+
+// descend is what descendTile does, for one row.
+func (s system[T]) descend(b, x []T) {
+	const sweeps = 4 // fewer, as no other rows share the lanes
+	var enough T
+	for sweep := range sweeps {
+		var gain T
+		for j, old := range x {
+			slope := b[j] + s.shift[j] - kernels.Dot(x, s.gram.Row(j))
+			x[j] = max(0, old+s.inverse[j]*slope)
+			gain += (x[j] - old) * slope
+		}
+		if sweep == 0 {
+			enough = stallShare * gain
+		}
+		if gain <= enough {
+			return
+		}
+	}
+}
