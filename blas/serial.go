@@ -50,7 +50,7 @@ func (x product[T]) serial() {
 	}
 	mr, nr := kernels.TileShape[T]()
 	small := x.k*x.n*sizeOf[T]() <= 16<<10 && x.m <= 64
-	if x.part == Full && !bool(x.b.trans) && (x.n <= nr || bool(x.a.trans) && x.n <= 3*nr || x.m <= 2*mr || small) {
+	if x.part == Full && !bool(x.b.trans) && (x.n <= 3*nr || x.m <= 2*mr || small) {
 		x.unpacked(nr)
 		return
 	}
@@ -84,17 +84,18 @@ func (x *product[T]) byRows() {
 func (x *product[T]) unpacked(nr int) {
 	// A kernel walks down the rows that hold the terms. If they are long, few
 	// are taken at a time, as prefetchers follow only so many streams.
-	kc, rowLen := 16*depth, 0
+	kc, rowLen := max(depth, min(16*depth, 384<<10/sizeOf[T]()/x.n)), 0
 	if x.a.trans {
 		rowLen = x.m
 	}
-	if x.n > nr {
+	if x.n > 3*nr {
 		rowLen = max(rowLen, x.n)
 	}
 	if rowLen > 0 {
 		kc = min(depth, max(16, min(x.m, x.n)/3*2, 32<<10/sizeOf[T]()/rowLen))
 	}
-	kc = min(kc, x.k)
+	kc = ceilDiv(x.k, ceilDiv(x.k, kc))
+	lanes := kernels.Lanes[T]()
 	mc := roundUp(callWork/kc, 24)
 	if x.a.trans {
 		mc *= 16 // whole rows if possible, so that A is read in order
@@ -103,8 +104,13 @@ func (x *product[T]) unpacked(nr int) {
 		beta := x.beta
 		for p := 0; p < x.k; p += kc {
 			a := x.a.from(i, p)
-			for j := 0; j < x.n; j += nr {
-				kernels.Tile(min(mc, x.m-i), min(nr, x.n-j), min(kc, x.k-p), x.alpha, a.data, a.rs, a.cs,
+			for j, n := 0, 0; j < x.n; j += n {
+				// A last tile of one vector would spend its time loading A. It takes a
+				// vector from the one before.
+				if n = min(nr, x.n-j); nr >= 3*lanes && x.n-j > nr && x.n-j <= nr+lanes {
+					n -= lanes
+				}
+				kernels.Tile(min(mc, x.m-i), n, min(kc, x.k-p), x.alpha, a.data, a.rs, a.cs,
 					x.b.data[p*x.b.rs+j:], x.b.rs, beta, x.c[i*x.ldc+j:], x.ldc)
 			}
 			beta = 1
@@ -168,12 +174,15 @@ func (x *product[T]) rows() (lo, hi int) {
 // tiles multiplies at most packedRows rows of A by the panel of B packed in s.
 func (x *product[T]) tiles(s *scratch, mr, nr int) {
 	packedA, packedB := as[T](s.a), as[T](s.b)
-	if x.a.trans {
+	// In Syrk, packing B has just brought these columns into the cache. They can be
+	// used where they are, unless their stride crowds them into a few of its sets.
+	pack := bool(x.a.trans) && (x.part != Upper || x.a.cs*sizeOf[T]()%256 == 0)
+	if pack {
 		packPanels(packedA, factor[T]{x.a.data, x.a.cs, 1, NoTrans}, x.k, x.m, mr)
 	}
 	for i := 0; i < x.m; i += mr {
 		m, a := min(mr, x.m-i), x.a.from(i, 0)
-		if a.trans {
+		if pack {
 			a = factor[T]{packedA[i*x.k:], 1, mr, Trans}
 		}
 		topLo, topHi := x.columns(i)
