@@ -437,7 +437,7 @@ end5:
 	RET
 
 // func convertAVX2F64(n int, alpha float64, x *byte, y *byte)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convertAVX2F64(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
@@ -450,6 +450,7 @@ loop1:
 	VMULPD     (AX), Y0, Y1
 	VCVTPD2PSY Y1, X1
 	VMOVUPS    X1, (CX)
+	PREFETCHT0 4096(AX)
 	ADDQ       $+32, AX
 	ADDQ       $+16, CX
 	SUBQ       $+4, DX
@@ -461,7 +462,7 @@ done2:
 	RET
 
 // func convertAVX2F32(n int, alpha float64, x *byte, y *byte)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·convertAVX2F32(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
@@ -471,21 +472,22 @@ TEXT ·convertAVX2F32(SB), NOSPLIT, $0-32
 	JL           done2
 
 loop1:
-	VCVTPS2PD (AX), Y1
-	VMULPD    Y0, Y1, Y1
-	VMOVUPD   Y1, (CX)
-	ADDQ      $+16, AX
-	ADDQ      $+32, CX
-	SUBQ      $+4, DX
-	CMPQ      DX, $+4
-	JGE       loop1
+	VCVTPS2PD  (AX), Y1
+	VMULPD     Y0, Y1, Y1
+	VMOVUPD    Y1, (CX)
+	PREFETCHT0 4096(AX)
+	ADDQ       $+16, AX
+	ADDQ       $+32, CX
+	SUBQ       $+4, DX
+	CMPQ       DX, $+4
+	JGE        loop1
 
 done2:
 	VZEROUPPER
 	RET
 
 // func convertAVX512F64(n int, alpha float64, x *byte, y *byte)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·convertAVX512F64(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
@@ -495,21 +497,22 @@ TEXT ·convertAVX512F64(SB), NOSPLIT, $0-32
 	JL           done2
 
 loop1:
-	VMULPD    (AX), Z0, Z1
-	VCVTPD2PS Z1, Y1
-	VMOVUPS   Y1, (CX)
-	ADDQ      $+64, AX
-	ADDQ      $+32, CX
-	SUBQ      $+8, DX
-	CMPQ      DX, $+8
-	JGE       loop1
+	VMULPD     (AX), Z0, Z1
+	VCVTPD2PS  Z1, Y1
+	VMOVUPS    Y1, (CX)
+	PREFETCHT0 4096(AX)
+	ADDQ       $+64, AX
+	ADDQ       $+32, CX
+	SUBQ       $+8, DX
+	CMPQ       DX, $+8
+	JGE        loop1
 
 done2:
 	VZEROUPPER
 	RET
 
 // func convertAVX512F32(n int, alpha float64, x *byte, y *byte)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·convertAVX512F32(SB), NOSPLIT, $0-32
 	MOVQ         x+16(FP), AX
 	MOVQ         y+24(FP), CX
@@ -519,14 +522,15 @@ TEXT ·convertAVX512F32(SB), NOSPLIT, $0-32
 	JL           done2
 
 loop1:
-	VCVTPS2PD (AX), Z1
-	VMULPD    Z0, Z1, Z1
-	VMOVUPD   Z1, (CX)
-	ADDQ      $+32, AX
-	ADDQ      $+64, CX
-	SUBQ      $+8, DX
-	CMPQ      DX, $+8
-	JGE       loop1
+	VCVTPS2PD  (AX), Z1
+	VMULPD     Z0, Z1, Z1
+	VMOVUPD    Z1, (CX)
+	PREFETCHT0 4096(AX)
+	ADDQ       $+32, AX
+	ADDQ       $+64, CX
+	SUBQ       $+8, DX
+	CMPQ       DX, $+8
+	JGE        loop1
 
 done2:
 	VZEROUPPER

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/eig"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/kernels"
@@ -26,6 +27,7 @@ type krylov[T kernels.Float] struct {
 	*solver[T]
 	capacity int // the most columns of Q
 	blocks   []blas.Dense[T]
+	slabs    [][]T // the memory of blocks and spare
 	spare    []blas.Dense[T]
 
 	kept     []float64    // the diagonal that T starts with after a restart
@@ -60,19 +62,28 @@ func newKrylov[T kernels.Float](s *solver[T], capacity int) *krylov[T] {
 // columns returns the width of Q.
 func (k *krylov[T]) columns() int { return (len(k.blocks) - 1) * k.block }
 
-// newBlock returns room for a block. Memory is taken a few megabytes at a time,
-// so a run that converges early never pays for its whole capacity.
+// newBlock returns room for a block. Memory is taken a few blocks at a time, so a
+// run that converges early never pays for its whole capacity.
 func (k *krylov[T]) newBlock() blas.Dense[T] {
 	if len(k.spare) == 0 {
-		count := min(k.capacity/k.block+1-len(k.blocks), max(4, len(k.blocks)/2))
-		slab := blas.NewDense[T](count*k.n, k.block, nil)
+		count, size := min(k.capacity/k.block+1-len(k.blocks), max(4, len(k.blocks)/4)), mem.Padded[T](k.n*k.block)
+		slab := mem.Take[T](count * size)
+		k.slabs = append(k.slabs, slab)
 		for i := range count {
-			k.spare = append(k.spare, slab.RowRange(i*k.n, (i+1)*k.n))
+			k.spare = append(k.spare, blas.NewDense(k.n, k.block, slab[i*size:][:k.n*k.block]))
 		}
 	}
 	b := k.spare[0]
 	k.spare = k.spare[1:]
 	return b
+}
+
+func (k *krylov[T]) release() {
+	for _, slab := range k.slabs {
+		mem.Give(slab)
+	}
+	k.pair.Release()
+	k.projected.Release()
 }
 
 // against returns the locked vectors and blocks[lo:hi].

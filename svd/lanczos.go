@@ -22,6 +22,7 @@ func newLanczos[T kernels.Float](s *solver[T], want, capacity int) *lanczos[T] {
 
 // run implements solver.find.
 func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
+	defer l.release()
 	for {
 		if err := l.extend(); err != nil {
 			return 0, err

@@ -29,6 +29,9 @@ func (u userOp) Mul(_ *par.Pool, t blas.Transpose, dst, x blas.Dense[float64]) e
 	if t {
 		mul, name = u.MulTransTo, "A'x"
 	}
+	for i := range dst.Rows {
+		clear(dst.Row(i)) // an operator that skips its empty rows is an easy mistake
+	}
 	if err := mul(asMat(dst), asMat(x)); err != nil {
 		return fmt.Errorf("the operator's product %s: %w", name, err)
 	}

@@ -34,7 +34,8 @@ func (s *solver[T]) plan() (err error) {
 		switch {
 		case s.n <= columns+columns/2:
 			s.method = Direct
-		case s.n <= maxGram && s.gramCost() <= float64(min(columns, 12*s.k+12)):
+		case s.n <= maxGram && s.gramCost()+8 <= float64(min(columns, 12*s.k+12))*(1-0.75*float64(s.n)/float64(s.m)):
+			// The last factor allows for the products with the Gram matrix itself.
 			s.gram, err = s.formGram()
 		}
 	}

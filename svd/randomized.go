@@ -31,6 +31,9 @@ func (s *solver[T]) planRandomized() {
 	if s.k >= 2*blockWidth && s.block == blockWidth {
 		s.block = 2 * blockWidth
 	}
+	if s.k >= 4*blockWidth && s.block == 2*blockWidth && s.isDense() {
+		s.block *= 2 // in float32 a narrower one would wait for memory
+	}
 	if o.Passes > 0 || o.Oversample != 0 {
 		s.block = s.k + min(s.n, max(0, cmp.Or(o.Oversample, defaultOversample)))
 	}
@@ -47,14 +50,19 @@ func (s *solver[T]) coarse() *solver[float32] {
 		s.block < blockWidth || s.state.Iterations > 0 || !inRange[float32](s.size) || s.capacity(s.k) == 0 {
 		return nil
 	}
+	twin := op.Coarsen(s.pool, s.flip, s.block)
+	if twin == nil {
+		return nil
+	}
 	return &solver[float32]{
-		ctx: s.ctx, pool: s.pool, work: orth.NewWorkspace[float32](s.pool, s.opts.Seed), op: op.Coarsen(s.pool),
+		ctx: s.ctx, pool: s.pool, work: orth.NewWorkspace[float32](s.pool, s.opts.Seed), op: twin,
 		search: s.search,
 	}
 }
 
 // findCoarsely is find, by the solver from coarse.
 func (s *solver[T]) findCoarsely(c *solver[float32], v blas.Dense[T]) (complete int, err error) {
+	defer c.release()
 	found := blas.NewDense[float32](v.Rows, v.Cols, nil)
 	complete, err = c.find(found)
 	s.state = c.state

@@ -34,7 +34,7 @@ func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	toU, toImage := orth.Product(s.pool, toLeft, left), orth.Product(s.pool, toLeft, orth.Product(s.pool, small, right))
 	s.finishLeft(t, orth.As[T](nil, toU), orth.As[T](nil, toImage))
 
-	atu := blas.NewDense[T](s.n, s.k, nil)
+	atu := s.long.Get(s.n, s.k)
 	if err := s.mul(blas.Trans, atu, t.u); err != nil {
 		return t, err
 	}

@@ -42,6 +42,8 @@ func (s *solver[T]) newSchedule(want int) schedule {
 	for c.due*b < 2*want+8*b && float64(c.due)*c.stepCost < 20*c.testCost(c.due*b) {
 		c.due++
 	}
+	// Convergence starts slowly: take it that none has happened by half way.
+	c.last, c.gap, c.missing = c.due/2, -math.Log(s.opts.Tol), want
 	return c
 }
 
@@ -65,19 +67,18 @@ func (c *schedule) record(size, missing int, excess float64) {
 	// Knowing nothing, this balances the tests against the steps run past the end.
 	steps, gap := float64(c.steps), math.Log(excess)
 	wait := min(math.Sqrt(2*steps*c.testCost(size)/c.stepCost), steps/2)
-	if c.last > 0 {
-		// Pairs converge one after another at a steady rate, and the worst residual
-		// falls ever faster. So both trends tend to overshoot, and the nearer is taken.
-		since, left := float64(c.steps-c.last), math.Inf(1)
-		if missing < c.missing {
-			left = since * float64(missing) / float64(c.missing-missing)
-		}
-		if gap < c.gap {
-			left = min(left, since*gap/(c.gap-gap))
-		}
-		if !math.IsInf(left, 1) {
-			wait = min(max(0.7*left, min(wait, 0.95*left)), steps)
-		}
+
+	// Pairs converge one after another at a steady rate, and the worst residual
+	// falls ever faster. So both trends tend to overshoot, and the nearer is taken.
+	since, left := float64(c.steps-c.last), math.Inf(1)
+	if missing < c.missing {
+		left = since * float64(missing) / float64(c.missing-missing)
+	}
+	if gap < c.gap {
+		left = min(left, since*gap/(c.gap-gap))
+	}
+	if !math.IsInf(left, 1) {
+		wait = min(max(0.7*left, min(wait, 0.95*left)), steps)
 	}
 	c.due, c.last, c.gap, c.missing = c.steps+max(1, int(math.Ceil(wait))), c.steps, gap, missing
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
 )
 
 // signTie is how near, relatively, an entry must be to the largest to count as
@@ -44,14 +45,11 @@ func fixSigns(p *par.Pool, u, v blas.Dense[float64]) {
 		signs[j] = math.Copysign(1, v.At(i, j))
 	}
 
+	zeros := make([]float64, k)
 	for _, m := range [...]blas.Dense[float64]{u, v} {
 		p.Range(m.Rows, grain, func(lo, hi, _ int) {
-			for i := lo; i < hi; i++ {
-				row := m.Row(i)[:len(signs)]
-				for j, sign := range signs {
-					row[j] *= sign
-				}
-			}
+			rows := m.RowRange(lo, hi)
+			kernels.CenterCols(rows.Rows, k, rows.Data, m.Stride, zeros, signs, zeros, rows.Data, m.Stride)
 		})
 	}
 }

@@ -67,6 +67,7 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 	if s.m, s.n = op.Dims(); s.m < s.n {
 		s.m, s.n, s.flip = s.n, s.m, blas.Trans
 	}
+	defer s.release()
 	if err := s.plan(); err != nil {
 		return nil, err
 	}
@@ -89,6 +90,11 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 		err = fmt.Errorf("%w: %d of %d triplets met the tolerance %g after %d iterations", ErrNotConverged, certain, k, s.opts.Tol, res.Iterations)
 	}
 	return res, err
+}
+
+func (s *solver[T]) release() {
+	s.long.Release()
+	s.work.Release()
 }
 
 // rounds returns the best k triplets, and how many of the leading ones are certain.

@@ -43,7 +43,8 @@ func (a *CSR[T]) Mul(p *blas.Pool, dst, x blas.Dense[T]) {
 		a.gather(p, dst, x)
 		return
 	}
-	room := mem.Make[T](x.Rows * min(width, mem.Padded[T](x.Cols)))
+	room := mem.Take[T](x.Rows * min(width, mem.Padded[T](x.Cols)))
+	defer mem.Give(room)
 	for j := 0; j < x.Cols; j += width {
 		n := min(width, x.Cols-j)
 		strip := blas.Dense[T]{Rows: x.Rows, Cols: n, Stride: mem.Padded[T](n), Data: room}
@@ -58,7 +59,7 @@ func (a *CSR[T]) gather(p *blas.Pool, dst, x blas.Dense[T]) {
 	// X has most likely just been written by other cores. Reading it through once
 	// brings it over far faster than scattered loads would.
 	var cold []bool
-	if p.Workers() > 1 && x.Stride < 2*x.Cols && x.Rows*x.Stride <= maxWarm && a.NNZ() >= 2*x.Rows*p.Workers() {
+	if p.Workers() > 1 && x.Stride == x.Cols && x.Rows*x.Stride <= maxWarm && a.NNZ() >= 2*x.Rows*p.Workers() {
 		cold = slices.Repeat([]bool{true}, p.Workers())
 	}
 	p.Range(a.cost(a.rows), taskCost, func(lo, hi, worker int) {
@@ -88,9 +89,11 @@ func (a *CSR[T]) MulGram(p *blas.Pool, dst, x blas.Dense[T]) {
 	if !checkBlocks(dst, x, a.cols, a.cols) {
 		return
 	}
-	room := blas.NewDense[T](p.Workers(), mem.Padded[T]((scatterCost/rowCost+1)*x.Cols), nil)
+	each := mem.Padded[T]((scatterCost/rowCost + 1) * x.Cols)
+	room := mem.Take[T](p.Workers() * each)
+	defer mem.Give(room)
 	a.scatter(p, dst, func(first, end, worker int) blas.Dense[T] {
-		y := blas.NewDense(end-first, x.Cols, room.Row(worker)[:(end-first)*x.Cols])
+		y := blas.NewDense(end-first, x.Cols, room[worker*each:][:(end-first)*x.Cols])
 		kernels.Gather(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data, x.Stride, y.Data, y.Stride)
 		return y
 	})
@@ -145,7 +148,7 @@ func checkBlocks[T kernels.Float](dst, x blas.Dense[T], dstRows, xRows int) bool
 // Transposed returns A' as a matrix of its own.
 func (a *CSR[T]) Transposed(p *blas.Pool) *CSR[T] {
 	nnz := a.NNZ()
-	t := &CSR[T]{a.cols, a.rows, make([]int, a.cols+1), mem.Make[int32](nnz), mem.Make[T](nnz)}
+	t := &CSR[T]{a.cols, a.rows, make([]int, a.cols+1), nil, nil}
 
 	// Each part counts its entries in every column, and then fills its own stretch
 	// of that column. The counts take at most a third of the matrix's bytes.
@@ -155,7 +158,18 @@ func (a *CSR[T]) Transposed(p *blas.Pool) *CSR[T] {
 		return a.rowsAt(part*share, (part+1)*share)
 	}
 	next := make([][]int, parts)
-	p.Run(parts, func(part, _ int) {
+	if nnz < 2*taskCost {
+		p = nil
+	}
+	p.Run(1+parts, func(task, _ int) {
+		if task == 0 { // clearing this memory takes as long as counting
+			t.values = mem.Make[T](nnz)
+			return
+		}
+		part := task - 1
+		if part == 0 {
+			t.indices = mem.Make[int32](nnz)
+		}
 		first, end := rowsOf(part)
 		counts := make([]int, a.cols)
 		for _, j := range a.indices[a.indptr[first]:a.indptr[end]] {

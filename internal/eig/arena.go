@@ -1,36 +1,17 @@
 package eig
 
 import (
-	"sync"
-
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/mem"
 )
 
-// maxKept is the size, in elements, of the largest array that outlives a solve.
-const maxKept = 1 << 21
-
-// An arena hands out scratch, and keeps it for the next solve: on small orders,
-// fresh pages cost as much as the arithmetic. The contents are arbitrary.
-type arena struct {
-	arrays [][]float64
-	used   int
-}
-
-var arenas = sync.Pool{New: func() any { return new(arena) }}
+// An arena hands out scratch with arbitrary contents, and takes it all back at once.
+type arena struct{ arrays [][]float64 }
 
 func (a *arena) floats(n int) []float64 {
-	if n > maxKept {
-		return mem.Make[float64](n)
-	}
-	if a.used == len(a.arrays) {
-		a.arrays = append(a.arrays, nil)
-	}
-	if old := len(a.arrays[a.used]); old < n {
-		a.arrays[a.used] = mem.Make[float64](min(max(n, 2*old), maxKept)) // a solver's orders grow
-	}
-	a.used++
-	return a.arrays[a.used-1][:n:n]
+	s := mem.Take[float64](n)
+	a.arrays = append(a.arrays, s)
+	return s[:n:n]
 }
 
 func (a *arena) zeros(n int) []float64 {
@@ -47,6 +28,8 @@ func (a *arena) matrix(rows, cols int) blas.Dense[float64] {
 }
 
 func (a *arena) release() {
-	a.used = 0
-	arenas.Put(a)
+	for _, s := range a.arrays {
+		mem.Give(s)
+	}
+	a.arrays = nil
 }

@@ -18,7 +18,7 @@ var minTwoStages = 400
 
 // solve fills values and vectors with the leading eigenpairs of scale times a.
 func solve(ctx context.Context, p *par.Pool, a blas.Dense[float64], scale float64, values []float64, vectors blas.Dense[float64]) error {
-	room := arenas.Get().(*arena)
+	room := new(arena)
 	defer room.release()
 	n, k := vectors.Dims()
 	if n < minShared {

@@ -2,6 +2,7 @@ package operand
 
 import (
 	"context"
+	"errors"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/par"
@@ -59,4 +60,35 @@ func (m Matrix[T]) GramCost(t blas.Transpose) float64 {
 		return float64(m.Dense.Rows) / 6
 	}
 	return float64(m.Dense.Cols) / 6
+}
+
+// Coarsen pays for blocks wide enough to fill a vector of float32.
+func (d *denseOp[T]) Coarsen(p *par.Pool, t blas.Transpose, width int) Op[float32] {
+	if !d.Fuses(t, width) || width < kernels.Lanes[float32]() {
+		return nil
+	}
+	return &coarseDense[T]{Matrix: d.Matrix, panels: make([]Buffer[float32], p.Workers())}
+}
+
+// A coarseDense rounds a panel at a time to float32, so that the matrix is not copied.
+type coarseDense[T kernels.Float] struct {
+	Matrix[T]
+	panels []Buffer[float32] // for each worker
+	fused  Fused[float32]
+}
+
+func (d *coarseDense[T]) Entries() int { return d.Dense.Rows * d.Dense.Cols }
+
+func (d *coarseDense[T]) Mul(*par.Pool, blas.Transpose, blas.Dense32, blas.Dense32) error {
+	return errors.ErrUnsupported
+}
+
+func (d *coarseDense[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense32) {
+	d.fused.Mul(p, dst, x, d.Dense.Rows, func(lo, hi, worker int) blas.Dense32 {
+		panel := d.panels[worker].Get(hi-lo, d.Dense.Cols)
+		for i := range panel.Rows {
+			kernels.Convert(1, d.Dense.Row(lo+i), panel.Row(i))
+		}
+		return panel
+	})
 }

@@ -1,6 +1,8 @@
 package operand
 
 import (
+	"unsafe"
+
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/backend"
 	"github.com/lowrank-go/lowrank/internal/mem"
@@ -22,10 +24,10 @@ type Fused[T kernels.Float] struct{ room Buffer[T] }
 // Mul sets the contiguous dst to A'A x. panel returns rows [lo, hi) of A, which has
 // m of them, and may use scratch of the worker's own.
 func (f *Fused[T]) Mul(p *par.Pool, dst, x blas.Dense[T], m int, panel func(lo, hi, worker int) blas.Dense[T]) {
-	const panelLen = 1 << 15
+	panelLen := 256 << 10 / int(unsafe.Sizeof(T(0)))
 	n, b := x.Rows, x.Cols
 	tile, _ := kernels.TileShape[T]()
-	rows := 2 * tile * min(max(panelLen/n/(2*tile), 1), 16)
+	rows := 2 * tile * min(max((panelLen/n+tile)/(2*tile), 1), 16)
 	grain := (par.Grain(m, max(32*b, 2*panelLen/n)) + 3) &^ 3
 	sum := func(dst []T, add func(acc []T, a blas.Dense[T], worker int)) {
 		par.Sum(p, dst, m, grain, func(acc []T, lo, hi, worker int) {

@@ -41,7 +41,9 @@ type Grammer[T kernels.Float] interface {
 
 // A Coarsener is an Op that has a faster twin in float32, at little cost in memory.
 type Coarsener interface {
-	Coarsen(p *par.Pool) Op[float32]
+	// Coarsen returns the twin, or nil if there is none for that side of the Gram
+	// operator and that width. The twin need serve no other product.
+	Coarsen(p *par.Pool, t blas.Transpose, width int) Op[float32]
 }
 
 // A Source is a matrix that is not stored as such, a centred one for instance.
@@ -66,8 +68,15 @@ type Buffer[T kernels.Float] []T
 
 // Get returns a contiguous matrix with arbitrary contents, valid until the next call.
 func (b *Buffer[T]) Get(rows, cols int) blas.Dense[T] {
-	if len(*b) < rows*cols {
-		*b = mem.Make[T](rows * cols)
+	if cap(*b) < rows*cols {
+		b.Release()
+		*b = mem.Take[T](rows * cols)
 	}
 	return blas.NewDense(rows, cols, (*b)[:rows*cols])
+}
+
+// Release hands the memory on to other solves. The buffer can still be used.
+func (b *Buffer[T]) Release() {
+	mem.Give(*b)
+	*b = nil
 }

@@ -38,9 +38,9 @@ func (s *sparseOp[T]) flip(p *par.Pool) *sparse.CSR[T] {
 	return s.flipped
 }
 
-func (s *sparseOp[T]) Coarsen(p *par.Pool) Op[float32] {
+func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float32] {
 	both := []*sparse.CSR[T]{s.Sparse}
-	if !s.scatters(math.MaxInt) {
+	if !s.scatters(width) {
 		both = append(both, s.flip(p))
 	}
 	var coarse [2]*sparse.CSR[float32]

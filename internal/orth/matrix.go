@@ -56,11 +56,7 @@ func As[To, From kernels.Float](p *par.Pool, m blas.Dense[From]) blas.Dense[To] 
 func Convert[To, From kernels.Float](p *par.Pool, dst blas.Dense[To], src blas.Dense[From]) {
 	p.Range(src.Rows, 1<<15/max(src.Cols, 1), func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
-			from := src.Row(i)
-			to := dst.Row(i)[:len(from)]
-			for j, v := range from {
-				to[j] = To(v)
-			}
+			kernels.Convert(1, src.Row(i), dst.Row(i))
 		}
 	})
 }

@@ -30,6 +30,13 @@ func NewWorkspace[T kernels.Float](p *par.Pool, seed uint64) *Workspace[T] {
 	return &Workspace[T]{pool: p, rng: rand.NewPCG(seed, 0), scratch: make([]operand.Buffer[T], p.Workers())}
 }
 
+// Release hands the scratch on to other solves.
+func (w *Workspace[T]) Release() {
+	for i := range w.scratch {
+		w.scratch[i].Release()
+	}
+}
+
 // Randomize fills x with independent values, uniform in (-1, 1).
 func (w *Workspace[T]) Randomize(x blas.Dense[T]) {
 	seed := w.rng.Uint64()

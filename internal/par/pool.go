@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
 )
 
 // spinTime is how long an idle worker polls before it sleeps. Waking a thread
@@ -46,7 +48,11 @@ func (p *Pool) Workers() int {
 
 // Close stops the workers and waits for them to exit.
 func (p *Pool) Close() {
-	if p == nil || p.started == 0 {
+	if p == nil {
+		return
+	}
+	mem.Give(p.scratch)
+	if p.scratch = nil; p.started == 0 {
 		return
 	}
 	p.step.Store(&step{})

@@ -68,7 +68,8 @@ func (p *Pool) partials(n int) []byte {
 		return mem.Make[byte](n)
 	}
 	if len(p.scratch) < n {
-		p.scratch = mem.Make[byte](max(n, min(2*len(p.scratch), maxPartialBytes)))
+		mem.Give(p.scratch)
+		p.scratch = mem.Take[byte](max(n, min(2*len(p.scratch), maxPartialBytes)))
 	}
 	return p.scratch[:n]
 }

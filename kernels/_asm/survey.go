@@ -48,6 +48,7 @@ func convert(g *gen) {
 			g.VCVTPD2PSY(v, v.AsX())
 			g.VMOVUPS(v.AsX(), at(y))
 		}
+		g.PREFETCHT0(at(x).Offset(4096))
 		g.ADDQ(imm(n*g.elem), x)
 		g.ADDQ(imm(n*(12-g.elem)), y)
 	})
