@@ -80,7 +80,12 @@ func (a *CSR[T]) MulTrans(p *blas.Pool, dst, x blas.Dense[T]) {
 	if !checkBlocks(dst, x, a.cols, a.rows) {
 		return
 	}
-	a.scatter(p, dst, func(first, end, _ int) blas.Dense[T] { return x.RowRange(first, end) })
+	// Strips keep each task's sums in the cache, and bound their memory.
+	width := mem.Padded[T](max(1, min(stripBytes, 2<<20/a.cols)/int(unsafe.Sizeof(T(0)))))
+	for j := 0; j < x.Cols; j += width {
+		last := min(x.Cols, j+width)
+		a.scatter(p, dst.ColRange(j, last), func(first, end, _ int) blas.Dense[T] { return x.Slice(first, end, j, last) })
+	}
 }
 
 // MulGram sets dst to A'A X, in one pass over A. It panics if the dimensions do
@@ -103,7 +108,8 @@ func (a *CSR[T]) MulGram(p *blas.Pool, dst, x blas.Dense[T]) {
 func (a *CSR[T]) scatter(p *blas.Pool, dst blas.Dense[T], rows func(first, end, worker int) blas.Dense[T]) {
 	sum := dst
 	if dst.Stride != dst.Cols {
-		sum = blas.NewDense[T](dst.Rows, dst.Cols, nil)
+		sum = blas.NewDense(dst.Rows, dst.Cols, mem.Take[T](dst.Rows*dst.Cols))
+		defer mem.Give(sum.Data)
 	}
 	// Each part has its own copy of dst, so it needs many entries for each row of it.
 	total := a.cost(a.rows)

@@ -3,6 +3,7 @@ package operand
 import (
 	"context"
 	"math"
+	"unsafe"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
@@ -23,7 +24,7 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 		s.Sparse.Mul(p, dst, x)
 		return nil
 	}
-	if s.scatters(x.Cols) {
+	if s.scatters(min(x.Cols, 8)) { // a wider block is taken in strips
 		s.Sparse.MulTrans(p, dst, x)
 		return nil
 	}
@@ -53,9 +54,9 @@ func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float
 // the narrow blocks of the smallest k do not reach. It never does if the sums stay
 // in the cache and cost little to keep for each task.
 func (s *sparseOp[T]) scatters(width int) bool {
-	const maxCols = 1 << 15
+	const maxBytes = 2 << 20
 	rows, cols := s.Sparse.Dims()
-	return s.flipped == nil && (width <= 4 || cols <= min(rows, maxCols) && s.Sparse.NNZ() >= 128*cols)
+	return s.flipped == nil && (width <= 4 || cols <= min(rows, maxBytes/width/int(unsafe.Sizeof(T(0)))) && s.Sparse.NNZ() >= 128*cols)
 }
 
 func (s *sparseOp[T]) Fuses(t blas.Transpose, width int) bool {
