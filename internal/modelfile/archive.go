@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 )
@@ -49,17 +48,17 @@ func (f *File) Write(w io.Writer) error {
 	return z.Close()
 }
 
-// Read reads a model, which must be of one of the kinds if any are given. It
-// verifies every checksum, and takes memory in proportion to the bytes that r
-// really holds, whatever sizes they declare.
-func Read(r io.Reader, kinds ...string) (*File, error) {
+// Read reads a model, which must be of the given kind. It verifies every checksum,
+// and takes memory in proportion to the bytes that r really holds, whatever sizes
+// they declare.
+func Read(r io.Reader, kind string) (*File, error) {
 	a, err := open(r)
 	if err != nil {
 		return nil, err
 	}
 	f := a.file
-	if len(kinds) > 0 && !slices.Contains(kinds, f.kind) {
-		return nil, fmt.Errorf("the file holds a model of kind %q, not %s", f.kind, strings.Join(kinds, " or "))
+	if f.kind != kind {
+		return nil, fmt.Errorf("the file holds a model of kind %q, not %s", f.kind, kind)
 	}
 	a.load(contentsName)
 	f.names = strings.Fields(f.text(contentsName))

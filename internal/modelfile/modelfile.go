@@ -12,7 +12,6 @@ package modelfile
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -28,10 +27,6 @@ const Version = 1
 // Any is a size that accepts whatever size the file has.
 const Any = -1
 
-// ErrDamaged is wrapped by the error for a model file that is cut short, altered
-// or inconsistent.
-var ErrDamaged = errors.New("the model file is damaged")
-
 // A File is a model as named arrays. It shares their elements with the caller.
 // After the first failure its methods return zero values, and Err reports it.
 type File struct {
@@ -43,9 +38,6 @@ type File struct {
 
 // New returns an empty model of a kind, which is the name of its command.
 func New(kind string) *File { return &File{kind: kind, arrays: map[string]array{}} }
-
-// Kind returns the kind of the model.
-func (f *File) Kind() string { return f.kind }
 
 // Err returns the first failure of a method of f.
 func (f *File) Err() error { return f.err }
@@ -59,7 +51,7 @@ func (f *File) Check(ok bool, format string, args ...any) {
 }
 
 func damaged(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", ErrDamaged, fmt.Errorf(format, args...))
+	return fmt.Errorf("the model file is damaged: %w", fmt.Errorf(format, args...))
 }
 
 // Has reports whether something was put under name.

@@ -186,7 +186,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestReadErrorIsNotCalledDamage(t *testing.T) {
-	if _, err := Read(iotest.ErrReader(io.ErrClosedPipe)); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := Read(iotest.ErrReader(io.ErrClosedPipe), "test"); !errors.Is(err, io.ErrClosedPipe) {
 		t.Error(err)
 	}
 }

@@ -95,11 +95,10 @@ func fit[T kernels.Float](p *par.Pool, a mat.Matrix, o Options) (Steps, mat.Matr
 			s.Keep = largest(stats.Spread, o.TopVariable)
 		}
 		if o.Scale {
-			s.Scale = make([]float64, cols)
-			for j := range cols {
-				s.Scale[j] = cmp.Or(stats.Scale(j, rows, false), 1)
+			s.Scale = make([]float64, s.Width())
+			for j := range s.Scale {
+				s.Scale[j] = cmp.Or(stats.Scale(s.source(j), rows, false), 1)
 			}
-			s.Scale = Kept(s, s.Scale)
 		}
 	}
 	out, err := w.mapColumns(s.Keep, s.Scale)
@@ -166,24 +165,19 @@ func (s Steps) Width() int {
 	return s.Columns
 }
 
-// Kept returns, of a list with an element for each column of the data, those for
-// the columns that are kept. A nil list stays nil.
-func Kept[E any](s Steps, list []E) []E {
-	if s.Keep == nil || list == nil {
-		return list
+// source returns the column of the data that becomes column j of prepared data.
+func (s Steps) source(j int) int {
+	if s.Keep != nil {
+		return s.Keep[j]
 	}
-	kept := make([]E, len(s.Keep))
-	for i, j := range s.Keep {
-		kept[i] = list[j]
-	}
-	return kept
+	return j
 }
 
 // Locate corrects a solver's error about a cell of the prepared matrix so that it
 // names the column of the data, and returns it.
 func (s Steps) Locate(err error) error {
 	if cell, ok := errors.AsType[*operand.CellError](err); ok && s.Keep != nil {
-		return &operand.CellError{Row: cell.Row, Col: s.Keep[cell.Col], Value: cell.Value, Want: cell.Want}
+		return &operand.CellError{Row: cell.Row, Col: s.source(cell.Col), Value: cell.Value, Want: cell.Want}
 	}
 	return err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -95,7 +94,7 @@ func reloaded(t *rapid.T, s Steps) Steps {
 	if err := f.Write(&b); err != nil {
 		t.Fatal(err)
 	}
-	f, err := modelfile.Read(&b)
+	f, err := modelfile.Read(&b, "test")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -153,8 +152,5 @@ func TestColumns(t *testing.T) {
 		if got, err := Columns(nil, x, []int{2, -1, 0}); err != nil || !mat.Equal(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
-	}
-	if got := Kept(Steps{Keep: []int{0, 2}}, []string{"a", "b", "c"}); !reflect.DeepEqual(got, []string{"a", "c"}) {
-		t.Error(got)
 	}
 }
