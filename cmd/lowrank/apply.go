@@ -137,6 +137,9 @@ func (c *applyCommand) modelError(err error) error { return modelError(c.modelPa
 // readMatrix reads FILE with the columns of a model that was fitted to that many,
 // which had these names or none.
 func (c *applyCommand) readMatrix(cmd *cobra.Command, cols int, names []string) (*matfile.Matrix, error) {
+	if !c.input.opts.Transpose {
+		c.input.opts.Table.Expected = names
+	}
 	m, err := c.input.read(cmd, c.path)
 	if err != nil {
 		return nil, err

@@ -29,6 +29,17 @@ func (f *solverFlags) register(cmd *cobra.Command, tolerance string) {
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "seed `N` of the random start; one seed gives one result at any --threads")
 }
 
+// outputPathFlag adds a flag for a place to write to. An empty one, as an unset
+// shell variable gives, would lose the results.
+func outputPathFlag(cmd *cobra.Command, value *string, name, usage string) {
+	cmd.Flags().Func(name, usage, func(path string) error {
+		if *value = path; path == "" || path == "-" {
+			return errors.New("must be a path")
+		}
+		return nil
+	})
+}
+
 // operands checks that the command line has exactly the named arguments.
 func operands(names ...string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {

@@ -72,6 +72,9 @@ func (f *inputFlags) read(cmd *cobra.Command, path string) (*matfile.Matrix, err
 	if n := len(f.opts.Triplets); n == 1 || n > 3 {
 		return nil, usagef("--triplets takes two or three columns, as in --triplets user,film,rating")
 	}
+	if f.opts.Table.Skip < 0 {
+		return nil, usagef("--skip must not be negative")
+	}
 	bar := newProgress("Reading")
 	opts := f.opts
 	opts.Progress = func(done, total int64) { bar.set(int(done>>10), int(total>>10)) }

@@ -34,7 +34,7 @@ func TestInterruptWhileReading(t *testing.T) {
 		t.Fatal(err)
 	}
 	// This is more than a pipe holds, so the command is reading when it returns.
-	if _, err := io.WriteString(stdin, strings.Repeat("1,2\n", 1<<19)); err != nil {
+	if _, err := io.WriteString(stdin, strings.Repeat("7,2\n", 1<<19)); err != nil {
 		t.Fatal(err)
 	}
 	interrupt(t, cmd)

@@ -36,7 +36,7 @@ func (f *outputFlags) register(cmd *cobra.Command, names ...string) {
 	if len(names) == 0 {
 		return
 	}
-	cmd.Flags().StringVar(&f.dir, "out", "", "write "+strings.Join(names, ", ")+" to the folder `DIR`")
+	outputPathFlag(cmd, &f.dir, "out", "write "+strings.Join(names, ", ")+" to the folder `DIR`")
 	cobra.CheckErr(cmd.MarkFlagDirname("out"))
 	choiceFlag(cmd, &f.format, "format", "format of the files of --out", "csv", "npy")
 }
@@ -124,6 +124,22 @@ func (f *outputFlags) print(cmd *cobra.Command, object any, summary func(w io.Wr
 		return r
 	}, text.Bytes()))
 	return err
+}
+
+// saveFlag is --save. Pass its path to outputFlags.check.
+type saveFlag struct{ path string }
+
+func (f *saveFlag) register(cmd *cobra.Command) {
+	outputPathFlag(cmd, &f.path, "save", "keep the model in `FILE`, an .npz, for lowrank apply")
+	cobra.CheckErr(cmd.MarkFlagFilename("save", "npz"))
+}
+
+// write saves the model if --save was given: all of it, or nothing.
+func (f *saveFlag) write(save func(io.Writer) error) error {
+	if f.path == "" {
+		return nil
+	}
+	return fileio.WriteFile(f.path, save)
 }
 
 // count returns a phrase such as "1 row" or "1,259 rows".

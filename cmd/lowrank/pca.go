@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -52,12 +50,7 @@ genes x samples. Columns are centred, and sparse data stays sparse.
 	}
 	flags := cmd.Flags()
 	flags.IntVarP(&c.k, "rank", "k", 10, "find `K` components; the default is lowered to fit a small matrix")
-	flags.Func("variance", "find the fewest components that hold this `SHARE` of the variance, such as 0.9", func(text string) (err error) {
-		if c.share, err = strconv.ParseFloat(text, 64); err != nil || !(c.share > 0 && c.share <= 1) {
-			return errors.New("must be a share above 0 and at most 1, such as 0.9 for 90%")
-		}
-		return nil
-	})
+	shareFlag(cmd, &c.share, "variance", "find the fewest components that hold this `SHARE` of the variance, such as 0.9")
 	cmd.MarkFlagsMutuallyExclusive("rank", "variance")
 	flags.BoolVar(&c.opts.Scale, "scale", false, "divide each column by its standard deviation")
 	flags.BoolVar(&c.opts.NoCenter, "no-center", false, "leave the mean in each column")

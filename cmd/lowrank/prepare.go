@@ -1,14 +1,10 @@
 package main
 
 import (
-	"errors"
-	"io"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/lowrank-go/lowrank/internal/fileio"
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
@@ -23,12 +19,7 @@ func (f *prepFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.opts.NormalizeRows, "normalize-rows", false, "first scale each row to the median row total")
 	flags.BoolVar(&f.opts.Log1p, "log1p", false, "then replace x by log(1 + x)")
-	flags.Func("top-variable", "then keep the `N` columns of largest variance", func(text string) (err error) {
-		if f.opts.TopVariable, err = strconv.Atoi(text); err != nil || f.opts.TopVariable < 1 {
-			return errors.New("must be a number of columns, 1 or more")
-		}
-		return nil
-	})
+	countFlag(cmd, &f.opts.TopVariable, "top-variable", "then keep the `N` columns of largest variance")
 }
 
 // fit prepares m in place, and returns the steps for a saved model. That also
@@ -75,20 +66,4 @@ func (f *prepFlags) narrow(cmd *cobra.Command, m *matfile.Matrix, kept []int) {
 	if done != nil {
 		cmd.PrintErrln("Prepared: " + strings.Join(done, ", ") + ".")
 	}
-}
-
-// saveFlag is --save. Pass its path to outputFlags.check.
-type saveFlag struct{ path string }
-
-func (f *saveFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.path, "save", "", "keep the model in `FILE`, an .npz, for lowrank apply")
-	cobra.CheckErr(cmd.MarkFlagFilename("save", "npz"))
-}
-
-// write saves the model if --save was given: all of it, or nothing.
-func (f *saveFlag) write(save func(io.Writer) error) error {
-	if f.path == "" {
-		return nil
-	}
-	return fileio.WriteFile(f.path, save)
 }

@@ -54,7 +54,7 @@ A is close to U diag(s) V'. The matrix is not centred: for that, use pca.
 func registerSVDSolver(cmd *cobra.Command, solver *solverFlags, method *svd.Method, maxIter *int) {
 	enumFlag(cmd, method, "method", "solver", "auto", "lanczos", "randomized", "direct")
 	solver.register(cmd, "bound on relative residuals (default 1e-8; float32 1e-4; randomized 1e-2)")
-	cmd.Flags().IntVar(maxIter, "max-iter", 0, "stop after `N` iterations (default: only when stalled)")
+	countFlag(cmd, maxIter, "max-iter", "stop after `N` iterations (default: only when stalled)")
 }
 
 // svdCopies is the solver's peak memory in units of U and V, for checkSize.

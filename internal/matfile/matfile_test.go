@@ -145,7 +145,7 @@ func TestOptions(t *testing.T) {
 	}{
 		{Options{Array: "y"}, npz("x", ints(1), "y", byRows), "", twoByFour},
 		{Options{Triplets: []string{"1", "2"}}, market, "", "are for tables"},
-		{Options{Triplets: []string{"u", "f", "r"}}, "u,f,r\n7,b,1\n7,a,2\n7,a,2\n3,b,5\n", "", "u,b,a\n7,1,4\n3,5,0\n"},
+		{Options{Triplets: []string{"u", "f", "r"}}, "u,f,r\n7,b,1\n7,a,2\n7,a,2\n3,b,5\n", "", "u,b,a\n\"7\",1,4\n\"3\",5,0\n"},
 		{Options{Triplets: []string{"f", "u"}}, "u,f\n7,b\n7,a\n3,b\n", "", "f,7,3\nb,1,1\na,1,0\n"},
 		{Options{RowLabels: "l.txt"}, market, "\ufeffSmith, J.\r\n\r\n=1+1\r\n", ",1,2,3,4\n\"Smith, J.\",1,0,2,0\n'=1+1,0,3,0,4\n"},
 		{Options{RowLabels: "l.txt"}, market, "a\n", "l.txt: the number of labels is 1, but that of rows is 2"},

@@ -100,7 +100,7 @@ func (m *Matrix) Explain(err error) error {
 	}
 	place := fmt.Sprintf("row %s, column %s", m.Rows.place(cell.Row), m.Cols.place(cell.Col))
 	if m.Missing > 0 && math.IsNaN(cell.Value) {
-		return fmt.Errorf("%s is empty (empty cells in all: %d): fill them in, or leave the column out with --exclude", place, m.Missing)
+		return fmt.Errorf("%s is empty (empty cells in all: %d): fill them in, or leave the file's column out with --exclude", place, m.Missing)
 	}
 	return fmt.Errorf("%s is %v, but entries must be %s", place, cell.Value, cell.Want)
 }

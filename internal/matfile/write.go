@@ -2,7 +2,6 @@ package matfile
 
 import (
 	"io"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
@@ -26,7 +25,12 @@ func WriteCSV(w io.Writer, m *Matrix) error {
 	const cellsPerTask = 1 << 13
 	return chunk.Write(w, rows, cellsPerTask/(cols+1), func(text []byte, lo, hi int) []byte {
 		for i := lo; i < hi; i++ {
-			text = appendText(text, m.Rows.Label(i))
+			if label := m.Rows.Label(i); m.Rows.Name != "" && isNumber(label) {
+				// Under a name, only quotes keep it from being read back as data.
+				text = append(append(append(text, '"'), label...), '"')
+			} else {
+				text = appendText(text, label)
+			}
 			for j := range cols {
 				text = decimal.Append(append(text, ','), m.Data.At(i, j))
 			}
@@ -40,13 +44,15 @@ func WriteCSV(w io.Writer, m *Matrix) error {
 // would otherwise run it as a formula.
 func SpreadsheetSafe(text string) string {
 	trimmed := strings.TrimLeft(text, " \t\r\n")
-	if trimmed == "" || strings.IndexByte("=+-@", trimmed[0]) < 0 {
-		return text
-	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil && strings.Trim(text, "+-.0123456789eE") == "" {
+	if trimmed == "" || strings.IndexByte("=+-@", trimmed[0]) < 0 || isNumber(text) {
 		return text
 	}
 	return "'" + text
+}
+
+func isNumber(text string) bool {
+	_, end := decimal.Float([]byte(text), 0, '.')
+	return end > 0 && end == len(text)
 }
 
 // appendText appends a CSV field. It quotes semicolons and tabs too, which some

@@ -37,11 +37,11 @@ var (
 // namesRows reports whether the numbers of column j only identify rows.
 func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
 	switch name := l.columns[j].name; {
-	case !l.header:
-		return j == 0 && countsRows(body, j) && !slices.ContainsFunc(body, func(r record) bool { return !r.quotesFirst || r.quotesLast })
+	case j == 0 && isQuotedText(body):
+		return true
 	case name == "":
 		// pandas leaves every level of an index unnamed.
-		return leftmost || l.columns[j-1].name == "" && l.columns[j-1].role == label
+		return l.header && (leftmost || l.columns[j-1].name == "" && l.columns[j-1].role == label)
 	case leftmost && l.isPivot(j):
 		return distinctIntegers(body, j)
 	case leftmost && counterName.MatchString(name),
@@ -54,6 +54,14 @@ func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
 			return r.cell(j).class == number && !r.cell(j).integer() && !strings.EqualFold(name, "timestamp")
 		})
 	}
+}
+
+// isQuotedText reports whether the numbers of the first column are all whole, and in
+// quotes that those of the last lack.
+func isQuotedText(body []record) bool {
+	return !slices.ContainsFunc(body, func(r record) bool {
+		return r.cell(0).class == number && (!r.quotesFirst || !r.cell(0).integer()) || r.quotesLast
+	}) && slices.ContainsFunc(body, func(r record) bool { return r.quotesFirst })
 }
 
 // isPivot reports whether column j is named by a word and all after it by numbers.
@@ -106,6 +114,11 @@ func (l *layout) guessRoles(s *sample, body []record) {
 
 // applyChoices overrides the guesses with the columns that the user has named.
 func (l *layout) applyChoices(opts Options) error {
+	for _, name := range opts.Expected {
+		for _, j := range l.index().exact[name] {
+			l.columns[j] = column{name: name, role: data}
+		}
+	}
 	if len(opts.Columns) > 0 {
 		for j, c := range l.columns {
 			if c.role == data {
@@ -118,7 +131,7 @@ func (l *layout) applyChoices(opts Options) error {
 		role  role
 	}{{opts.Columns, data}, {opts.Exclude, unused}, {opts.Labels, label}} {
 		for _, name := range choice.names {
-			found, err := l.find(name)
+			found, err := l.index().Find(name)
 			if err != nil {
 				return err
 			}
@@ -130,8 +143,8 @@ func (l *layout) applyChoices(opts Options) error {
 	return nil
 }
 
-// find returns the columns that a name, position or range stands for.
-func (l *layout) find(name string) ([]int, error) {
+// index returns the names of the columns, ready to be searched.
+func (l *layout) index() *Names {
 	if l.names == nil {
 		var names []string
 		if l.header {
@@ -141,7 +154,7 @@ func (l *layout) find(name string) ([]int, error) {
 		}
 		l.names = NewNames(names, len(l.columns))
 	}
-	return l.names.Find(name)
+	return l.names
 }
 
 // with returns the columns that have a role.

@@ -85,8 +85,11 @@ func (s *sample) findHeader(choice Header, names []string) (first int, header bo
 		}
 		return first, choice != NoHeader, nil
 	}
-	first = slices.IndexFunc(s.records, func(r record) bool { return !f.isTitle(r) })
-	if first = max(first, 0); choice != DetectHeader {
+	first = max(0, slices.IndexFunc(s.records, func(r record) bool { return !f.isTitle(r) }))
+	if choice != NoHeader && len(names) == 0 && first < solid && solid < len(s.records) && f.belowTitles(solid) {
+		return solid, true, nil
+	}
+	if choice != DetectHeader {
 		return first, choice == WithHeader, nil
 	}
 	top := newTopRow(s.records[first], s.records[first+1:])
@@ -96,6 +99,13 @@ func (s *sample) findHeader(choice Header, names []string) (first int, header bo
 		header, err = f.namesColumns(top)
 	}
 	return first, header, err
+}
+
+// belowTitles reports whether record i is a header of numbers, under lines that could
+// otherwise pass for rows with empty cells.
+func (f finder) belowTitles(i int) bool {
+	header, _ := f.namesColumns(newTopRow(f.records[i], f.records[i+1:]))
+	return header && !slices.ContainsFunc(f.records[:i], func(r record) bool { return len(numbersOf(r)) > 1 })
 }
 
 // fullestNames returns the record that best serves as a header of words, or -1.

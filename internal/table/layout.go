@@ -58,6 +58,9 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 		if err := l.setNames(top.fields); err != nil {
 			return nil, fmt.Errorf("line %d: %w", lineAt(top.at), err)
 		}
+		if 2*len(numbersOf(top)) >= filled(top.fields) {
+			l.notef("the numbers of line %d taken as the header", lineAt(top.at))
+		}
 		body = body[1:]
 		_, at, _ = s.sep.record(h.text, at)
 	} else {

@@ -27,7 +27,7 @@ type record struct {
 	fields [][]byte
 	cells  []cell
 	// These tell whether the first and the last field are in quotes that no separator
-	// calls for, which is how R marks text that looks like a number.
+	// or comma calls for, which is how R marks text that looks like a number.
 	quotesFirst, quotesLast bool
 }
 
@@ -99,7 +99,9 @@ func split(text []byte, at int, sep separator) *sample {
 		}
 		if filled(fields) > 0 {
 			line := bytes.TrimSpace(text[at:next])
-			marks := func(end byte, field []byte) bool { return end == '"' && bytes.IndexByte(field, byte(sep)) < 0 }
+			marks := func(end byte, field []byte) bool {
+				return end == '"' && bytes.IndexByte(field, byte(sep)) < 0 && bytes.IndexByte(field, ',') < 0
+			}
 			r := record{at, fields, make([]cell, len(fields)), marks(line[0], fields[0]), marks(line[len(line)-1], fields[len(fields)-1])}
 			// Numbers weigh more, so that a long preamble does not outvote a short table.
 			weights[len(fields)] += min(len(fields), 2)
@@ -186,11 +188,13 @@ func (s *sample) trim() {
 // fits reports whether r has width fields, but for empty ones after them.
 func (r record) fits(width int) bool { return len(r.fields) >= width && filled(r.fields[width:]) == 0 }
 
+// maxMarks is the most spellings that a column has for "no value", such as ? and <LOD.
+const maxMarks = 3
+
 // A tally counts the kinds of cells in a column.
 type tally struct {
 	numbers, words int
-	firstWord      string
-	manyWords      bool // there are two different ones
+	spellings      []string // the first different words, up to one more than maxMarks
 }
 
 func (t *tally) add(c class, field []byte) {
@@ -198,17 +202,21 @@ func (t *tally) add(c class, field []byte) {
 	case number:
 		t.numbers++
 	case word:
-		if t.words++; t.words == 1 {
-			t.firstWord = string(field)
+		// All bounds, such as <0.5 and <0.02, are one mark.
+		same := func(s string) bool { return s == string(field) || s[0] == field[0] && (s[0] == '<' || s[0] == '>') }
+		if t.words++; len(t.spellings) <= maxMarks && !slices.ContainsFunc(t.spellings, same) {
+			t.spellings = append(t.spellings, string(field))
 		}
-		t.manyWords = t.manyWords || t.firstWord != string(field)
 	case missing:
 	}
 }
 
-// numeric reports whether any words in the column are strays among numbers. One
-// word, however often it comes, is somebody's mark for a missing value.
-func (t *tally) numeric() bool { return t.numbers >= t.words || t.numbers > 0 && !t.manyWords }
+// numeric reports whether any words in the column are strays among numbers. A few
+// words that keep coming back are marks for missing values, however often they do.
+func (t *tally) numeric() bool {
+	marks := len(t.spellings)
+	return t.numbers >= t.words || t.numbers > 0 && marks <= maxMarks && t.words >= 2*marks
+}
 
 // tallies counts the cells of those records that have the sample's width.
 func (s *sample) tallies(records []record) []tally {

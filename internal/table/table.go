@@ -29,6 +29,10 @@ type Options struct {
 	Columns []string // the only data
 	Exclude []string // not to be read
 	Labels  []string // labels, even if they hold numbers
+
+	// Expected holds exact names that are data wherever the table has them, as the
+	// columns of a model are. A few new rows are too little to guess from.
+	Expected []string
 }
 
 // A Field is a column of text.
@@ -117,7 +121,7 @@ func (t *Table) nameFields(l *layout, asked []string) error {
 		}
 	}
 	if len(asked) > 0 {
-		found, _ := l.find(asked[0])
+		found, _ := l.index().Find(asked[0])
 		t.Key = slices.Index(labels, found[0])
 	} else if len(labels) > 1 {
 		t.Key = max(0, slices.IndexFunc(t.Fields, func(f Field) bool { return identifies(f.Values) }))
@@ -137,7 +141,10 @@ func strayWord(values []string) (string, bool) {
 		field := []byte(values[i])
 		t.add(readCell(field).class, field)
 	}
-	return t.firstWord, t.words > 0 && t.numeric()
+	if t.words == 0 || !t.numeric() {
+		return "", false
+	}
+	return t.spellings[0], true
 }
 
 // identifies reports whether the first values are distinct, and do not just count.

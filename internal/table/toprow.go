@@ -56,7 +56,7 @@ func (f finder) namesColumns(t topRow) (bool, error) {
 		return false, nil // a short row, which the reading of the body reports
 	case corner && (rises && n > 2 || indexed && len(t.body) > 2):
 		return false, errAmbiguousHeader
-	case distinct && t.hasHeading(f.numeric):
+	case (rises || distinct && whole) && t.hasHeading(f.numeric):
 		return true, nil
 	case labelled && f.numeric[0]:
 		return years || rises && n > 2 || counts && (n > 1 || pandas), nil
@@ -71,7 +71,7 @@ func (f finder) namesColumns(t topRow) (bool, error) {
 		return false, nil
 	case years, pandas, counts && long && n > 1, rounder && (long || n >= 10 || counts && n > 2),
 		risesAlone && (n >= 10 || long && (n >= 5 || n > 2 && labelled && whole)),
-		distinct && (long || labelled && n > 2) && t.outlying():
+		distinct && (long || labelled && rises && n > 2) && t.outlying():
 		return false, errAmbiguousHeader
 	}
 	return false, nil

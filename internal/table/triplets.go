@@ -80,7 +80,7 @@ func (l *layout) chooseTriplets(names []string) (chosen []int, err error) {
 		l.columns[j].role = unused
 	}
 	for i, name := range names {
-		found, err := l.find(name)
+		found, err := l.index().Find(name)
 		if err != nil {
 			return nil, err
 		}
