@@ -54,7 +54,7 @@ func textCorpus() (docs text.Corpus, labels []string) {
 		return text.Strings(texts...), labels
 	}
 	if *labelFlag != "" {
-		for doc, err := range text.Open(*corpusFlag, text.FileOptions{TextFields: []string{*labelFlag}}) {
+		for doc, err := range text.Open(*corpusFlag, text.FileOptions{Fields: text.Fields{Text: []string{*labelFlag}}}) {
 			labels = append(labels, must(doc.Text, err))
 		}
 	}

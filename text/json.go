@@ -17,16 +17,16 @@ const jsonSpace = " \t\r\n"
 
 // readJSON reads r, whose first bytes are head. A stream of objects is cut into
 // blocks that are parsed in parallel. An array has no safe place to cut.
-func readJSON(r io.Reader, head []byte, f fields, emit func(Document) error) (err error) {
+func readJSON(r io.Reader, head []byte, wanted slots, emit func(Document) error) (err error) {
 	record := 1
 	count := func(doc Document) error {
 		record++
 		return emit(doc)
 	}
 	if bytes.HasPrefix(bytes.TrimLeft(head, jsonSpace), []byte("[")) {
-		err = newJSONReader(r, f).read(count)
+		err = newJSONReader(r, wanted).read(count)
 	} else {
-		err = readObjects(r, f, count)
+		err = readObjects(r, wanted, count)
 	}
 	if err != nil {
 		return fmt.Errorf("record %d: %w", record, err)
@@ -34,7 +34,7 @@ func readJSON(r io.Reader, head []byte, f fields, emit func(Document) error) (er
 	return nil
 }
 
-func readObjects(r io.Reader, f fields, emit func(Document) error) error {
+func readObjects(r io.Reader, wanted slots, emit func(Document) error) error {
 	type parsed struct {
 		docs []Document
 		err  error // comes after them
@@ -42,7 +42,7 @@ func readObjects(r io.Reader, f fields, emit func(Document) error) error {
 	return chunk.Read(r, 1, wholeObjects, func(p *parsed, b chunk.Block) error {
 		p.docs = p.docs[:0]
 		// The decoder reads a bytes.Buffer in place.
-		p.err = newJSONReader(bytes.NewBuffer(b.Text), f).read(func(doc Document) error {
+		p.err = newJSONReader(bytes.NewBuffer(b.Text), wanted).read(func(doc Document) error {
 			p.docs = append(p.docs, doc)
 			return nil
 		})
@@ -74,20 +74,20 @@ func wholeObjects(text []byte) int {
 // faster than encoding/json and holds one value at a time.
 type jsonReader struct {
 	*jsontext.Decoder
-	fields
+	slots
 	values   []string // by slot
 	found    []string // the name that filled each slot
 	unquoted []byte
 	others   []byte // the names in the object, for a message
 }
 
-func newJSONReader(r io.Reader, f fields) *jsonReader {
+func newJSONReader(r io.Reader, wanted slots) *jsonReader {
 	return &jsonReader{
 		// Half of a surrogate pair is common in text that was cut to length.
 		Decoder: jsontext.NewDecoder(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)),
-		fields:  f,
-		values:  make([]string, len(f.names)),
-		found:   make([]string, len(f.names)),
+		slots:   wanted,
+		values:  make([]string, len(wanted.names)),
+		found:   make([]string, len(wanted.names)),
 	}
 }
 

@@ -5,9 +5,11 @@ import (
 	"compress/gzip"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +52,8 @@ func gzipped(s string) string {
 func TestOpen(t *testing.T) {
 	const two = "a=x, y|b=z|"
 	long := strings.Repeat("word ", 50000)
-	named := FileOptions{TextFields: []string{"title", "body"}, IDField: "key"}
+	named := FileOptions{Fields: Fields{[]string{"title", "body"}, "key"}}
+	usual := FileOptions{Usual: named.Fields}
 	for _, c := range []struct {
 		name, data, want string
 		opts             FileOptions
@@ -63,6 +66,12 @@ func TestOpen(t *testing.T) {
 		{name: "a.csv", data: "x,y\n", want: "=x,y|", opts: FileOptions{Format: Lines}},
 		{name: "a.csv"},
 		{name: "a", data: "id;text\na;x, y\nb;z\n", want: two},
+		{name: "a", data: "ID,Sent at,\"Text\"\na,1,\"x, y\"\nb,2,z\n", want: two},
+		{name: "a", data: "title,body\nx,y\n", want: "=x\ny|", opts: usual},
+		{name: "a", data: "x,y\n", want: "=x,y|", opts: usual},
+		{name: "a.txt", data: "x\r\r\ny\r\r\n", want: "=x|=y|"},
+		{name: "a.csv", data: "id,text\r\r\na,\"x, y\"\r\r\nb,z\r\r\n", want: two},
+		{name: "a.tsv", data: "id\ttext\na\t\"x\n\ty\"\n", want: "a=x\n\ty|"},
 		{name: "a", data: "Sound, text, and more\n", want: "=Sound, text, and more|"},
 		{name: "a.jsonl", data: `{"id":"a","text":"x, \u0079"}` + "\r\n\n" + `{"Text":"z","more":{"text":1},"ID":"b"}`, want: two},
 		{name: "a", data: "\ufeff[\n {\"id\": \"a\",\n \"text\": \"x, y\"},\n {\"id\": \"b\", \"text\": \"z\"}]", want: two},
@@ -107,6 +116,7 @@ func TestOpenRefuses(t *testing.T) {
 		{"a.csv", "id,text\n1,x\ny\n", "line 3: it has 1 fields"},
 		{"a.csv", "id,text\n1,\"x\n2,y\n", "line 2: a quotation mark is not closed"},
 		{"a.tsv", "id\ttext\n1\t\"x\" y\n2\t\"z\"\n", "line 2: a quotation mark is not closed"},
+		{"a.tsv", "id\ttext\n1\t\"x\n2\ty\n3\tz\"\n", "line 2: quotation marks join lines"},
 		{"a.csv", "id,text\n1,\xe9\n", "line 2: the text is not UTF-8"},
 	} {
 		if got := list(Open(writeFile(t, t.TempDir(), c.name, c.data), FileOptions{})); !strings.Contains(got, c.want) {
@@ -131,12 +141,55 @@ func TestOpenFolder(t *testing.T) {
 	}
 }
 
+func TestOpenFolderOfCorpora(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "a.jsonl.gz", gzipped(`{"id":7,"text":"x"}`+"\n"+`{"text":"y"}`))
+	writeFile(t, dir, "b.txt", "v\nw")
+	if got, want := list(Open(dir, FileOptions{})), "7=x|a.jsonl.gz:2=y|b.txt=v\nw|"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := list(Open(dir, FileOptions{Format: Lines})), "|b.txt:1=v|b.txt:2=w|"; !strings.HasSuffix(got, want) {
+		t.Errorf("got %q, want it to end %q", got, want)
+	}
+}
+
+func TestOpenFolderFollowsLinks(t *testing.T) {
+	dir, other := t.TempDir(), t.TempDir()
+	writeFile(t, dir, "a", "x")
+	writeFile(t, other, "b", "y")
+	if err := errors.Join(os.Symlink(other, filepath.Join(dir, "more")), os.Symlink(dir, filepath.Join(other, "back"))); err != nil {
+		t.Skip(err)
+	}
+	if got, want := list(Open(dir, FileOptions{})), "a=x|more/b=y|"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// Blocks of JSON must end between records, however those are laid out.
+func TestOpenLongJSON(t *testing.T) {
+	const n = 20000
+	var want strings.Builder
+	for i := range n {
+		fmt.Fprintf(&want, "%d=} {|", i)
+	}
+	for _, layout := range []string{`{"id":%d,"text":"} {"}` + "\r\n", "{\n\"x\":[\n{}\n,\n{}\n],\"id\":%d,\"text\":\"} {\"\n}\n\n"} {
+		var data strings.Builder
+		for i := range n {
+			fmt.Fprintf(&data, layout, i)
+		}
+		got, err, _ := strings.Cut(list(Open(writeFile(t, t.TempDir(), "a", data.String()+"{]"), FileOptions{})), "record 20001: ")
+		if !strings.HasPrefix(got, want.String()) || err == "" {
+			t.Errorf("layout %q gives ...%q and the error %q", layout, got[max(0, len(got)-200):], err)
+		}
+	}
+}
+
 func TestReadStopWords(t *testing.T) {
 	for data, want := range map[string][]string{
 		"\ufeff# mine\r\nAnt  | an insect\r\n\r\nbee,cat; \"dog\"\tEel’s": {"fox"},
 		"": {"ant", "bee", "cat", "dog", "eels", "fox"},
 	} {
-		stop, err := ReadStopWords(writeFile(t, t.TempDir(), "stop.csv", data), "")
+		stop, err := ReadStopWords(writeFile(t, t.TempDir(), "stop.csv", data))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -173,7 +226,7 @@ func FuzzRead(f *testing.F) {
 			got += line + "\n"
 			return nil
 		})
-		want := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+		want := strings.ReplaceAll(regexp.MustCompile(`\r*\n|\r+$`).ReplaceAllString(string(data), "\n"), "\r", "\n")
 		if (err == nil) != utf8.Valid(data) || err == nil && got != want && got != want+"\n" {
 			t.Errorf("lines %q, %v", got, err)
 		}

@@ -13,6 +13,10 @@ const (
 	documentBytes = 32 // the cost of an empty document, in bytes of text
 )
 
+// maxScanners is more workers than one reader can keep busy. Each more would only
+// hold text and learn the vocabulary again.
+const maxScanners = 16
+
 // Progress is the state of a job on text.
 type Progress struct {
 	Stage Stage
@@ -50,6 +54,7 @@ func (s scanner[R]) scan(ctx context.Context, docs Corpus) ([]*R, error) {
 	if s.workers <= 0 {
 		s.workers = runtime.GOMAXPROCS(0)
 	}
+	s.workers = min(s.workers, maxScanners)
 	var (
 		queue   = make(chan batch, 4*(s.workers-1))
 		helpers sync.WaitGroup

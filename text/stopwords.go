@@ -1,6 +1,30 @@
 package text
 
-import "strings"
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lowrank-go/lowrank/internal/fileio"
+)
+
+// ReadStopWords returns the entries of a file of stop words in UTF-8, for
+// [Analyzer.StopWords]. Spaces, commas or line breaks separate them, and # or |
+// starts a comment.
+func ReadStopWords(path string) ([]string, error) {
+	entries := []string{}
+	err := readFile(path, FileOptions{Format: Lines}, func(line Document) error {
+		if comment := strings.IndexAny(line.Text, "#|"); comment >= 0 {
+			line.Text = line.Text[:comment]
+		}
+		entries = append(entries, strings.Fields(line.Text)...)
+		return nil
+	})
+	if errors.Is(err, fileio.ErrNotUTF8) || errors.Is(err, errBinary) {
+		return nil, fmt.Errorf("%s: a file of stop words must be text in UTF-8", fileio.DisplayName(path))
+	}
+	return entries, err
+}
 
 // EnglishStopWords returns the default stop words: the function words of English,
 // verbs of little meaning, small numbers and single letters. Contractions that

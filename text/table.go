@@ -16,6 +16,8 @@ import (
 // maxTitleLines is how many lines that are not blank may stand above a header.
 const maxTitleLines = 20
 
+const separators = ",;\t|"
+
 // noSeparator reads a table of one column, whose texts may hold any separator.
 const noSeparator = '\x1f'
 
@@ -25,7 +27,18 @@ type header struct {
 	offset    int
 	separator rune
 	names     []string
-	columns   []int // for each slot of the fields; -1 if absent
+	columns   []int // for each slot; -1 if absent
+}
+
+// startsWithHeader reports whether the first line is a row with the required names.
+// Prose is not, since it has spaces after its commas.
+func startsWithHeader(head []byte, wanted slots) bool {
+	if end := bytes.IndexAny(head, "\r\n"); end >= 0 {
+		head = head[:end]
+	}
+	names := strings.FieldsFunc(strings.ReplaceAll(string(head), `"`, ""), func(r rune) bool { return strings.ContainsRune(separators, r) })
+	return bytes.ContainsAny(head, separators) && !slices.Contains(wanted.columns(names)[:wanted.required], -1) &&
+		!slices.ContainsFunc(names, func(name string) bool { return name[0] == ' ' })
 }
 
 // findHeader returns the first line of head that has the required names. Those
@@ -33,20 +46,21 @@ type header struct {
 //
 // The lines above it must be titles, which are narrower. Otherwise a cell of the
 // body that happens to hold the word "text" would pass for a header.
-func findHeader(head []byte, separators string, f fields) (header, error) {
+func findHeader(head []byte, candidates string, wanted slots) (header, error) {
 	var (
-		lines  lineSplitter
 		widths = map[rune]int{} // of the widest line above, by separator
 		first  []string         // the first line of several cells, for a message
 		alone  *header          // just the name: a header of one column, or a title
+
+		line, offset, tried int
 	)
-	for line, offset, tried := 1, 0, 0; offset < len(head) && tried <= maxTitleLines; line++ {
-		length, text, _ := lines.split(head[offset:], true)
-		for _, separator := range separators {
+	for text := range bytes.Lines(head) {
+		line++
+		for _, separator := range candidates {
 			names, _ := newCSV(bytes.NewReader(text), separator).Read()
-			h, width := header{line, offset, separator, names, f.columns(names)}, filledCells(names)
+			h, width := header{line, offset, separator, names, wanted.columns(names)}, filledCells(names)
 			switch {
-			case slices.Contains(h.columns[:f.required], -1):
+			case slices.Contains(h.columns[:wanted.required], -1):
 			case len(names) > 1 && widths[separator] < max(2, width):
 				return h, nil
 			case len(names) == 1 && alone == nil && first == nil:
@@ -57,33 +71,31 @@ func findHeader(head []byte, separators string, f fields) (header, error) {
 			}
 		}
 		if len(bytes.TrimSpace(text)) > 0 {
-			if alone != nil && alone.line < line {
+			if tried++; tried > maxTitleLines || alone != nil && alone.line < line {
 				break
 			}
-			tried++
 		}
-		offset += length
+		offset += len(text)
 	}
 	if alone != nil {
 		return *alone, nil
 	}
-	return header{}, f.missing(first)
+	return header{}, wanted.missing(first)
 }
 
 // missing returns the error for a table whose header is not found.
-func (f fields) missing(likely []string) error {
-	slot := max(0, slices.Index(f.columns(likely), -1))
-	if likely == nil {
-		return fmt.Errorf("no column is called %q: name the right field, or read the file as %s", f.names[slot], Lines)
+func (s slots) missing(likely []string) error {
+	name, choices := s.names[max(0, slices.Index(s.columns(likely), -1))], ""
+	if likely != nil {
+		choices = fmt.Sprintf(" from %.40q,", likely[:min(len(likely), 20)])
 	}
-	return fmt.Errorf("no column is called %q: name the right field, from %.40q, or read the file as %s",
-		f.names[slot], likely[:min(len(likely), 20)], Lines)
+	return fmt.Errorf("no column is called %q: name the right field,%s or read the file as %s", name, choices, Lines)
 }
 
 // columns returns the place of each slot's name in a header.
-func (f fields) columns(header []string) []int {
-	columns := make([]int, len(f.names))
-	for slot, wanted := range f.names {
+func (s slots) columns(header []string) []int {
+	columns := make([]int, len(s.names))
+	for slot, wanted := range s.names {
 		if columns[slot] = slices.Index(header, wanted); columns[slot] < 0 {
 			columns[slot] = slices.IndexFunc(header, func(name string) bool { return sameName(name, wanted) })
 		}
@@ -99,23 +111,23 @@ func newCSV(r io.Reader, separator rune) *csv.Reader {
 }
 
 // readTable reads r, whose first bytes are head.
-func readTable(r io.Reader, head []byte, format Format, f fields, emit func(Document) error) error {
+func readTable(r io.Reader, head []byte, format Format, wanted slots, emit func(Document) error) error {
 	if len(bytes.TrimSpace(head)) == 0 && len(head) < sniffBytes {
 		return nil
 	}
-	separators, readRows := ",;\t|", readQuotedRows
-	if format == Tabs {
-		separators, readRows = "\t", readPlainRows
+	if end := bytes.IndexAny(head, "\r\n"); end >= 0 && head[end] == '\r' && !bytes.HasPrefix(head[end:], []byte("\r\n")) {
+		r, head = fileio.ReturnsAsNewlines{Reader: r}, bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
 	}
-	h, err := findHeader(head, separators, f)
+	candidates, readRows := separators, readQuotedRows
+	if format == Tabs {
+		candidates, readRows = "\t", readPlainRows
+	}
+	h, err := findHeader(head, candidates, wanted)
 	if err != nil {
 		return err
 	}
 	if _, err := io.CopyN(io.Discard, r, int64(h.offset)); err != nil {
 		return err
-	}
-	if rest := head[h.offset:]; rest[max(0, bytes.IndexAny(rest, "\r\n"))] == '\r' && !bytes.Contains(rest, []byte("\r\n")) {
-		r = carriageReturns{r}
 	}
 	values := make([]string, len(h.columns))
 	return readRows(r, h, func(line int, row []string) error {
@@ -125,7 +137,7 @@ func readTable(r io.Reader, head []byte, format Format, f fields, emit func(Docu
 		if err := h.pick(values, row); err != nil {
 			return fmt.Errorf("line %d: %w", line, err)
 		}
-		return emit(f.document(values))
+		return emit(wanted.document(values))
 	})
 }
 
@@ -180,10 +192,8 @@ func readQuotedRows(r io.Reader, h header, emit func(line int, row []string) err
 		line, _ := rows.FieldPos(0)
 		line += h.line - 1
 		if source := bytes.Trim(raw.Next(int(rows.InputOffset()-start)), "\r\n"); bytes.IndexByte(source, '\n') >= 0 {
-			strict := newCSV(bytes.NewReader(source), h.separator)
-			strict.LazyQuotes = false
-			if _, err := strict.Read(); err != nil {
-				return fmt.Errorf("line %d: a quotation mark is not closed at the end of its field; if the file does not quote fields, read it as %s or %s", line, Tabs, Lines)
+			if err := h.checkSpan(source); err != nil {
+				return fmt.Errorf("line %d: %w; if the file does not quote fields, read it as %s or %s", line, err, Tabs, Lines)
 			}
 		}
 		if err := emit(line, row); err != nil {
@@ -192,15 +202,22 @@ func readQuotedRows(r io.Reader, h header, emit func(line int, row []string) err
 	}
 }
 
-// carriageReturns reads a file from Excel for Mac, whose lines end with them alone.
-type carriageReturns struct{ io.Reader }
-
-func (c carriageReturns) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	for i, b := range p[:n] {
-		if b == '\r' {
-			p[i] = '\n'
+// checkSpan checks the source of a row of several lines.
+func (h header) checkSpan(source []byte) error {
+	strict := newCSV(bytes.NewReader(source), h.separator)
+	strict.LazyQuotes = false
+	if _, err := strict.Read(); err != nil {
+		return errors.New("a quotation mark is not closed at the end of its field")
+	}
+	if h.separator != '\t' {
+		return nil
+	}
+	// Most files of tabs quote nothing, and two stray marks can seem a pair.
+	for line := range bytes.Lines(source) {
+		// A tab that starts a line indents it.
+		if line := bytes.TrimLeft(line, "\t\r\n"); len(line) > 0 && bytes.Count(line, []byte{'\t'}) < len(h.names)-1 {
+			return nil
 		}
 	}
-	return n, err
+	return errors.New("quotation marks join lines that each look like a row")
 }

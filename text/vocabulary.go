@@ -15,9 +15,13 @@ import (
 // vocabulary.
 var ErrUnknownWords = errors.New("no known word")
 
-// A Vocabulary numbers terms, and knows how to find them in a text. It does not
-// change, and is safe for many goroutines.
+// A Vocabulary numbers terms, and knows how to find them in a text. Its methods
+// are safe for many goroutines.
 type Vocabulary struct {
+	// Fields may be set to those that the corpus was read from. A saved model keeps
+	// them, to serve as [FileOptions.Usual] for new documents.
+	Fields Fields
+
 	rules *rules
 	terms []string
 	index func() map[string]int32 // built on first use
@@ -40,7 +44,7 @@ func NewVocabulary(terms []string, a Analyzer) (*Vocabulary, error) {
 }
 
 func newVocabulary(terms []string, r *rules) *Vocabulary {
-	return &Vocabulary{r, terms, sync.OnceValue(func() map[string]int32 {
+	return &Vocabulary{rules: r, terms: terms, index: sync.OnceValue(func() map[string]int32 {
 		index := make(map[string]int32, len(terms))
 		for i, term := range terms {
 			index[term] = int32(i)

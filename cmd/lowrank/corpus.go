@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -38,8 +40,8 @@ func (f *corpusFlags) register(cmd *cobra.Command) {
 func (f *corpusFlags) registerFields(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.format, "corpus-format", "how the corpus is laid out",
 		"auto", string(text.Lines), string(text.JSON), string(text.CSV), string(text.Tabs))
-	cmd.Flags().StringSliceVar(&f.opts.TextFields, "text-field", nil, "`NAMES` of the JSON fields or CSV columns that hold the text (default text)")
-	cmd.Flags().StringVar(&f.opts.IDField, "id-field", "", "`NAME` of the one that holds the id (default id, or else the position)")
+	cmd.Flags().StringSliceVar(&f.opts.Fields.Text, "text-field", nil, "`NAMES` of the JSON fields or CSV columns that hold the text (default text)")
+	cmd.Flags().StringVar(&f.opts.Fields.ID, "id-field", "", "`NAME` of the one that holds the id (default id, or else the position)")
 }
 
 // open returns the corpus, and shows the progress of reading it. Call finish
@@ -103,9 +105,8 @@ func (f *termFlags) register(cmd *cobra.Command) {
 // files returns the corpus and any file of stop words, for outputFlags.check.
 func (f *termFlags) files(corpus string) []string { return []string{corpus, f.stopWords} }
 
-// analyzer reads the stop words, from a file in the encoding of the corpus if
-// it is not UTF-8.
-func (f *termFlags) analyzer(corpus, encoding string) (a text.Analyzer, err error) {
+// analyzer reads the stop words.
+func (f *termFlags) analyzer(corpus string) (a text.Analyzer, err error) {
 	a.Stem = strings.ToLower(f.stem)
 	if a.Stem != "" && !slices.Contains(text.Languages(), a.Stem) {
 		return a, usagef("--stem is %q: choose from %s", f.stem, strings.Join(text.Languages(), ", "))
@@ -119,10 +120,7 @@ func (f *termFlags) analyzer(corpus, encoding string) (a text.Analyzer, err erro
 		if f.stopWords == fileio.Stdin && corpus == fileio.Stdin {
 			return a, usagef("the corpus and the stop words cannot both come from standard input")
 		}
-		if a.StopWords, err = text.ReadStopWords(f.stopWords, ""); err != nil && encoding != "" {
-			a.StopWords, err = text.ReadStopWords(f.stopWords, encoding)
-		}
-		if err != nil {
+		if a.StopWords, err = text.ReadStopWords(f.stopWords); err != nil {
 			return a, fmt.Errorf("--stop-words: %w", err)
 		}
 	}
@@ -161,7 +159,25 @@ func (f *textFlags) prepare(cmd *cobra.Command, corpus string) (text.Analyzer, e
 	if err := f.out.check(f.terms.files(corpus), f.report.files(f.save.path)...); err != nil {
 		return text.Analyzer{}, err
 	}
-	return f.terms.analyzer(corpus, f.corpus.opts.Encoding)
+	return f.terms.analyzer(corpus)
+}
+
+// saveModel writes the model if --save was given, with the fields that apply is to read.
+func (f *textFlags) saveModel(m textModel) error {
+	vocabularyOf(m).Fields = f.corpus.opts.Fields
+	return f.save.write(m.Save)
+}
+
+// together runs the steps at once, since each mostly keeps one processor busy or
+// waits for the disk. It returns the first of their errors.
+func together(steps ...func() error) error {
+	errs := make([]error, len(steps))
+	var running sync.WaitGroup
+	for i, step := range steps {
+		running.Go(func() { errs[i] = step() })
+	}
+	running.Wait()
+	return cmp.Or(errs...)
 }
 
 // options returns those of a matrix of documents by terms.

@@ -63,25 +63,20 @@ func (c *lsaCommand) run(cmd *cobra.Command, args []string) error {
 	if c.corpus.finish(); failed(fitErr) {
 		return fitErr
 	}
-	ids, documents := m.Documents()
+	_, documents := m.Documents()
 	sayRead(cmd, args[0], documentCount(documents), m.Vectorizer.Vocabulary)
 	if c.dims == nil {
 		c.dims = m.DefaultDims()
 	}
-	clusters, err := m.Clusters(c.dims...)
-	if err != nil {
-		return err
-	}
-
-	terms, dims := m.Terms, matfile.Numbered(dimPrefix, len(m.Values))
-	if c.scaled {
-		terms, documents = m.Scaled(terms), m.Scaled(documents)
-	}
-	err = c.out.write(factor{"terms", terms, termAxis(m.Vectorizer.Vocabulary), dims}, factor{"documents", documents, documentAxis(ids), dims})
-	if err != nil {
-		return err
-	}
-	if err := c.save.write(m.Save); err != nil {
+	var clusters []lsa.Cluster
+	if err := together(
+		func() error { return c.write(m) },
+		func() error { return c.saveModel(m) },
+		func() (err error) {
+			clusters, err = m.Clusters(c.dims...)
+			return err
+		},
+	); err != nil {
 		return err
 	}
 	if err := c.report.lsa(c, m, clusters); err != nil {
@@ -92,6 +87,15 @@ func (c *lsaCommand) run(cmd *cobra.Command, args []string) error {
 		printValues(w, m.Values, m.Norm)
 		result.printClusters(w)
 	}), fitErr)
+}
+
+func (c *lsaCommand) write(m *lsa.Model) error {
+	ids, documents := m.Documents()
+	terms, dims := m.Terms, matfile.Numbered(dimPrefix, len(m.Values))
+	if c.scaled {
+		terms, documents = m.Scaled(terms), m.Scaled(documents)
+	}
+	return c.out.write(factor{"terms", terms, termAxis(m.Vectorizer.Vocabulary), dims}, factor{"documents", documents, documentAxis(ids), dims})
 }
 
 type lsaResult struct {

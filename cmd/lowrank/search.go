@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lowrank-go/lowrank/text"
-	"github.com/lowrank-go/lowrank/text/lsa"
-	"github.com/lowrank-go/lowrank/text/themes"
 	"github.com/lowrank-go/lowrank/text/wordvec"
 )
 
@@ -23,17 +21,6 @@ func init() {
 type documentModel interface {
 	Search(query string, n int) ([]text.Match, error)
 	SimilarDocuments(id string, n int) ([]text.Match, error)
-}
-
-// withDocuments returns m and its vocabulary, or nil if m keeps no documents.
-func withDocuments(m textModel) (documentModel, *text.Vocabulary) {
-	switch m := m.(type) {
-	case *lsa.Model:
-		return m, m.Vectorizer.Vocabulary
-	case *themes.Model:
-		return m, m.Vectorizer.Vocabulary
-	}
-	return nil, nil
 }
 
 // rankFlags are the flags of the commands that print a ranked list.
@@ -85,8 +72,8 @@ cosine. They need not share a word with it.`,
 			if err != nil {
 				return err
 			}
-			m, vocabulary := withDocuments(loaded)
-			if m == nil {
+			m, ok := loaded.(documentModel)
+			if !ok {
 				return fmt.Errorf("%s holds word vectors, and no documents: use similar", args[0])
 			}
 			query, search := strings.Join(args[1:], " "), m.Search
@@ -97,7 +84,7 @@ cosine. They need not share a word with it.`,
 			if err != nil {
 				return err
 			}
-			if _, unknown := vocabulary.Encode(query); len(unknown) > 0 && !byID {
+			if _, unknown := vocabularyOf(loaded).Encode(query); len(unknown) > 0 && !byID {
 				cmd.PrintErrf("Left out as stop words or unknown: %s.\n", abridge(unknown, 10))
 			}
 			return flags.print(cmd, "document", matches)

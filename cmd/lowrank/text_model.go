@@ -21,6 +21,17 @@ import (
 type textModel interface {
 	Project(context.Context, text.Corpus) ([]string, *mat.Dense, error)
 	SimilarTerms(word string, n int) ([]text.Match, error)
+	Save(io.Writer) error
+}
+
+func vocabularyOf(m textModel) *text.Vocabulary {
+	switch m := m.(type) {
+	case *lsa.Model:
+		return m.Vectorizer.Vocabulary
+	case *themes.Model:
+		return m.Vectorizer.Vocabulary
+	}
+	return m.(*wordvec.Model).Vocabulary
 }
 
 // A textKind is a kind of text model.
@@ -92,7 +103,7 @@ func (k textKind) apply(c *applyCommand, cmd *cobra.Command, r io.Reader) (facto
 	if isLSA && c.save.path != "" {
 		project = space.Add
 	}
-	c.corpus.opts.Encoding = c.input.opts.Encoding
+	c.corpus.opts.Encoding, c.corpus.opts.Usual = c.input.opts.Encoding, vocabularyOf(m).Fields
 	ids, vectors, err := project(cmd.Context(), c.corpus.open(c.path))
 	if c.corpus.finish(); err != nil {
 		return factor{}, err

@@ -46,6 +46,9 @@ document's top themes.
 }
 
 func (c *themesCommand) run(cmd *cobra.Command, args []string) error {
+	if c.opts.Restarts < 0 {
+		return usagef("--restarts is %d, but cannot be negative", c.opts.Restarts)
+	}
 	analyzer, err := c.prepare(cmd, args[0])
 	if err != nil {
 		return err
@@ -62,7 +65,7 @@ func (c *themesCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.save.write(m.Save); err != nil {
+	if err := c.saveModel(m); err != nil {
 		return err
 	}
 	if err := c.report.themes(c, m); err != nil {

@@ -66,6 +66,8 @@ type wordvecResult struct {
 func (c *wordvecCommand) run(cmd *cobra.Command, args []string) (err error) {
 	opts := c.opts
 	switch {
+	case opts.Window > text.MaxWindow:
+		return usagef("--window is %d, but must be from 1 to %d", opts.Window, text.MaxWindow)
 	case !(opts.Shift >= 1):
 		return usagef("--shift is %v, but must be at least 1", opts.Shift)
 	case !(opts.Power >= 0 && opts.Power <= 1):
@@ -107,5 +109,5 @@ func (c *wordvecCommand) write(cmd *cobra.Command, m *wordvec.Model) error {
 			return err
 		}
 	}
-	return c.save.write(m.Save)
+	return c.saveModel(m)
 }

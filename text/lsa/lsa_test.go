@@ -37,7 +37,7 @@ func counted(stopWords []string) Options {
 }
 
 func titles(t *testing.T) *Model {
-	stop := must(text.ReadStopWords("../../testdata/investing_stop_words.txt", ""))
+	stop := must(text.ReadStopWords("../../testdata/investing_stop_words.txt"))
 	return must(Fit(t.Context(), sample("investing_titles.txt"), 3, counted(stop)))
 }
 

@@ -44,6 +44,9 @@ func (m *Model) Nearest(plus, minus []string, n int) ([]text.Match, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := m.index().HasDirection(t); err != nil {
+			return nil, err
+		}
 		sign := float32(1)
 		if i >= len(plus) {
 			sign = -1

@@ -62,6 +62,18 @@ func toUnit[T kernels.Float](x *Index, dst []float32, v []T) bool {
 // Unit returns the direction of vector i, which the caller must not change.
 func (x *Index) Unit(i int) []float32 { return x.units[i*x.dims:][:x.dims] }
 
+// HasDirection returns an error if vector i has none.
+func (x *Index) HasDirection(i int) error {
+	if x.zero[i] {
+		return x.noWeight(x.names[i])
+	}
+	return nil
+}
+
+func (x *Index) noWeight(what string) error {
+	return fmt.Errorf("%.80q has no weight in the %d dimensions of the model, so nothing is near it", what, x.dims)
+}
+
 // NeighborsOf is Neighbors for the one document with that name.
 func (x *Index) NeighborsOf(name string, n int) ([]text.Match, error) {
 	i := slices.Index(x.names, name)
@@ -91,7 +103,7 @@ func (x *Index) Neighbors(i, n int) ([]text.Match, error) {
 func (x *Index) Along(what string, direction []float32, n int, skip ...int) ([]text.Match, error) {
 	length := math.Sqrt(float64(kernels.Dot(direction, direction)))
 	if length < 1e-5 { // unit vectors that cancel leave rounding error
-		return nil, fmt.Errorf("%.80q has no weight in the %d dimensions of the model, so nothing is near it", what, x.dims)
+		return nil, x.noWeight(what)
 	}
 	best := x.top(direction, max(0, min(n, len(x.names))), skip)
 	for i := range best {

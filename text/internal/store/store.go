@@ -10,8 +10,10 @@ import (
 )
 
 type analyzerSettings struct {
-	Tokenizer string `json:"tokenizer"`
-	Stem      string `json:"stem"`
+	Tokenizer  string   `json:"tokenizer"`
+	Stem       string   `json:"stem"`
+	TextFields []string `json:"text_fields,omitempty"`
+	IDField    string   `json:"id_field,omitempty"`
 }
 
 // The values of the tokenizer setting.
@@ -23,7 +25,7 @@ const (
 // PutVocabulary stores the terms, and all that is needed to find them in a text.
 func PutVocabulary(f *modelfile.File, v *text.Vocabulary) {
 	a := v.Analyzer()
-	settings := analyzerSettings{builtIn, a.Stem}
+	settings := analyzerSettings{builtIn, a.Stem, v.Fields.Text, v.Fields.ID}
 	if a.Tokenizer != nil {
 		settings.Tokenizer = custom
 	}
@@ -48,8 +50,11 @@ func GetVocabulary(f *modelfile.File, tokenizer text.Tokenizer) (*text.Vocabular
 		return nil, errors.New("the model was made with the default tokenizer: use Load")
 	}
 	v, err := text.NewVocabulary(terms, text.Analyzer{Tokenizer: tokenizer, StopWords: stopWords, Stem: settings.Stem})
-	f.Check(err == nil, "%w", err)
-	return v, f.Err()
+	if f.Check(err == nil, "%w", err); err != nil {
+		return nil, f.Err()
+	}
+	v.Fields = text.Fields{Text: settings.TextFields, ID: settings.IDField}
+	return v, nil
 }
 
 type weightingSettings struct {
