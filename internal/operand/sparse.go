@@ -14,7 +14,8 @@ import (
 
 type sparseOp[T kernels.Float] struct {
 	Matrix[T]
-	flipped *sparse.CSR[T]
+	flipped   *sparse.CSR[T]
+	scattered bool // the iteration did without flipped, so the last wide product does too
 }
 
 func (s *sparseOp[T]) Entries() int { return s.Sparse.NNZ() }
@@ -24,7 +25,7 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 		s.Sparse.Mul(p, dst, x)
 		return nil
 	}
-	if s.scatters(min(x.Cols, 8)) { // a wider block is taken in strips
+	if s.scattered = s.scattered || s.scatters(x.Cols); s.scattered {
 		s.Sparse.MulTrans(p, dst, x)
 		return nil
 	}
@@ -41,12 +42,12 @@ func (s *sparseOp[T]) flip(p *par.Pool) *sparse.CSR[T] {
 
 func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float32] {
 	both := []*sparse.CSR[T]{s.Sparse}
-	if !s.scatters(width) {
+	if s.scattered = s.scatters(width); !s.scattered {
 		both = append(both, s.flip(p))
 	}
 	var coarse [2]*sparse.CSR[float32]
 	p.Run(len(both), func(i, _ int) { coarse[i] = sparse.Convert[float32](both[i]) })
-	return &sparseOp[float32]{Matrix[float32]{Sparse: coarse[0], Transposed: s.Transposed}, coarse[1]}
+	return &sparseOp[float32]{Matrix: Matrix[float32]{Sparse: coarse[0], Transposed: s.Transposed}, flipped: coarse[1]}
 }
 
 // scatters reports whether to add the stored rows into blocks of that width rather
@@ -64,6 +65,7 @@ func (s *sparseOp[T]) Fuses(t blas.Transpose, width int) bool {
 }
 
 func (s *sparseOp[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) {
+	s.scattered = true
 	s.Sparse.MulGram(p, dst, x)
 }
 
@@ -86,6 +88,7 @@ func (s *sparseOp[T]) GramCost(t blas.Transpose) float64 {
 
 // Gram sums the products of each row's pairs of entries.
 func (s *sparseOp[T]) Gram(ctx context.Context, p *par.Pool, _ blas.Transpose, dst blas.Dense[T]) error {
+	s.scattered = true
 	a := s.Sparse
 	rows, n := a.Dims()
 	sums := mem.Make[float64](n * n) // the lower triangle
