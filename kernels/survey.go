@@ -40,6 +40,10 @@ func surveyGo[T Float](x []T) Totals[T] {
 // float64, so alpha may be outside the range of float32.
 func Convert[From, To Float](alpha float64, x []From, y []To) {
 	y = y[:len(x):len(y)]
+	if same, ok := any(x).([]To); ok && float64(To(alpha)) == alpha {
+		Scale(To(alpha), same, y)
+		return
+	}
 	n := 0
 	if active != Portable && !convertTwinOnly && sizeOf[From]() != sizeOf[To]() {
 		n = len(x) &^ 7

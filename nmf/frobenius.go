@@ -41,16 +41,17 @@ func newLeastSquares[T kernels.Float](p *par.Pool, rows, k int) *leastSquares[T]
 	}
 }
 
-func (r *leastSquares[T]) offset(in *input) float64 { return in.squares }
+func (r *leastSquares[T]) Offset(in *input) float64 { return in.squares }
 
-func (r *leastSquares[T]) keep() T { return 0 }
+func (r *leastSquares[T]) Keep() T { return 0 }
 
-func (r *leastSquares[T]) prepare(p *par.Pool, u *update[T]) {
+func (r *leastSquares[T]) Prepare(p *par.Pool, u *update[T]) {
 	v, k := u.view, u.own.k
 	for i, g := range u.fixed.gram() {
 		r.plain.Data[i] = T(g)
 	}
-	r.system.set(r.plain.Data, u.penalty)
+	r.system.setPenalty(u.penalty)
+	r.system.setGram(r.plain.Data)
 	// Gillis and Glineur: sweep again while that is cheap beside the products.
 	r.sweeps = min(maxSweeps, 2+v.cost(v.rows)/(v.rows*k))
 	if !v.fuses() {
@@ -61,7 +62,7 @@ func (r *leastSquares[T]) prepare(p *par.Pool, u *update[T]) {
 	}
 }
 
-func (r *leastSquares[T]) improve(u *update[T], first int, x blas.Dense[T], worker int) float64 {
+func (r *leastSquares[T]) Improve(u *update[T], first int, x blas.Dense[T], worker int) float64 {
 	s := r.scratch.get(worker)
 	b := rowsOf(s.b, 0, x.Rows)
 	if u.view.fuses() {

@@ -19,26 +19,28 @@ type gappyScratch[T kernels.Float] struct {
 
 func newGappyScratch[T kernels.Float](k, cols int) *gappyScratch[T] {
 	return &gappyScratch[T]{
-		plain: blas.NewDense[T](k, k, nil), system: newSystem[T](k), picked: newBlock[T](cols, k), steps: count(cols + 1),
+		plain: blas.NewDense[T](k, k, nil), system: newSystem[T](k), picked: newBlock[T](cols, k), steps: count[int](cols + 1),
 	}
 }
 
-// improveGappy is improve for a view with missing cells. b holds the products.
+// improveGappy is Improve for a view with missing cells. b holds the products.
 func (r *leastSquares[T]) improveGappy(u *update[T], first int, b, x blas.Dense[T], s *squaresScratch[T]) (loss float64) {
 	if s.gappy == nil {
 		s.gappy = newGappyScratch[T](x.Cols, s.b.Rows)
 	}
 	g, xg, floor := s.gappy, rowsOf(s.work, 0, 1), floorOf(u)
+	g.system.setPenalty(u.penalty)
 	for i := range x.Rows {
 		g.setGram(u, first+i, r.plain)
-		g.system.set(g.plain.Data, u.penalty)
+		g.system.setGram(g.plain.Data)
 		row := x.Row(i)
 		switch u.effort {
 		case multiply:
 			mulVec(xg.Data, g.system.gram, row)
 			g.system.multiply(floor, rowsOf(b, i, i+1), rowsOf(x, i, i+1), xg)
 		case descend:
-			g.system.descend(b.Row(i), row)
+			mulVec(xg.Data, g.system.gram, row)
+			g.system.descend(b.Row(i), row, xg.Data)
 		case solve:
 			solveExactly(&s.exact, g.system, b.Row(i), row)
 		}
@@ -78,6 +80,6 @@ func (g *gappyScratch[T]) addGram(sign T, rows []int32, y blas.Dense[T]) {
 
 // mulVec sets the start of dst to g x, for a symmetric g.
 func mulVec[T kernels.Float](dst []T, g blas.Dense[T], x []T) {
-	k := len(x)
-	blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, blas.NewDense(1, k, x), g, 0, blas.NewDense(1, k, dst[:k]))
+	clear(dst[:len(x)])
+	kernels.Combine(len(x), 1, g.Data, g.Stride, x, 1, dst[:len(x)])
 }

@@ -41,6 +41,7 @@ type solver[T kernels.Float] struct {
 	// written while it is that one.
 	best, spare blas.Dense[T]
 	lowest      float64
+	trivial     float64   // the loss that progress is measured from
 	objectives  []float64 // of every iteration
 	revivals    int
 
@@ -54,10 +55,33 @@ func newSolver[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]
 		w: newFactor(j.pool, w), h: newFactor(j.pool, h), penalty: newRowPenalty(j.k),
 		best: h, spare: newBlock[T](h.Rows, h.Cols), lowest: math.Inf(1), maxBeta: 1,
 	}
+	s.trivial = s.trivialLoss()
 	if j.opts.Method != Multiplicative {
 		s.w.last, s.h.last, s.beta = cloneBlock(w), cloneBlock(h), firstBeta
 	}
 	return s
+}
+
+// trivialLoss returns the loss of a fit that has found nothing: zero, or under the
+// divergence the product of the margins. With missing cells, that is not known.
+func (s *solver[T]) trivialLoss() float64 {
+	switch {
+	case s.opts.Loss == Frobenius:
+		return s.in.squares
+	case !s.in.complete() || s.in.sum == 0:
+		return math.Inf(1)
+	}
+	h, w := newBlock[T](s.in.cols, 1), newBlock[T](s.in.rows, 1)
+	s.views.view(s.pool, sideH).totals(s.pool, h)
+	kernels.Scale(T(1/s.in.sum), h.Data, h.Data)
+	v := s.views.view(s.pool, sideW)
+	v.totals(s.pool, w)
+	d := newUpdater[T](s.pool, s.in, 1, KullbackLeibler)
+	loss, _ := d.run(s.ctx, &update[T]{
+		view: v, own: newFactor(s.pool, w), fixed: newFactor(s.pool, h), into: w,
+		penalty: newRowPenalty(1), effort: measureOnly, wantLoss: true,
+	})
+	return loss + d.rule.Offset(s.in)
 }
 
 // iterate returns the best factors that it finds, and why it stopped.
@@ -83,7 +107,7 @@ func (s *solver[T]) step() {
 	}
 	s.update(sideH, into)
 	loss, w := s.update(sideW, s.w.ahead)
-	objective := max(0, loss+s.updater.rule.offset(s.in)) + s.penalties.value(w, s.h.moments)
+	objective := max(0, loss+s.updater.rule.Offset(s.in)) + s.penalties.value(w, s.h.moments)
 	if n := len(s.objectives); n > 0 && objective > s.objectives[n-1] && s.w.extrapolates() {
 		s.maxBeta, s.beta = s.beta, s.beta/betaCut
 		copy(s.w.ahead.Data, s.w.last.Data)
@@ -134,10 +158,7 @@ func (s *solver[T]) judge() outcome {
 		return running
 	}
 	recent := s.objectives[max(0, len(s.objectives)-window-1):]
-	change, scale := slices.Max(recent)-slices.Min(recent), s.lowest
-	if s.opts.Loss == Frobenius {
-		scale = min(scale, math.Abs(size-s.lowest))
-	}
+	change, scale := slices.Max(recent)-slices.Min(recent), min(s.lowest, math.Abs(s.trivial-s.lowest))
 	// The last term ends the slow approach to a fit that is as good as exact.
 	enough := window * tol * (scale + tol*tol*size)
 	needed := enough

@@ -3,7 +3,6 @@ package nmf
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -92,7 +91,7 @@ type source[T kernels.Float] struct {
 func (s *source[T]) rootTotals(side int) []T {
 	v := s.view(s.pool, side)
 	totals := make([]T, v.rows)
-	v.mul(s.pool, blas.NewDense(v.rows, 1, totals), blas.NewDense(v.cols, 1, slices.Repeat([]T{1}, v.cols)))
+	v.totals(s.pool, blas.NewDense(v.rows, 1, totals))
 	for i, total := range totals {
 		totals[i] = T(math.Sqrt(0.1 + float64(total)*float64(v.rows)/s.sum))
 	}

@@ -47,12 +47,12 @@ func newPoisson[T kernels.Float](p *par.Pool, k int) *poisson[T] {
 	}
 }
 
-func (r *poisson[T]) offset(in *input) float64 { return -in.sum }
+func (r *poisson[T]) Offset(in *input) float64 { return -in.sum }
 
-// keep is positive, since the loss is infinite where a fitted value reaches zero.
-func (r *poisson[T]) keep() T { return 0.1 }
+// Keep is positive, since the loss is infinite where a fitted value reaches zero.
+func (r *poisson[T]) Keep() T { return 0.1 }
 
-func (r *poisson[T]) prepare(_ *par.Pool, u *update[T]) {
+func (r *poisson[T]) Prepare(_ *par.Pool, u *update[T]) {
 	for j := range r.sums {
 		r.sums[j] = T(u.fixed.sum(j))
 	}
@@ -66,11 +66,11 @@ func tiny[T kernels.Float]() T {
 	if operand.Eps[T]() > 1e-10 {
 		return 1e-15
 	}
-	var x float64 = 1e-100
+	x := 1e-100 // a constant this small would not compile for float32
 	return T(x)
 }
 
-func (r *poisson[T]) improve(u *update[T], first int, x blas.Dense[T], worker int) (loss float64) {
+func (r *poisson[T]) Improve(u *update[T], first int, x blas.Dense[T], worker int) (loss float64) {
 	p := r.scratch.get(worker)
 	p.full = false
 	var reach T

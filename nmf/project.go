@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
@@ -61,13 +63,13 @@ func (m *Model) project(ctx context.Context, p *par.Pool, a mat.Matrix, missing 
 	if in.cols != n {
 		return nil, fmt.Errorf("the matrix has %d columns, but the model has %d", in.cols, n)
 	}
-	h, features, err := m.transposed(p, in)
+	features, err := m.moments(p)
 	if err != nil {
 		return nil, fmt.Errorf("the model's H: %w", err)
 	}
 	f := &finalFit{
 		ctx: ctx, pool: p, in: in, loss: m.Loss, tol: defaultTol, onlyW: true,
-		w: newBlock[float64](in.rows, k), h: h, features: features, penalty: newRowPenalty(k),
+		w: newBlock[float64](in.rows, k), h: m.columnsFor(p, in), features: features, penalty: newRowPenalty(k),
 	}
 	if m.Penalty != nil {
 		if _, err := userFactor("the model's Penalty", m.Penalty, 3, k, false); err != nil {
@@ -80,40 +82,66 @@ func (m *Model) project(ctx context.Context, p *par.Pool, a mat.Matrix, missing 
 	if err := solveRows(f, new(*views[float64])); err != nil {
 		return nil, err
 	}
-	return f.unscaledW(count(k)), nil
+	return f.unscaledW(count[int](k)), nil
 }
 
-// transposed checks H, and returns its transpose and the moments of that. For a few
-// sparse rows, it fills in only the columns that they have.
-func (m *Model) transposed(p *par.Pool, in *input) (blas.Dense[float64], moments, error) {
+// moments checks H, and returns the moments of its transpose.
+func (m *Model) moments(p *par.Pool) (moments, error) {
 	src := blas.View(m.H)
 	k, n := src.Dims()
-	h, features := newBlock[float64](n, k), newMoments(n, k)
+	features := newMoments(n, k)
 	for j := range k {
 		t := kernels.Survey(src.Row(j))
 		if t.Least < 0 || !usable(t.Squares) {
 			err := operand.Matrix[float64]{Dense: src}.Check(wantUsable, usable)
-			return h, features, cmp.Or(err, errors.New("its entries are too large to square"))
+			return features, cmp.Or(err, errors.New("its entries are too large to square"))
 		}
 		features.sums()[j] = t.Sum
 	}
 	blas.Syrk(p, blas.Full, blas.NoTrans, 1, src, 0, blas.NewDense(k, k, features.gram()))
+	return features, nil
+}
 
-	if (in.single.Sparse != nil || in.double.Sparse != nil) && in.gaps == nil && 8*in.nonzeros < float64(n) {
-		operand.EachStored(in.matrix(), func(_, c int, _ float64) { mat.Col(h.Row(c), c, m.H) })
-		return h, features, nil
+// columnsFor returns the transpose of H. If in is a few sparse rows, it gives each
+// of their entries a column of its own in place of the n, and returns those alone.
+func (m *Model) columnsFor(p *par.Pool, in *input) blas.Dense[float64] {
+	src := blas.View(m.H)
+	var columns []int32
+	if in.gaps == nil {
+		columns = slices.Concat(renumber(&in.single), renumber(&in.double)) // one of the two is empty
 	}
-	p.Range(n, blockRows, func(lo, hi, _ int) {
-		kernels.Transpose(k, hi-lo, src.Data[lo:], src.Stride, h.Data[lo*h.Stride:], h.Stride)
+	if len(columns) > 0 {
+		in.cols = len(columns)
+		h := newBlock[float64](len(columns), src.Rows)
+		for i, c := range columns {
+			mat.Col(h.Row(i), int(c), m.H)
+		}
+		return h
+	}
+	h := newBlock[float64](src.Cols, src.Rows)
+	p.Range(h.Rows, blockRows, func(lo, hi, _ int) {
+		kernels.Transpose(src.Rows, hi-lo, src.Data[lo:], src.Stride, h.Data[lo*h.Stride:], h.Stride)
 	})
-	return h, features, nil
+	return h
+}
+
+// renumber moves entry i of m to column i, and returns the columns that they had.
+// It does nothing unless m is sparse rows with far fewer entries than columns.
+func renumber[T kernels.Float](m *operand.Matrix[T]) (columns []int32) {
+	rows, cols := m.Dims()
+	if m.Sparse == nil || m.Transposed || m.Sparse.NNZ() == 0 || 8*m.Sparse.NNZ() > cols {
+		return nil
+	}
+	indptr, columns, values := m.Sparse.Raw()
+	m.Sparse, _ = sparse.NewCSR(rows, len(values), indptr, count[int32](len(values)), values) // as valid as m was
+	return columns
 }
 
 // count returns 0 to n-1.
-func count(n int) []int {
-	s := make([]int, n)
+func count[I int | int32](n int) []I {
+	s := make([]I, n)
 	for i := range s {
-		s[i] = i
+		s[i] = I(i)
 	}
 	return s
 }
@@ -154,7 +182,7 @@ func solveRows[T kernels.Float](f *finalFit, made **views[T]) error {
 	lossUnder := func(loss Loss) float64 {
 		d := newUpdater[T](f.pool, f.in, w.Cols, loss)
 		value, _ := d.run(f.ctx, u)
-		return max(0, value+d.rule.offset(f.in))
+		return max(0, value+d.rule.Offset(f.in))
 	}
 	f.value = lossUnder(f.loss)
 	f.squaredError = f.value

@@ -48,7 +48,7 @@ type Result struct {
 // setFactors sets all that has a place for each feature, in order of weight.
 func (r *Result) setFactors(f *finalFit) {
 	k := f.w.Cols
-	order := count(k)
+	order := count[int](k)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(f.moments.squares(b), f.moments.squares(a)) })
 	for _, j := range order {
 		r.Weights = append(r.Weights, f.in.scale*math.Sqrt(f.moments.squares(j)))

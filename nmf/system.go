@@ -11,20 +11,27 @@ import (
 
 // A system is the quadratic x'gram x - 2 (b + shift)'x, for any b.
 type system[T kernels.Float] struct {
-	gram           blas.Dense[T]
-	shift, inverse []T // inverse is of gram's diagonal, and zero where that is
+	gram         blas.Dense[T]
+	shift, ridge []T // gram includes the ridge
+	inverse      []T // of gram's diagonal, or zero where that is
 }
 
 func newSystem[T kernels.Float](k int) system[T] {
-	return system[T]{blas.NewDense[T](k, k, nil), make([]T, k), make([]T, k)}
+	return system[T]{blas.NewDense[T](k, k, nil), make([]T, k), make([]T, k), make([]T, k)}
 }
 
-// set makes s the system of a Gram matrix and a penalty.
-func (s system[T]) set(gram []T, p rowPenalty) {
-	copy(s.gram.Data, gram)
+// setPenalty sets the shift and the ridge.
+func (s system[T]) setPenalty(p rowPenalty) {
 	for j, ridge := range p.ridge {
-		s.gram.Row(j)[j] += capped[T](ridge / 2)
-		s.shift[j] = capped[T](p.pull[j]/2) - capped[T](p.linear[j]/2)
+		s.ridge[j], s.shift[j] = capped[T](ridge/2), capped[T](p.pull[j]/2)-capped[T](p.linear[j]/2)
+	}
+}
+
+// setGram sets the Gram matrix to the given one plus the ridge.
+func (s system[T]) setGram(gram []T) {
+	copy(s.gram.Data, gram)
+	for j, ridge := range s.ridge {
+		s.gram.Data[j*s.gram.Stride+j] += ridge
 	}
 	s.setInverse()
 }
@@ -104,16 +111,29 @@ func solvedGain[T kernels.Float](tol float64) float64 {
 	return math.Pow(max(2*operand.Eps[T](), 1e-14, min(tol, defaultTol)*1e-5), 2)
 }
 
-// descend is what descendTile does, for one row.
-func (s system[T]) descend(b, x []T) {
+// descend is what descendTile does, for one row. slope holds x times the Gram matrix
+// on entry. It is kept current, so that a feature that stays at zero costs nothing.
+func (s system[T]) descend(b, x, slope []T) {
 	const sweeps = 4 // fewer, as no other rows share the lanes
+	k := len(x)
+	slope, inverse := slope[:k], s.inverse[:k]
+	for j, fit := range slope {
+		slope[j] = b[j] + s.shift[j] - fit
+	}
 	var enough T
 	for sweep := range sweeps {
 		var gain T
 		for j, old := range x {
-			slope := b[j] + s.shift[j] - kernels.Dot(x, s.gram.Row(j))
-			x[j] = max(0, old+s.inverse[j]*slope)
-			gain += (x[j] - old) * slope
+			step := inverse[j] * slope[j]
+			if step < -old {
+				step = -old
+			}
+			if step != 0 {
+				x[j], gain = old+step, gain+step*slope[j]
+				for l, g := range s.gram.Data[j*k:][:k] {
+					slope[l] -= step * g
+				}
+			}
 		}
 		if sweep == 0 {
 			enough = stallShare * gain

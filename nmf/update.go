@@ -34,15 +34,15 @@ type update[T kernels.Float] struct {
 
 // A rule carries out updates under one loss.
 type rule[T kernels.Float] interface {
-	// prepare does what all the rows of u share.
-	prepare(p *par.Pool, u *update[T])
-	// improve updates x, which holds at most blockRows rows from row first on. If
+	// Prepare does what all the rows of u share.
+	Prepare(p *par.Pool, u *update[T])
+	// Improve updates x, which holds at most blockRows rows from row first on. If
 	// the loss is wanted it returns their share, less what depends on A alone.
-	improve(u *update[T], first int, x blas.Dense[T], worker int) float64
-	// offset returns the part of the loss that depends on A alone.
-	offset(in *input) float64
-	// keep returns the least share of its value that extrapolation leaves an entry.
-	keep() T
+	Improve(u *update[T], first int, x blas.Dense[T], worker int) float64
+	// Offset returns the part of the loss that depends on A alone.
+	Offset(in *input) float64
+	// Keep returns the least share of its value that extrapolation leaves an entry.
+	Keep() T
 }
 
 // An updater runs updates, and keeps their scratch.
@@ -93,7 +93,7 @@ func newUpdater[T kernels.Float](p *par.Pool, in *input, k int, loss Loss) *upda
 // the rule's offset, and the moments of own.last, if those are wanted. The
 // moments are valid until the next call.
 func (d *updater[T]) run(ctx context.Context, u *update[T]) (loss float64, last moments) {
-	d.rule.prepare(d.pool, u)
+	d.rule.Prepare(d.pool, u)
 	own, n := u.own, len(u.own.data)
 	extrapolate, sums := own.extrapolates(), d.sums[:1+n]
 	if u.wantLast && extrapolate {
@@ -106,9 +106,9 @@ func (d *updater[T]) run(ctx context.Context, u *update[T]) (loss float64, last 
 			stop := min(end, first+blockRows)
 			next, ahead := rowsOf(s.next, 0, stop-first), rowsOf(u.into, first, stop)
 			copy(next.Data, rowsOf(own.ahead, first, stop).Data)
-			acc[0] += d.rule.improve(u, first, next, worker)
+			acc[0] += d.rule.Improve(u, first, next, worker)
 			if extrapolate {
-				kernels.Extrapolate(T(u.beta), d.rule.keep(), next.Data, rowsOf(own.last, first, stop).Data, ahead.Data)
+				kernels.Extrapolate(T(u.beta), d.rule.Keep(), next.Data, rowsOf(own.last, first, stop).Data, ahead.Data)
 			} else {
 				copy(ahead.Data, next.Data)
 			}

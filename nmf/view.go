@@ -2,6 +2,7 @@ package nmf
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/lowrank-go/lowrank/blas"
@@ -151,6 +152,11 @@ func (v *view[T]) mulRows(first int, dst, x blas.Dense[T]) {
 			kernels.Scale(v.alpha, dst.Row(i), dst.Row(i))
 		}
 	}
+}
+
+// totals sets the one column of dst to the sums of the rows.
+func (v *view[T]) totals(p *par.Pool, dst blas.Dense[T]) {
+	v.mul(p, dst, blas.NewDense(v.cols, 1, slices.Repeat([]T{1}, v.cols)))
 }
 
 // empty reports whether row i is all zeros.
