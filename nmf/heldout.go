@@ -177,15 +177,17 @@ func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Optio
 		return true
 	}
 	// The guess suits ratings, where nearly every cell is missing.
-	first := float64(k) * max(0.1, 4*(1-in.cells/float64(in.rows)/float64(in.cols)))
-	improves(first)
-	for steps := 1; improves(best / ratio); steps++ {
-		if steps == maxSteps {
-			return 0, nil // the data has no noise to guard against
-		}
+	improves(float64(k) * max(0.1, 4*(1-in.cells/float64(in.rows)/float64(in.cols))))
+	down := 0
+	for down < maxSteps && improves(best/ratio) {
+		down++
 	}
-	for steps := 0; best >= first && steps < maxSteps && improves(best*ratio); {
-		steps++
+	for up := 0; down == 0 && up < maxSteps && improves(best*ratio); {
+		up++
+	}
+	// Data with little noise may need none, and only then is an exact fit exact.
+	if (down == maxSteps || least < 0.05) && improves(-1) {
+		return 0, nil
 	}
 	return best, err
 }

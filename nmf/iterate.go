@@ -43,6 +43,7 @@ type solver[T kernels.Float] struct {
 	lowest      float64
 	trivial     float64   // the loss that progress is measured from
 	objectives  []float64 // of every iteration
+	idle        int       // iterations since the lowest
 	revivals    int
 
 	beta, maxBeta float64
@@ -115,8 +116,8 @@ func (s *solver[T]) step() {
 	} else {
 		s.beta, s.maxBeta = min(s.maxBeta, betaGrowth*s.beta), min(1, limitGrowth*s.maxBeta)
 	}
-	if objective <= s.lowest {
-		s.lowest, s.best = objective, s.h.ahead
+	if s.idle++; objective < s.lowest {
+		s.lowest, s.best, s.idle = objective, s.h.ahead, 0
 	}
 	s.objectives = append(s.objectives, objective)
 	s.record(s.run, s.lowest)
@@ -165,10 +166,13 @@ func (s *solver[T]) judge() outcome {
 	if len(recent) <= window {
 		needed /= 1000 // so early, only a standstill counts
 	}
+	// Extrapolation is cut at each rise, so a long run of them is rounding, which on
+	// very long rows can exceed the estimate.
+	stuck := s.idle > 4*window
 	switch {
-	case change > max(needed, 8*noise):
+	case change > max(needed, 8*noise) && !stuck:
 		return running
-	case single && enough < 8*noise:
+	case single && (enough < 8*noise || stuck):
 		return imprecise
 	}
 	return converged

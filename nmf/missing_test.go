@@ -49,7 +49,7 @@ func TestMissingCellsAreImputed(t *testing.T) {
 		}{{hidden(a, mask), Missing{Mask: mask}}, {hidden(a, mask), Missing{NaN: true}}, {known(a, mask), Missing{Unstored: true}}} {
 			opts.Missing = c.missing
 			res := mustFit(t, c.a, 4, opts)
-			if got := distance(product(res.W, res.H), a); got > 5e-3 {
+			if got := distance(product(res.W, res.H), a); got > 5e-3 || opts.Method == HALS && got > 1e-5 {
 				t.Errorf("%T, NaN %v: error %v with shrink %v", c.a, c.missing.NaN, got, res.Shrink)
 			}
 		}

@@ -80,7 +80,7 @@ func fillZeros[T kernels.Float](j *job, factors ...blas.Dense[T]) {
 }
 
 // given sets w and h from the user's factors. One that is absent is fitted to the
-// other.
+// other, and a pair whose product is wildly off the scale of A is brought to it.
 func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	userW, err := userFactor("the starting W", j.opts.W, j.in.rows, j.k, false)
 	if err != nil {
@@ -92,28 +92,28 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	}
 	// The user's units may be out of the range of T, so scale in float64.
 	topW, topH := columnMaxima(userW), columnMaxima(userH)
-	toW, toH := make([]float64, j.k), make([]float64, j.k)
-	absent, fit := j.opts.W == nil || j.opts.H == nil, 0.
+	toW, toH, topFit := make([]float64, j.k), make([]float64, j.k), 0.
 	for c := range j.k {
 		toH[c] = 1 / powerOfTwo(topH[c])
 		toW[c] = 1 / toH[c] / j.in.scale
-		fit = max(fit, topW[c]*toW[c])
+		topFit = max(topFit, topW[c]*toW[c])
 	}
-	const plausible = 1e9
-	if absent = absent || !(fit < plausible && fit > 1/plausible); absent {
+	const wild = 1e9
+	inScale := j.opts.W != nil && j.opts.H != nil && topFit < wild && topFit > 1/wild
+	if !inScale {
 		for c := range j.k {
 			toW[c] = 1 / powerOfTwo(topW[c])
 		}
 	}
 	scaleColumns(j.pool, userW, toW)
 	scaleColumns(j.pool, userH, toH)
-	copy(w.Data, blockAs[T](j.pool, userW).Data)
-	copy(h.Data, blockAs[T](j.pool, userH).Data)
-
+	kernels.Convert(1, userW.Data, w.Data)
+	kernels.Convert(1, userH.Data, h.Data)
 	fillZeros(j, w, h)
-	if absent {
+	if !inScale {
 		matchMean(j, w, h)
 	}
+
 	if j.opts.W == nil { // H is updated first, and would be fitted to a constant
 		newUpdater[T](j.pool, j.in, j.k, j.opts.Loss).run(j.ctx, &update[T]{
 			view: vs.view(j.pool, sideW), own: newFactor(j.pool, w), fixed: newFactor(j.pool, h), into: w,
