@@ -58,7 +58,7 @@ func standardized(x mat.Matrix, opts Options) *mat.Dense {
 			first := column[0]
 			rest := slices.Clone(column)
 			floats.AddConst(-first, rest)
-			floats.AddConst(-(first + stat.Mean(rest, nil)), column)
+			floats.AddConst(-(first + floats.SumCompensated(rest)/float64(rows)), column)
 		}
 		if norm := floats.Norm(column, 2); opts.Scale && norm > 0 {
 			floats.Scale(math.Sqrt(float64(max(1, rows-1)))/norm, column)
