@@ -12,6 +12,9 @@ import (
 // canonicalize sorts each row and sums its duplicates, in place. The sort is
 // stable, so that sums are taken in the order given.
 func (a *CSR[T]) canonicalize() {
+	if a.isCanonical() {
+		return
+	}
 	p := par.New(0)
 	defer p.Close()
 	sorters := make([]rowSorter[T], p.Workers())
@@ -29,6 +32,15 @@ func (a *CSR[T]) canonicalize() {
 	if repeats.Load() {
 		a.sumRepeats()
 	}
+}
+
+func (a *CSR[T]) isCanonical() bool {
+	for i := range a.rows {
+		if indices, _ := a.Row(i); !increasing(indices) {
+			return false
+		}
+	}
+	return true
 }
 
 // sumRepeats merges neighbours that have the same column.

@@ -70,7 +70,7 @@ func enumFlag(cmd *cobra.Command, value encoding.TextUnmarshaler, name, usage st
 }
 
 func addChoice(cmd *cobra.Command, name, usage string, choices []string, set func(string) error) {
-	usage = fmt.Sprintf("%s; `CHOICE` is %s (the default), %s", usage, choices[0], strings.Join(choices[1:], " or "))
+	usage = fmt.Sprintf("%s; `CHOICE` is %s (default %s)", usage, strings.Join(choices, "|"), choices[0])
 	cmd.Flags().Func(name, usage, func(text string) error {
 		if text = strings.ToLower(text); slices.Contains(choices, text) {
 			return set(text)

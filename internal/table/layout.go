@@ -45,6 +45,9 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 	s.trim()
 	first, header, err := s.findHeader(opts.Header, names)
 	top := s.records[first]
+	if opts.Header == DetectHeader && !header && opts.expects(top) {
+		header, err = true, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("line %d: %w", lineAt(top.at), err)
 	}
@@ -89,6 +92,19 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 		l.notef("decimal commas")
 	}
 	return l, nil
+}
+
+// expects reports whether r has all the expected names. Those that stand for chosen
+// positions, as in a table with no header, prove nothing.
+func (o Options) expects(r record) bool {
+	if len(o.Expected) < 2 || len(o.Columns)+len(o.Exclude) > 0 {
+		return false
+	}
+	has := make(map[string]bool, len(r.fields))
+	for _, field := range r.fields {
+		has[string(field)] = true
+	}
+	return !slices.ContainsFunc(o.Expected, func(name string) bool { return !has[name] })
 }
 
 var errNoRows = errors.New("the file has no rows of data")

@@ -100,6 +100,7 @@ var readable = []struct {
 	{name: "excluded range", text: "7,2,3,4\n5,6,1,8\n", opts: Options{Exclude: []string{"2-3"}}, want: "1,4||[[7 4] [5 8]]"},
 	{name: "chosen labels", text: "n,class,x\na,1,2\nb,0,4\n", opts: Options{Labels: []string{"class"}}, want: "x|1,0|[[2] [4]]"},
 	{name: "year as data", text: "year,x\n2000,2\n2001,4\n", opts: Options{Columns: []string{"1-2"}}, want: "year,x||[[2000 2] [2001 4]]"},
+	{name: "a model's names", text: "72,67\n90,5\n", opts: Options{Expected: []string{"67", "72"}}, want: "72,67||[[90 5]]"},
 	{name: "skip", text: "9,9\nx,y\n1,2\n", opts: Options{Skip: 1}, want: "x,y||[[1 2]]"},
 }
 
