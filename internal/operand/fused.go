@@ -28,7 +28,7 @@ func (f *Fused[T]) Mul(p *par.Pool, dst, x blas.Dense[T], m int, panel func(lo, 
 	n, b := x.Rows, x.Cols
 	tile, _ := kernels.TileShape[T]()
 	rows := 2 * tile * min(max((panelLen/n+tile)/(2*tile), 1), 16)
-	grain := (par.Grain(m, max(32*b, 2*panelLen/n)) + 3) &^ 3
+	grain := (par.Grain(m, max(min(32*b, 200), 2*panelLen/n)) + 3) &^ 3
 	sum := func(dst []T, add func(acc []T, a blas.Dense[T], worker int)) {
 		par.Sum(p, dst, m, grain, func(acc []T, lo, hi, worker int) {
 			for ; lo < hi; lo += rows {

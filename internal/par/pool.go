@@ -75,7 +75,14 @@ func (p *Pool) Range(n, grain int, f func(lo, hi, worker int)) {
 	})
 }
 
+// Observe, if not nil, is told of each step of every pool that has tasks to share.
+// Benchmarks set it, while no solve runs, to find what more cores would gain.
+var Observe func(tasks int, took time.Duration)
+
 func (p *Pool) run(tasks, queues int, f func(task, worker int)) {
+	if Observe != nil && p != nil && tasks > 1 {
+		defer func(start time.Time) { Observe(tasks, time.Since(start)) }(time.Now())
+	}
 	if tasks <= 1 || p.Workers() == 1 {
 		for i := range tasks {
 			f(i, 0)
