@@ -70,8 +70,8 @@ func wholeObjects(text []byte) int {
 	return 0
 }
 
-// A jsonReader reads objects with a streaming decoder, which is several times
-// faster than encoding/json and holds one value at a time.
+// A jsonReader reads objects with a streaming decoder, which is over twice
+// as fast as encoding/json and holds one value at a time.
 type jsonReader struct {
 	*jsontext.Decoder
 	slots

@@ -29,6 +29,9 @@ type corpusFlags struct {
 	format string
 	bar    *progress
 	stage  text.Stage
+	// ballast is never touched. It spares a small job the many collections of a
+	// heap that starts at 4 MB, which are a tenth of its time.
+	ballast []byte
 }
 
 func (f *corpusFlags) register(cmd *cobra.Command) {
@@ -51,7 +54,7 @@ func (f *corpusFlags) open(path string) text.Corpus {
 	if f.format != "auto" {
 		opts.Format = text.Format(f.format)
 	}
-	f.bar = newProgress("Reading")
+	f.bar, f.ballast = newProgress("Reading"), make([]byte, 32<<20)
 	opts.Progress = func(done, total int64) {
 		const steps = 1000
 		if total > 0 {

@@ -182,3 +182,16 @@ func TestVersion1File(t *testing.T) {
 		t.Errorf("%d words, and %v is nearest", m.Words, best)
 	}
 }
+
+// Leaving such a word out would answer another question than the one asked.
+func TestAnalogyRefusesAWordWithoutContext(t *testing.T) {
+	var opts Options
+	opts.MinCount = 1
+	m, err := Fit(t.Context(), text.Strings("ant bee cat dog ant bee", "lonely"), 2, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := m.Analogy("lonely", "ant", "bee", 1); err == nil || !strings.Contains(err.Error(), `"lonely" has no weight`) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
