@@ -39,9 +39,9 @@ func blockAs[T, S kernels.Float](p *par.Pool, d blas.Dense[S]) blas.Dense[T] {
 	return out
 }
 
-func cloneBlock[T kernels.Float](d blas.Dense[T]) blas.Dense[T] {
+func cloneBlock[T kernels.Float](p *par.Pool, d blas.Dense[T]) blas.Dense[T] {
 	out := newBlock[T](d.Rows, d.Cols)
-	copy(out.Data, d.Data)
+	p.Range(len(d.Data), passGrain, func(lo, hi, _ int) { copy(out.Data[lo:hi], d.Data[lo:hi]) })
 	return out
 }
 

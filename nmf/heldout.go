@@ -160,8 +160,15 @@ func (s *split) try(ctx context.Context, p *par.Pool, k int, opts Options) (Tria
 func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (float64, error) {
 	const ratio, maxSteps = 3., 6
 	s, err := newSplit(p, in, &opts)
-	if s == nil || err != nil {
+	// The guess suits ratings, where nearly every cell is missing.
+	guess := float64(k) * max(0.1, 4*(1-in.cells/float64(in.rows)/float64(in.cols)))
+	switch {
+	case err != nil:
 		return 0, err
+	case s == nil && in.cells > float64(k*(in.rows+in.cols-k)):
+		return 0, nil // too few cells to hide any, yet more than the fit has unknowns
+	case s == nil:
+		return guess / ratio, nil
 	}
 	opts.Tol, opts.Restarts, opts.Progress = max(opts.Tol, 2e-3), 0, nil
 	best, least := 0., math.Inf(1)
@@ -176,8 +183,7 @@ func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Optio
 		best, least = shrink, t.HeldOut
 		return true
 	}
-	// The guess suits ratings, where nearly every cell is missing.
-	improves(float64(k) * max(0.1, 4*(1-in.cells/float64(in.rows)/float64(in.cols))))
+	improves(guess)
 	down := 0
 	for down < maxSteps && improves(best/ratio) {
 		down++

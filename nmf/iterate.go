@@ -58,7 +58,7 @@ func newSolver[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]
 	}
 	s.trivial = s.trivialLoss()
 	if j.opts.Method != Multiplicative {
-		s.w.last, s.h.last, s.beta = cloneBlock(w), cloneBlock(h), firstBeta
+		s.w.last, s.h.last, s.beta = cloneBlock(j.pool, w), cloneBlock(j.pool, h), firstBeta
 	}
 	return s
 }

@@ -110,3 +110,14 @@ func TestRatingsBeatTheMeanOfEachFilm(t *testing.T) {
 		}
 	})
 }
+
+// Two features fit these eight cells whatever they put in the ninth.
+func TestTinyTableIsImputedWithinReason(t *testing.T) {
+	a := mat.NewDense(3, 3, []float64{1, 2, 0.1, 2, 4, math.NaN(), 0, 0.1, 3})
+	eachLoss(t, func(t *testing.T, opts Options) {
+		opts.Missing.NaN = true
+		if got := mustFit(t, a, 2, opts).Predict(1, 2); got > 4 {
+			t.Errorf("imputed %v", got)
+		}
+	})
+}

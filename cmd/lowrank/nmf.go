@@ -14,6 +14,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/internal/fileio"
 	"github.com/lowrank-go/lowrank/internal/matfile"
+	"github.com/lowrank-go/lowrank/internal/prep"
 	"github.com/lowrank-go/lowrank/nmf"
 )
 
@@ -86,6 +87,7 @@ of W how much of it each row has. Empty cells of a table are skipped and imputed
 	flags.StringVar(&c.test, "test", "", "predict the cells that `FILE` lists, and compare with its values")
 	cmd.MarkFlagsMutuallyExclusive("predict", "test")
 	c.prep.register(cmd)
+	cmd.MarkFlagsMutuallyExclusive("test", "normalize-rows") // the values would be in other units
 	flags.BoolVar(&c.prep.opts.Scale, "scale", false, "then divide each column by its root mean square")
 	c.output.register(cmd, "w", "h", imputedFile, predictionsFile, recommendationsFile)
 	c.save.register(cmd)
@@ -126,12 +128,14 @@ func parseRanks(text string) (ks []int, err error) {
 }
 
 // nmfCopies is the solver's peak memory in units of W and H, for checkSize.
-const nmfCopies = 6
+const nmfCopies = 7
 
 // An nmfRun is a fit with all that the command reports of it.
 type nmfRun struct {
 	*nmf.Result
 	m         *matfile.Matrix
+	raw       mat.Matrix // m.Data before it was prepared
+	steps     prep.Steps
 	features  matfile.Axis
 	trials    []nmf.Trial // of --choose-k
 	predicted *predictions
@@ -148,11 +152,12 @@ func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	model := nmfModel{names: m.Cols.Labels, unstored: c.missing == "unstored"}
+	r := &nmfRun{m: m, raw: m.Data, top: c.top}
 	c.prep.opts.Missing = m.Missing > 0
 	if model.steps, err = c.prep.fit(cmd, m); err != nil {
 		return err
 	}
-	r := &nmfRun{m: m, top: c.top}
+	r.steps = model.steps
 	if model.unstored {
 		r.recommend = int(c.recommend)
 	}

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/operand"
@@ -40,23 +42,43 @@ func eachKnown(m *matfile.Matrix, f func(i, j int, x float64)) {
 	})
 }
 
-// An imputed is a table with the fit in its empty cells.
-type imputed struct {
-	mat.Matrix
-	fit *nmf.Result
+// restored undoes the scaling and the logarithm of a prepared value in column j.
+// Normalised rows stay so, as a row with gaps has no known total to return to.
+func (r *nmfRun) restored(j int, x float64) float64 {
+	switch scale := r.steps.Scale; {
+	case scale == nil:
+	case j == nmf.Unknown:
+		x *= stat.Mean(scale, nil)
+	default:
+		x *= scale[j]
+	}
+	if r.steps.Log1p {
+		return math.Expm1(x)
+	}
+	return x
 }
 
+// An imputed is a table with the fit in its empty cells.
+type imputed struct{ *nmfRun }
+
+func (m imputed) Dims() (rows, cols int) { return m.m.Data.Dims() }
+
 func (m imputed) At(i, j int) float64 {
-	if x := m.Matrix.At(i, j); !math.IsNaN(x) {
-		return x
+	switch x := m.m.Data.At(i, j); {
+	case math.IsNaN(x):
+		return m.restored(j, m.Predict(i, j))
+	case m.steps.RowTotal != 0:
+		return m.restored(j, x)
+	case m.steps.Keep != nil:
+		j = m.steps.Keep[j]
 	}
-	return m.fit.Predict(i, j)
+	return m.raw.At(i, j) // to the last digit
 }
 
 func (m imputed) T() mat.Matrix { return mat.Transpose{Matrix: m} }
 
 func (r *nmfRun) writeImputed(w io.Writer) error {
-	return matfile.WriteCSV(w, &matfile.Matrix{Data: imputed{r.m.Data, r.Result}, Rows: r.m.Rows, Cols: r.m.Cols})
+	return matfile.WriteCSV(w, &matfile.Matrix{Data: imputed{r}, Rows: r.m.Rows, Cols: r.m.Cols})
 }
 
 // predictions are the cells of --predict or --test.
@@ -110,7 +132,7 @@ func placesIn(fit matfile.Axis, fitLen int, other matfile.Axis, otherLen int) []
 // has there and the prediction.
 func (r *nmfRun) eachPrediction(f func(i, j int, given, predicted float64)) {
 	p := r.predicted
-	visit := func(i, j int, x float64) { f(i, j, x, r.Predict(p.rows[i], p.cols[j])) }
+	visit := func(i, j int, x float64) { f(i, j, x, r.restored(p.cols[j], r.Predict(p.rows[i], p.cols[j]))) }
 	if isSparse(p.Data) {
 		operand.EachStored(p.Data, visit) // a pair with an empty value is still asked for
 	} else {
@@ -149,7 +171,18 @@ func (r *nmfRun) recommendations(n int) [][]nmf.Entry {
 	})
 	p := par.New(0)
 	defer p.Close()
-	p.Run(n, func(i, _ int) { best[i] = r.TopUnseen(i, r.recommend, seen[i]) })
+	p.Run(n, func(i, _ int) {
+		wanted := r.recommend
+		if r.steps.Scale != nil {
+			wanted = len(r.steps.Scale) // restoring the scale changes the order
+		}
+		entries := r.TopUnseen(i, wanted, seen[i])
+		for e, entry := range entries {
+			entries[e].Value = r.restored(entry.Index, entry.Value)
+		}
+		slices.SortStableFunc(entries, func(a, b nmf.Entry) int { return cmp.Compare(b.Value, a.Value) })
+		best[i] = slices.Clone(entries[:min(r.recommend, len(entries))])
+	})
 	return best
 }
 
