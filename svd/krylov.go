@@ -165,6 +165,15 @@ func (k *krylov[T]) reorthogonalize() orth.Small {
 type ritz struct {
 	values             []float64
 	vectors, couplings orth.Small
+	reach              float64 // a cautious guess at the norm of G N
+}
+
+// shrink returns the factor by which one more power step would shrink residual i.
+func (r ritz) shrink(i int) float64 {
+	if r.values[i] <= r.reach {
+		return 1
+	}
+	return r.reach / r.values[i]
 }
 
 func (k *krylov[T]) ritz(count int) (r ritz, err error) {
@@ -185,7 +194,21 @@ func (k *krylov[T]) ritz(count int) (r ritz, err error) {
 		return r, err
 	}
 	r.couplings = orth.Product(nil, k.coupling, r.vectors.RowRange(size-k.coupling.Cols, size))
-	return r, nil
+	r.reach, err = k.reach()
+	return r, err
+}
+
+// reach guesses the norm of G N from that of G times the block before, which the
+// last rows of T and C hold. From one block to the next it mostly falls.
+func (k *krylov[T]) reach() (float64, error) {
+	square := blas.NewDense[float64](k.block, k.block, nil)
+	blas.Syrk(nil, blas.Full, blas.NoTrans, 1, k.bands[len(k.bands)-1], 0, square)
+	blas.Syrk(nil, blas.Full, blas.Trans, 1, k.coupling, 1, square)
+	top, _, err := eig.Top(k.ctx, nil, square, 1)
+	if err != nil {
+		return 0, err
+	}
+	return math.Sqrt(top[0]), nil
 }
 
 // restart shrinks Q to the given Ritz vectors, a whole number of blocks of them.

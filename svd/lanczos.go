@@ -6,6 +6,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -43,7 +44,7 @@ func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
 		}
 		e := l.estimate(r)
 		if spent || l.opts.Passes == 0 && e.excess <= 1 {
-			l.work.Combine([]blas.Dense[T]{v}, l.blocks[:len(l.blocks)-1], r.vectors.ColRange(0, l.want))
+			l.work.Combine([]blas.Dense[T]{v}, l.blocks, l.refined(r))
 			return l.complete(e), nil
 		}
 		l.checks.record(size, l.k-l.state.Converged, e.excess)
@@ -58,6 +59,21 @@ func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
 func (l *lanczos[T]) keep() int {
 	keep := l.want + (l.capacity-l.want)/3
 	return min((keep+l.block-1)/l.block*l.block, l.capacity-l.block)
+}
+
+// refined returns the wanted vectors, in terms of Q and N. A Ritz vector y has
+// G y = θ y + N c, so a further power step is free: it gives y + N c / θ, whose
+// residual is G N c / θ. That step is taken wherever it should shrink the residual.
+func (l *lanczos[T]) refined(r ritz) orth.Small {
+	size := l.columns()
+	coefs := blas.NewDense[float64](size+l.block, l.want, nil)
+	orth.Copy(coefs.RowRange(0, size), r.vectors.ColRange(0, l.want))
+	for i, value := range r.values[:l.want] {
+		for row := 0; row < l.block && r.shrink(i) < 1; row++ {
+			coefs.Row(size + row)[i] = r.couplings.At(row, i) / value
+		}
+	}
+	return coefs
 }
 
 // An estimate holds the wanted Ritz pairs in terms of A.
@@ -87,10 +103,10 @@ func (l *lanczos[T]) estimate(r ritz) estimate {
 		// With u = A v / s, the residual of A is that of G over s.
 		value, residual := math.Sqrt(max(r.values[i], floor)), math.Sqrt(squares)
 		target := l.margin * value * l.bound(value, e.largest)
-		if residual <= target {
+		e.values[i], e.residuals[i] = value, (residual+floor)/value
+		if residual *= r.shrink(i); residual <= target {
 			l.state.Converged++
 		}
-		e.values[i], e.residuals[i] = value, (residual+floor)/value
 		e.excess = max(e.excess, residual/max(target, floor))
 	}
 	return e

@@ -66,8 +66,8 @@ type Options struct {
 	// instead, and the default is 1e-2.
 	Tol float64
 
-	// MaxIter limits the block products with A'A. The default grows with k, and is
-	// reached only by a run that has stalled.
+	// MaxIter limits the block products with A'A, once there have been enough to
+	// span k vectors. The default is reached only by a run that has stalled.
 	MaxIter int
 
 	// Passes, for Randomized, replaces the tolerance by a fixed number of power

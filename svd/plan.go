@@ -18,7 +18,7 @@ const (
 	// maxGram is the largest order of a Gram matrix that is formed by choice.
 	maxGram = 4096
 	// lanczosMargin leaves room between the estimated residuals and the measured.
-	lanczosMargin = 0.7
+	lanczosMargin = 0.85
 )
 
 // plan fills in the defaults of the options, and chooses the method and the width

@@ -43,8 +43,8 @@ type denseOp[T kernels.Float] struct {
 	fold int
 
 	panels []operand.Buffer[T] // for each worker
-	sum operand.Buffer[T]
-	fused operand.Fused[T]
+	sum    operand.Buffer[T]
+	fused  operand.Fused[T]
 }
 
 func newDenseOp[T kernels.Float](stored operand.Matrix[T], c columns) *denseOp[T] {

@@ -23,7 +23,7 @@ const maxImplicit = 4
 type sparseOp[T kernels.Float] struct {
 	operand.Op[T] // X
 	operand.Grammer[T]
-	ones, mean    blas.Dense[T]
+	ones, mean blas.Dense[T]
 }
 
 func newSparseOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c columns, spread float64) (operand.Op[T], error) {
