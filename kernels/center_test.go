@@ -1,7 +1,6 @@
 package kernels_test
 
 import (
-	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -20,21 +19,12 @@ func checkCenterFamily[T kernels.Float](t *rapid.T) {
 	x, y, v := testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, 3, n)
 	shift, scale, rest := v.Row(0), v.Row(1), v.Row(2)
 
-	// Whole arrays are compared, so that a write outside the matrix is seen.
-	againstTwin := func(out []T, tol float64, kernel func(out []T)) {
-		want := slices.Clone(out)
-		tier := kernels.Use(kernels.Portable)
-		kernel(want)
-		kernels.Use(tier)
-		kernel(out)
-		testkit.Near(t, out, want, tol*testkit.Eps[T]())
-	}
 	sums := testkit.Padded[T](rng, 3, n)
-	againstTwin(sums.Data, float64(8*m*m), func(out []T) {
+	writesAsTwin(t, 8*m*m, sums.Data, func(out []T) {
 		kernels.Moments(m, n, x.Data, x.Stride, shift, out, out[sums.Stride:], out[2*sums.Stride:])
 	})
-	againstTwin(y.Data, 4, func(out []T) {
+	writesAsTwin(t, 4, y.Data, func(out []T) {
 		kernels.CenterCols(m, n, x.Data, x.Stride, shift, scale, rest, out, y.Stride)
 	})
-	againstTwin(y.Data, 4, func(out []T) { kernels.Center(shift[0], scale[0], rest[0], x.Row(0), out) })
+	writesAsTwin(t, 4, y.Data, func(out []T) { kernels.Center(shift[0], scale[0], rest[0], x.Row(0), out) })
 }

@@ -11,19 +11,16 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// matchesPortable checks that run, which draws its operands from rng and returns
-// every array that the kernel may touch, gives the same on each tier.
-func matchesPortable(t *testing.T, run func(rng *rand.Rand) []float64) {
+// checkEigenKernel checks a property on every tier. These kernels are float64 only.
+func checkEigenKernel(t *testing.T, property func(t *rapid.T, rng *rand.Rand)) {
 	t.Helper()
 	testkit.EachTier(t, func(t *testing.T) {
-		testkit.Check(t, func(t *rapid.T) {
-			seed := rapid.Uint64().Draw(t, "seed")
-			got := run(rand.New(rand.NewPCG(seed, 0)))
-			defer kernels.Use(kernels.Use(kernels.Portable))
-			testkit.Near(t, got, run(rand.New(rand.NewPCG(seed, 0))), 1e-12)
-		})
+		testkit.Check(t, func(t *rapid.T) { property(t, testkit.Rand(t)) })
 	})
 }
+
+// eigenTol is the tolerance of these kernels, in units of the precision.
+const eigenTol = 1 << 12
 
 // guarded returns n random values, followed by guards.
 func guarded(rng *rand.Rand, n int) []float64 { return testkit.Padded[float64](rng, 1, n).Data }
@@ -42,64 +39,67 @@ func interlaced(rng *rand.Rand, n int) (poles, origin, shift []float64) {
 }
 
 func TestSymStep(t *testing.T) {
-	matchesPortable(t, func(rng *rand.Rand) []float64 {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		lo := kernels.SymBlock * rng.IntN(6)
 		n := lo + kernels.SymBlock
-		a, y := testkit.Padded[float64](rng, kernels.SymBlock, n), guarded(rng, n)
-		kernels.SymStep(lo, a.Data, a.Stride, guarded(rng, n), guarded(rng, n), guarded(rng, n), y)
-		return slices.Concat(a.Data, y)
+		a := testkit.Padded[float64](rng, kernels.SymBlock, n)
+		arrays := [][]float64{a.Data, guarded(rng, n), guarded(rng, n), guarded(rng, n), guarded(rng, n)}
+		againstTwin(t, eigenTol, arrays, func(v [][]float64) float64 {
+			kernels.SymStep(lo, v[0], a.Stride, v[1], v[2], v[3], v[4])
+			return 0
+		})
 	})
 }
 
 func TestSecular(t *testing.T) {
-	matchesPortable(t, func(rng *rand.Rand) []float64 {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		m := rng.IntN(kernels.SecularBatch + 1)
 		n := m + rng.IntN(30)
 		poles, origin, shift := interlaced(rng, n)
-		var s kernels.SecularSums
-		kernels.Secular(poles[:n+1], guarded(rng, n+1), origin[n-m:n], shift[n-m:], &s)
-		return slices.Concat(s.Left[:m], s.LeftSlope[:m], s.Right[:m], s.RightSlope[:m])
+		weights := guarded(rng, n+1)
+		writesAsTwin(t, eigenTol, make([]float64, 4*m), func(out []float64) {
+			var s kernels.SecularSums
+			kernels.Secular(poles[:n+1], weights, origin[n-m:n], shift[n-m:], &s)
+			copy(out, slices.Concat(s.Left[:m], s.LeftSlope[:m], s.Right[:m], s.RightSlope[:m]))
+		})
 	})
 }
 
 func TestLoewner(t *testing.T) {
-	matchesPortable(t, func(rng *rand.Rand) []float64 {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		n := rng.IntN(40)
 		poles, origin, shift := interlaced(rng, n)
 		m := rng.IntN(n + 2)
-		y := guarded(rng, m)
-		kernels.Loewner(poles, origin[:n], shift, poles[:m], y)
-		return y
+		writesAsTwin(t, eigenTol, guarded(rng, m), func(y []float64) { kernels.Loewner(poles, origin[:n], shift, poles[:m], y) })
 	})
 }
 
 func TestCauchy(t *testing.T) {
-	matchesPortable(t, func(rng *rand.Rand) []float64 {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		n := rng.IntN(40)
-		y := guarded(rng, n)
 		poles, _, _ := interlaced(rng, n)
 		for i := range n {
 			poles[i] += 2
 		}
 		// The point is zero, as is a pole in a lane past the end.
-		return append(y, kernels.Cauchy(poles[:n], guarded(rng, n), 1, -1, y))
+		againstTwin(t, eigenTol, [][]float64{guarded(rng, n), guarded(rng, n)}, func(v [][]float64) float64 {
+			return kernels.Cauchy(poles[:n], v[0], 1, -1, v[1])
+		})
 	})
 }
 
 func TestReflectRows(t *testing.T) {
-	matchesPortable(t, func(rng *rand.Rand) []float64 {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		m, n, k := rng.IntN(20), rng.IntN(70), rng.IntN(4)
-		a := testkit.Padded[float64](rng, m*k, n)
-		kernels.ReflectRows(m, n, guarded(rng, m*k), guarded(rng, k)[:k], a.Data, a.Stride)
-		return a.Data
+		a, v, tau := testkit.Padded[float64](rng, m*k, n), guarded(rng, m*k), guarded(rng, k)[:k]
+		writesAsTwin(t, eigenTol, a.Data, func(out []float64) { kernels.ReflectRows(m, n, v, tau, out, a.Stride) })
 	})
 }
 
 func TestReflectCols(t *testing.T) {
-	matchesPortable(t, func(rng *rand.Rand) []float64 {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		m, n := rng.IntN(20), rng.IntN(kernels.MaxReflector+1)
-		a := testkit.Padded[float64](rng, m, n)
-		kernels.ReflectCols(m, guarded(rng, n)[:n], rng.Float64(), a.Data, a.Stride)
-		return a.Data
+		a, v, tau := testkit.Padded[float64](rng, m, n), guarded(rng, n)[:n], rng.Float64()
+		writesAsTwin(t, eigenTol, a.Data, func(out []float64) { kernels.ReflectCols(m, v, tau, out, a.Stride) })
 	})
 }

@@ -24,16 +24,16 @@ func poissonProperty[T kernels.Float](t *rapid.T) {
 		terms[2*j] *= T(n) / T(2*k)
 	}
 	arrays := [][]T{a, u, panel, x, terms}
-	againstPortable(t, float64(8*k), arrays, func(v [][]T) float64 {
+	againstTwin(t, float64(8*k), arrays, func(v [][]T) float64 {
 		kernels.Mix(0.125, v[3], v[2], v[1])
 		return 0
 	})
-	againstPortable(t, float64(16*n), arrays, func(v [][]T) float64 {
+	againstTwin(t, float64(16*n), arrays, func(v [][]T) float64 {
 		kernels.Quotients(v[0], v[1], v[2], v[3])
 		return 0
 	})
 	kernels.Mix(0, x, panel, u)
-	againstPortable(t, 1000, arrays, func(v [][]T) float64 {
+	againstTwin(t, 1000, arrays, func(v [][]T) float64 {
 		return kernels.Newton(0.25, 0.125, v[0], v[1], v[2], v[4], v[3])
 	})
 }
@@ -46,7 +46,7 @@ func TestDivergence(t *testing.T) {
 func divergenceProperty[T kernels.Float](t *rapid.T) {
 	rng, n := testkit.Rand(t), kernels.Lanes[T]()*rapid.IntRange(1, 3).Draw(t, "vectors")
 	a, u, at := positives[T](rng, n), positives[T](rng, n), rng.IntN(n)
-	againstPortable(t, float64(n), [][]T{a, u}, func(v [][]T) float64 { return kernels.Divergence(v[0], v[1]) })
+	againstTwin(t, float64(n), [][]T{a, u}, func(v [][]T) float64 { return kernels.Divergence(v[0], v[1]) })
 
 	clear(a)
 	a[at] = T(math.Ldexp(1+rng.Float64(), rapid.IntRange(-60, 60).Draw(t, "exponent")))

@@ -13,24 +13,45 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// againstTwin runs a kernel on a copy of out, on the active tier and on the
-// portable one, and compares the whole arrays, guards included.
-func againstTwin[T kernels.Float](t *rapid.T, terms int, out []T, kernel func(out []T)) {
-	got, want := slices.Clone(out), slices.Clone(out)
-	kernel(got)
+// againstTwin calls f on copies of the arrays, once on the active tier and once on
+// the portable one. The results, the arrays and the guards in their spare capacity
+// must agree within tol times the precision.
+func againstTwin[T kernels.Float](t *rapid.T, tol float64, arrays [][]T, f func(arrays [][]T) float64) {
+	call := func() (whole []T, result float64) {
+		var args [][]T
+		for _, a := range arrays {
+			args = append(args, slices.Clone(a[:cap(a)])[:len(a):cap(a)])
+		}
+		result = f(args)
+		for _, a := range args {
+			whole = append(whole, a[:cap(a)]...)
+		}
+		return whole, result
+	}
+	got, gotResult := call()
 	defer kernels.Use(kernels.Use(kernels.Portable))
-	kernel(want)
-	testkit.Near(t, got, want, 8*float64(terms)*testkit.Eps[T]())
+	want, wantResult := call()
+	tol *= testkit.Eps[T]()
+	testkit.Near(t, got, want, tol)
+	testkit.Near(t, []float64{gotResult}, []float64{wantResult}, tol*(1+math.Abs(wantResult)))
+}
+
+// writesAsTwin is againstTwin for a kernel that only writes to one array.
+func writesAsTwin[T kernels.Float](t *rapid.T, tol int, out []T, kernel func(out []T)) {
+	againstTwin(t, float64(tol), [][]T{out}, func(a [][]T) float64 {
+		kernel(a[0])
+		return 0
+	})
 }
 
 func vectorKernels[T kernels.Float](t *rapid.T) {
 	rng := testkit.Rand(t)
 	n := rng.IntN(150)
 	x, both := testkit.Padded[T](rng, 1, n).Row(0), testkit.Padded[T](rng, 2, n)
-	againstTwin(t, n, both.Data, func(y []T) { y[0] = kernels.Dot(x, y) })
-	againstTwin(t, 1, both.Data, func(y []T) { kernels.Axpy(-0.3, x, y) })
-	againstTwin(t, 1, both.Data, func(y []T) { kernels.Scale(1.7, x, y) })
-	againstTwin(t, 1, both.Data, func(y []T) { kernels.Rot(0.6, -0.8, y[:n], y[both.Stride:]) })
+	writesAsTwin(t, 8*n, both.Data, func(y []T) { y[0] = kernels.Dot(x, y) })
+	writesAsTwin(t, 8, both.Data, func(y []T) { kernels.Axpy(-0.3, x, y) })
+	writesAsTwin(t, 8, both.Data, func(y []T) { kernels.Scale(1.7, x, y) })
+	writesAsTwin(t, 8, both.Data, func(y []T) { kernels.Rot(0.6, -0.8, y[:n], y[both.Stride:]) })
 }
 
 func TestVectorKernels(t *testing.T) {
@@ -51,7 +72,7 @@ func tileKernel[T kernels.Float](t *rapid.T) {
 	if beta == 0 {
 		c.Row(m - 1)[n-1] = T(math.NaN()) // must not be read
 	}
-	againstTwin(t, k, c.Data, func(out []T) {
+	writesAsTwin(t, 8*k, c.Data, func(out []T) {
 		_, step := kernels.TileShape[T]()
 		for j := 0; j < n; j += step {
 			kernels.Tile(m, min(step, n-j), k, 0.7, a.Data, rsa, csa, b.Data[j:], b.Stride, beta, out[j:], c.Stride)
@@ -95,7 +116,7 @@ func sparseKernels[T kernels.Float](t *rapid.T) {
 	rows, cols, n := 1+rng.IntN(12), 1+rng.IntN(20), 1+rng.IntN(1+rng.IntN(150))
 	indptr, indices, values := someRows[T](rng, rows, cols)
 	check := func(kernel func([]int, []int32, []T, int, []T, int, []T, int), x, y blas.Dense[T]) {
-		againstTwin(t, len(values)+1, y.Data, func(out []T) { kernel(indptr, indices, values, n, x.Data, x.Stride, out, y.Stride) })
+		writesAsTwin(t, 8*(len(values)+1), y.Data, func(out []T) { kernel(indptr, indices, values, n, x.Data, x.Stride, out, y.Stride) })
 	}
 	byRow, byCol := testkit.Padded[T](rng, rows, n), testkit.Padded[T](rng, cols, n)
 	check(kernels.Gather[T], byCol, byRow)
@@ -110,7 +131,7 @@ func gramKernel[T kernels.Float](t *rapid.T) {
 	rng := testkit.Rand(t)
 	m, n, b := 1+rng.IntN(20), 1+rng.IntN(70), 1+rng.IntN(4)
 	a, both := testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, 2*b, n)
-	againstTwin(t, m*n, both.Data, func(xy []T) { kernels.Gram(m, n, b, a.Data, a.Stride, xy, xy[b*both.Stride:], both.Stride) })
+	writesAsTwin(t, 8*m*n, both.Data, func(xy []T) { kernels.Gram(m, n, b, a.Data, a.Stride, xy, xy[b*both.Stride:], both.Stride) })
 }
 
 func TestGram(t *testing.T) { testkit.CheckTiers(t, gramKernel[float64], gramKernel[float32]) }

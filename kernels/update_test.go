@@ -1,7 +1,6 @@
 package kernels_test
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -19,27 +18,6 @@ func positives[T kernels.Float](rng *rand.Rand, n int) []T {
 		d.Data[i] = 0.75 + v/2
 	}
 	return d.Data[:n]
-}
-
-// againstPortable calls f on copies of the arrays, once on the active tier and
-// once on the portable one, and compares the results, the arrays and their guards.
-func againstPortable[T kernels.Float](t *rapid.T, tol float64, arrays [][]T, f func(arrays [][]T) float64) {
-	call := func() (whole [][]T, result float64) {
-		var args [][]T
-		for _, a := range arrays {
-			c := slices.Clone(a[:cap(a)])
-			whole, args = append(whole, c), append(args, c[:len(a)])
-		}
-		return whole, f(args)
-	}
-	got, gotResult := call()
-	defer kernels.Use(kernels.Use(kernels.Portable))
-	want, wantResult := call()
-	tol *= testkit.Eps[T]()
-	for i := range want {
-		testkit.Near(t, got[i], want[i], tol)
-	}
-	testkit.Near(t, []float64{gotResult}, []float64{wantResult}, tol*(1+math.Abs(wantResult)))
 }
 
 func TestSweep(t *testing.T) { testkit.CheckTiers(t, sweepProperty[float64], sweepProperty[float32]) }
@@ -76,7 +54,7 @@ func rescaleProperty[T kernels.Float](t *rapid.T) {
 	rng, n := testkit.Rand(t), rapid.IntRange(1, 70).Draw(t, "n")
 	num, den, x, undefined := positives[T](rng, n), positives[T](rng, n), positives[T](rng, n), rng.IntN(n)
 	num[undefined], den[undefined] = 0, 0
-	againstPortable(t, 8, [][]T{num, den, x}, func(a [][]T) float64 {
+	againstTwin(t, 8, [][]T{num, den, x}, func(a [][]T) float64 {
 		if kernels.Rescale(0.5, a[0], a[1], a[2]); a[2][undefined] != 0.5 {
 			t.Fatalf("0/0 gave %v, want the floor", a[2][undefined])
 		}
@@ -91,7 +69,7 @@ func TestExtrapolate(t *testing.T) {
 func extrapolateProperty[T kernels.Float](t *rapid.T) {
 	rng, n := testkit.Rand(t), rapid.IntRange(0, 70).Draw(t, "n")
 	beta, keep := T(rng.Float64()), T(rng.Float64())
-	againstPortable(t, 4, [][]T{positives[T](rng, n), positives[T](rng, n), positives[T](rng, n)}, func(a [][]T) float64 {
+	againstTwin(t, 4, [][]T{positives[T](rng, n), positives[T](rng, n), positives[T](rng, n)}, func(a [][]T) float64 {
 		kernels.Extrapolate(beta, keep, a[0], a[1], a[2])
 		return 0
 	})
