@@ -3,6 +3,7 @@ package blas
 import (
 	gblas "gonum.org/v1/gonum/blas"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -36,22 +37,23 @@ func (v vector[T]) scale(beta T) {
 	}
 }
 
-// gather returns a contiguous copy of v. A negative increment runs backwards.
-func (v vector[T]) gather() loan[T] {
-	l := borrow[T](v.n)
+// gather returns a contiguous copy of v, in scratch from mem.Take. A negative
+// increment runs backwards.
+func (v vector[T]) gather() []T {
+	packed := mem.Take[T](v.n)
 	first := max(0, (1-v.n)*v.inc)
-	for i := range l.data {
-		l.data[i] = v.data[first+i*v.inc]
+	for i := range packed {
+		packed[i] = v.data[first+i*v.inc]
 	}
-	return l
+	return packed
 }
 
-// scatter undoes gather, for a positive increment.
-func (v vector[T]) scatter(l loan[T]) {
-	for i, x := range l.data {
+// scatter undoes gather, for a positive increment, and gives the scratch back.
+func (v vector[T]) scatter(packed []T) {
+	for i, x := range packed {
 		v.data[i*v.inc] = x
 	}
-	l.release()
+	mem.Give(packed)
 }
 
 func gemv[T kernels.Float](t gblas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
@@ -64,9 +66,8 @@ func gemv[T kernels.Float](t gblas.Transpose, m, n int, alpha T, a []T, lda int,
 			return false
 		}
 		if incX != 1 {
-			l := vector[T]{x, n, incX}.gather()
-			defer l.release()
-			x = l.data
+			x = vector[T]{x, n, incX}.gather()
+			defer mem.Give(x)
 		}
 		vector[T]{y, m, incY}.scale(beta)
 		const rows = 256 // bounds the time in assembly
@@ -80,9 +81,8 @@ func gemv[T kernels.Float](t gblas.Transpose, m, n int, alpha T, a []T, lda int,
 		out := vector[T]{y, n, incY}
 		out.scale(beta)
 		if incY != 1 {
-			l := out.gather()
-			defer out.scatter(l)
-			y = l.data
+			y = out.gather()
+			defer out.scatter(y)
 		}
 		for i, rows := 0, rowsAtOnce(n); i < m; i += rows {
 			kernels.Combine(min(rows, m-i), alpha, a[i*lda:], lda, x[i*incX:], incX, y[:n])
@@ -105,14 +105,12 @@ func ger[T kernels.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a
 		return false
 	}
 	if incX < 0 {
-		l := vector[T]{x, m, incX}.gather()
-		defer l.release()
-		x, incX = l.data, 1
+		x, incX = vector[T]{x, m, incX}.gather(), 1
+		defer mem.Give(x)
 	}
 	if incY != 1 {
-		l := vector[T]{y, n, incY}.gather()
-		defer l.release()
-		y = l.data
+		y = vector[T]{y, n, incY}.gather()
+		defer mem.Give(y)
 	}
 	for i, rows := 0, rowsAtOnce(n); i < m; i += rows {
 		kernels.RankOne(min(rows, m-i), alpha, a[i*lda:], lda, x[i*incX:], incX, y[:n])
@@ -144,10 +142,9 @@ func symv[T kernels.Float](ul gblas.Uplo, n int, alpha T, a []T, lda int, x []T,
 	}
 	out := vector[T]{y, n, incY}
 	out.scale(beta)
-	xs, ys := vector[T]{x, n, incX}.gather(), out.gather()
-	defer xs.release()
-	defer out.scatter(ys)
-	x, y = xs.data, ys.data
+	x, y = vector[T]{x, n, incX}.gather(), out.gather()
+	defer mem.Give(x)
+	defer out.scatter(y)
 	part.eachBlock(n, true, func(rows, cols span) {
 		m, block := rows.hi-rows.lo, a[rows.lo*lda+cols.lo:]
 		kernels.RowDots(m, alpha, block, lda, y[rows.lo:], 1, x[cols.lo:cols.hi])
@@ -172,9 +169,8 @@ func trsv[T kernels.Float](ul gblas.Uplo, t gblas.Transpose, d gblas.Diag, n int
 		return false
 	}
 	out := vector[T]{x, n, incX}
-	xs := out.gather()
-	defer out.scatter(xs)
-	x = xs.data
+	x = out.gather()
+	defer out.scatter(x)
 	tri.part.eachBlock(n, tri.lower(), func(rows, cols span) {
 		m, block := rows.hi-rows.lo, a[rows.lo*lda+cols.lo:]
 		if !tri.trans {

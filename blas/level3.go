@@ -3,6 +3,7 @@ package blas
 import (
 	gblas "gonum.org/v1/gonum/blas"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -52,11 +53,11 @@ func symm[T kernels.Float](side gblas.Side, ul gblas.Uplo, m, n int, alpha T, a 
 
 	// A is filled out a panel of rows at a time.
 	const panelRows = 192
-	room := borrow[T](min(k, panelRows) * k)
-	defer room.release()
+	room := mem.Take[T](min(k, panelRows) * k)
+	defer mem.Give(room)
 	for lo := 0; lo < k; lo += panelRows {
 		hi := min(k, lo+panelRows)
-		panel := NewDense(hi-lo, k, room.data[:(hi-lo)*k])
+		panel := NewDense(hi-lo, k, room[:(hi-lo)*k])
 		kernels.Transpose(k, hi-lo, ma.Data[lo:], lda, panel.Data, panel.Stride)
 		for i := lo; i < hi; i++ {
 			from, to := part.stored(i, k)

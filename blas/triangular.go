@@ -3,6 +3,7 @@ package blas
 import (
 	gblas "gonum.org/v1/gonum/blas"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -166,9 +167,9 @@ func eachStrip[T kernels.Float](op func(*triangular[T], *Pool, span, Dense[T]),
 		if left {
 			strip = mb.ColRange(lo, hi)
 		} else {
-			room := borrow[T](order * (hi - lo))
-			defer room.release()
-			strip = NewDense(order, hi-lo, room.data)
+			room := mem.Take[T](order * (hi - lo))
+			defer mem.Give(room)
+			strip = NewDense(order, hi-lo, room)
 			kernels.Transpose(hi-lo, order, b[lo*ldb:], ldb, strip.Data, strip.Stride)
 		}
 		for i := 0; alpha != 1 && i < order; i++ {

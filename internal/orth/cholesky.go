@@ -13,10 +13,9 @@ type correction struct{ h, m Small }
 
 // newCorrection returns the correction that would make X orthonormal and
 // orthogonal to Q in exact arithmetic, given h = Q'X and gram = X'X, which it
-// overwrites. It also
-// returns r, the inverse of its m, and whether the result needs no measuring: the
-// correction neither magnifies rounding errors, nor takes so much from Q as to
-// pass on Q's own slight want of orthogonality.
+// overwrites. It also returns r, the inverse of its m, and whether the result
+// needs no measuring: the correction neither magnifies rounding errors, nor takes
+// so much from Q as to pass on Q's own slight want of orthogonality.
 //
 // The Gram matrix of X - Q h is gram - h'h, and r is its Cholesky factor. Columns
 // are scaled to unit length first, so their sizes do not matter. A pivot lost in

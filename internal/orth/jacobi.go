@@ -81,9 +81,9 @@ func (j *jacobi) measure() {
 	j.zero = slices.Max(j.squares) * 0x1p-120
 }
 
-// sweep visits every pair of columns once, and reports whether any turned.
-// Pairs of blocks of columns take turns as in a
-// round-robin tournament, so that those of one round are independent.
+// sweep visits every pair of columns once, and reports whether any turned. Pairs
+// of blocks of columns take turns as in a round-robin tournament, so that those of
+// one round are independent.
 func (j *jacobi) sweep(ctx context.Context, p *par.Pool) (bool, error) {
 	const block = 16
 	j.measure()
