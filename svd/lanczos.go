@@ -15,6 +15,7 @@ type lanczos[T kernels.Float] struct {
 	*krylov[T]
 	want   int
 	checks schedule
+	fills  int // times that the basis has reached its capacity
 }
 
 func newLanczos[T kernels.Float](s *solver[T], want, capacity int) *lanczos[T] {
@@ -48,10 +49,24 @@ func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
 			return l.complete(e), nil
 		}
 		l.checks.record(size, l.k-l.state.Converged, e.excess)
-		if full {
+		if full && !l.grow() {
 			l.restart(r)
 		}
 	}
+}
+
+// grow counts a full basis, and reports whether it has made room in place of a
+// restart. Restarts hardly converge on a tight cluster of more values than they
+// keep, so after many of them the capacity about doubles, within fixed limits.
+func (l *lanczos[T]) grow() bool {
+	const patience, maxColumns, maxEntries = 16, 1 << 10, 1 << 25
+	l.fills++
+	larger := min(l.solver.capacity(l.capacity/2), min(maxColumns, maxEntries/l.n)/l.block*l.block)
+	if l.fills%patience != 0 || larger <= l.capacity {
+		return false
+	}
+	l.capacity = larger
+	return true
 }
 
 // keep returns the number of Ritz vectors that a restart keeps. Those beyond the

@@ -86,7 +86,16 @@ func inRange[T kernels.Float](size float64) bool {
 	return size >= 0x1p-100 && size <= 0x1p100
 }
 
-func is32[T kernels.Float]() bool { return operand.Eps[T]() > operand.Eps[float64]() }
+func is32[T kernels.Float]() bool { return operand.Single[T]() }
+
+// refine asks op for its most accurate products, if it has a choice.
+func refine[T kernels.Float](p *par.Pool, op operand.Op[T]) {
+	if r, ok := op.(operand.Refiner); ok {
+		r.Refine(p)
+	}
+}
+
+func (s *scaledOp[T]) Refine(p *par.Pool) { refine(p, s.Op) }
 
 func (s *scaledOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
 	scale := func(dst, src blas.Dense[T], exp int) {

@@ -43,6 +43,8 @@ type search struct {
 	block   int     // width of the Krylov blocks
 	margin  float64 // the share of its bound that an estimated residual must reach
 	state   Progress
+
+	searchEps float64 // the precision in which the last round found its vectors
 }
 
 // triplets are singular triplets of A in descending order.
@@ -111,7 +113,7 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 			return best, 0, err
 		}
 		converged := 0
-		for converged < s.k && best.residuals[converged] <= s.bound(best.values[converged], best.values[0]) {
+		for converged < s.k && s.converged(best, converged) {
 			converged++
 		}
 		certain = min(converged, s.locked.len()+complete)
@@ -124,6 +126,7 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 		case certain <= s.locked.len():
 			stalls++
 			s.margin /= 8
+			refine(s.pool, s.op)
 		}
 		if certain == s.k || stalls == maxStalls || s.state.Iterations >= s.opts.MaxIter {
 			return best, certain, nil
@@ -132,12 +135,23 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 	}
 }
 
+// converged reports whether triplet i of this round is within its bound, and large
+// enough for the search to have ranked it. The rounding error of the Gram operator
+// can hide a larger value among many small ones, whose residuals do not show it.
+func (s *solver[T]) converged(t triplets[T], i int) bool {
+	value, bound := t.values[i], s.bound(t.values[i], t.values[0])
+	noise := s.searchEps * t.values[0] * t.values[s.locked.len()]
+	return t.residuals[i] <= bound && (s.k == s.n || noise <= bound*(2*value+bound))
+}
+
 // find sets v to the leading right vectors that are not locked, as nearly as the
 // Gram operator shows them. No value is missing among the first complete of them.
 func (s *solver[T]) find(v blas.Dense[T]) (complete int, err error) {
 	if c := s.coarse(); c != nil {
+		s.searchEps = operand.Eps[float32]()
 		return s.findCoarsely(c, v)
 	}
+	s.searchEps = operand.Eps[T]()
 	capacity := s.capacity(v.Cols)
 	if s.method != Direct && capacity > 0 {
 		return newLanczos(s, v.Cols, capacity).run(v)

@@ -18,6 +18,7 @@ const (
 	scatterCost = 1 << 12 // rows that stay cached between a gather and a scatter
 	taskCost    = 1 << 14 // the work of one task, in the units of cost
 	maxWarm     = 1 << 20 // the most elements of X that a cache is trusted to keep
+	maxRun      = 1 << 11 // the most terms that are added one after another in float32
 	stripBytes  = 256     // of a row of X, taken in one pass over A
 )
 
@@ -69,9 +70,38 @@ func (a *CSR[T]) gather(p *blas.Pool, dst, x blas.Dense[T]) {
 			kernels.Dot(all, all)
 		}
 		if first, end := a.rowsAt(lo, hi); first < end {
-			kernels.Gather(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data, x.Stride, dst.Data[first*dst.Stride:], dst.Stride)
+			a.gatherRows(first, dst.RowRange(first, end), x)
 		}
 	})
+}
+
+// gatherRows sets dst to the rows of A X from first on.
+func (a *CSR[T]) gatherRows(first int, dst, x blas.Dense[T]) {
+	indptr := a.indptr[first : first+dst.Rows+1]
+	// Rounding errors grow with the length of a sum, and in proportion to it if the
+	// terms are alike. In float32 they would soon pass a solver's tolerance.
+	switch half := dst.Rows / 2; {
+	case unsafe.Sizeof(T(0)) > 4 || indptr[dst.Rows]-indptr[0] <= maxRun:
+		kernels.Gather(indptr, a.indices, a.values, x.Cols, x.Data, x.Stride, dst.Data, dst.Stride)
+	case half == 0:
+		a.gatherPairwise(indptr[0], indptr[1], dst.Row(0), x)
+	default:
+		a.gatherRows(first, dst.RowRange(0, half), x)
+		a.gatherRows(first+half, dst.RowRange(half, dst.Rows), x)
+	}
+}
+
+// gatherPairwise sets dst to the product of the entries [lo, hi) of one row with X.
+func (a *CSR[T]) gatherPairwise(lo, hi int, dst []T, x blas.Dense[T]) {
+	if hi-lo <= maxRun {
+		kernels.Gather([]int{lo, hi}, a.indices, a.values, x.Cols, x.Data, x.Stride, dst, x.Cols)
+		return
+	}
+	rest, mid := mem.Take[T](x.Cols), (lo+hi)/2
+	defer mem.Give(rest)
+	a.gatherPairwise(lo, mid, dst, x)
+	a.gatherPairwise(mid, hi, rest, x)
+	kernels.Axpy(1, rest, dst)
 }
 
 // MulTrans sets dst to A'X. It panics if the dimensions do not agree. For many
@@ -99,7 +129,7 @@ func (a *CSR[T]) MulGram(p *blas.Pool, dst, x blas.Dense[T]) {
 	defer mem.Give(room)
 	a.scatter(p, dst, func(first, end, worker int) blas.Dense[T] {
 		y := blas.NewDense(end-first, x.Cols, room[worker*each:][:(end-first)*x.Cols])
-		kernels.Gather(a.indptr[first:end+1], a.indices, a.values, x.Cols, x.Data, x.Stride, y.Data, y.Stride)
+		a.gatherRows(first, y, x)
 		return y
 	})
 }

@@ -57,7 +57,7 @@ func (m Matrix[T]) Check(want string, ok func(T) bool) error {
 func (m Matrix[T]) Norm(p *par.Pool) (float64, error) {
 	sum := m.sum(p, func(run []T) float64 { return float64(kernels.Dot(run, run)) })
 	tiny := 0x1p-900
-	if Eps[T]() > 0x1p-30 {
+	if Single[T]() {
 		tiny = 0x1p-60
 	}
 	if sum >= tiny && sum <= math.MaxFloat64 {
@@ -109,8 +109,14 @@ func (m Matrix[T]) sum(p *par.Pool, f func(run []T) float64) float64 {
 
 // Eps returns the distance from 1 to the next larger T.
 func Eps[T kernels.Float]() float64 {
-	if _, ok := any(T(0)).(float32); ok {
+	if Single[T]() {
 		return 0x1p-23
 	}
 	return 0x1p-52
+}
+
+// Single reports whether T is float32.
+func Single[T kernels.Float]() bool {
+	_, ok := any(T(0)).(float32)
+	return ok
 }

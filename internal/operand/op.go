@@ -46,6 +46,12 @@ type Coarsener interface {
 	Coarsen(p *par.Pool, t blas.Transpose, width int) Op[float32]
 }
 
+// A Refiner is an Op that can give up some speed for smaller rounding errors.
+type Refiner interface {
+	// Refine makes that choice for all later products.
+	Refine(p *par.Pool)
+}
+
 // A Source is a matrix that is not stored as such, a centred one for instance.
 // svd.Truncated factors it through its Op, and never calls At.
 type Source[T kernels.Float] interface {

@@ -25,7 +25,7 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 		s.Sparse.Mul(p, dst, x)
 		return nil
 	}
-	if s.scattered = s.scattered || s.scatters(x.Cols); s.scattered {
+	if s.scattered = s.scattered || s.scatters(x.Cols); s.scattered && s.flipped == nil {
 		s.Sparse.MulTrans(p, dst, x)
 		return nil
 	}
@@ -38,6 +38,14 @@ func (s *sparseOp[T]) flip(p *par.Pool) *sparse.CSR[T] {
 		s.flipped = s.Sparse.Transposed(p)
 	}
 	return s.flipped
+}
+
+// Refine makes the transposed copy, whose long rows are summed pairwise. A scatter
+// adds a column's terms one after another, which float32 cannot always bear.
+func (s *sparseOp[T]) Refine(p *par.Pool) {
+	if Single[T]() {
+		s.flip(p)
+	}
 }
 
 func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float32] {

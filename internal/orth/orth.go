@@ -119,7 +119,7 @@ func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factoriz
 
 // tiny returns a squared length below which underflow spoils inner products.
 func tiny[T kernels.Float]() float64 {
-	if operand.Eps[T]() > operand.Eps[float64]() {
+	if operand.Single[T]() {
 		return 0x1p-80
 	}
 	return 0x1p-800

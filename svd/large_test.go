@@ -1,0 +1,129 @@
+package svd_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/svd"
+)
+
+// A value too small for the Gram operator to rank, among so many like it that a
+// vector which misses it still has a small residual.
+func TestSmallValueAboveAFloor(t *testing.T) {
+	for _, c := range []struct{ floor, ratio float64 }{{1e-5, 3}, {1e-7, 1.001}, {1e-8, 1.001}, {1e-8, 1.1}, {1e-11, 1.1}, {1e-11, 3}} {
+		for _, n := range []int{300, 10000} {
+			t.Run(fmt.Sprint(c, n), func(t *testing.T) {
+				want := slices.Concat([]float64{1, c.floor * c.ratio}, span(n, c.floor, c.floor*(1-1e-7)))
+				a := sparseDiagonal(t, want)
+				checkConverged(t, want, 1, factor(t, a, 2, svd.Options{}), double)
+				checkConverged(t, want, 1, factor(t, sparse.Convert[float32](a), 2, svd.Options{}), single)
+				checkValues(t, factor(t, a, 2, svd.Options{Method: svd.Randomized}).Values, want, 1e-2)
+			})
+		}
+	}
+}
+
+func TestClusterWiderThanARestartKeeps(t *testing.T) {
+	want := slices.Concat(span(60, 1, 1-6e-6), span(10, 0.9999, 0.9998), span(1000, 0.998, 0))
+	checkConverged(t, want, 1, factor(t, sparseDiagonal(t, want), 2, svd.Options{MaxIter: 2000}), double)
+}
+
+// The rounding errors of a sum of equal terms add up, and do not cancel.
+func TestLongSumsInFloat32(t *testing.T) {
+	const n = 150000
+	for name, c := range map[string]struct{ rows, cols int }{"rows": {3, n}, "columns": {n, 4000}} {
+		t.Run(name, func(t *testing.T) {
+			b, rng := sparse.NewBuilder[float32](c.rows, c.cols), newRand(1)
+			for i := range n {
+				if c.rows < c.cols {
+					b.Add(0, i, 1)
+					continue
+				}
+				b.Add(i, 0, 1)
+				for range 4 { // so full that the products do without a transposed copy
+					b.Add(i, 1+rng.IntN(c.cols-1), 1e-4)
+				}
+			}
+			a, err := b.Build()
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkConverged(t, []float64{math.Sqrt(n)}, 1, factor(t, a, 1, svd.Options{}), single)
+		})
+	}
+}
+
+// All that a call allocates bounds its peak. A typical step allocates only small
+// matrices of coefficients, which take less room than any block of vectors here.
+func TestMemory(t *testing.T) {
+	const k, steps, perStep = 4, 45, 24 << 10
+	const columns = 4*k + 200
+	rng := newRand(1)
+	flat, dense := sparseDiagonal(t, span(20000, 1, 0.5)), gaussian(rng, 3000, 1000)
+	full := toSparse[float64](dense)
+	for name, c := range map[string]struct {
+		a      mat.Matrix
+		copies int // the bytes allowed for copies of a
+	}{
+		"sparse":            {flat, 2 * 20 * flat.NNZ()},
+		"sparse transposed": {full.T(), 2 * 12 * full.NNZ()},
+		"dense":             {dense, 0},
+		"dense transposed":  {dense.T(), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var stats runtime.MemStats
+			var sizes []int
+			record := func(svd.Progress) {
+				before := stats.TotalAlloc
+				runtime.ReadMemStats(&stats)
+				sizes = append(sizes, int(stats.TotalAlloc-before))
+			}
+			runtime.GC() // twice, so that no recycled scratch is left
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			start := stats.TotalAlloc
+			_, err := svd.Truncated(t.Context(), c.a, k, svd.Options{Method: svd.Lanczos, MaxIter: steps, Workers: 2, Progress: record})
+			if err != nil && !errors.Is(err, svd.ErrNotConverged) {
+				t.Fatal(err)
+			}
+			runtime.ReadMemStats(&stats)
+			m, n := c.a.Dims()
+			if got, limit := int(stats.TotalAlloc-start), c.copies+8*(m+n)*columns+8<<20; got > limit {
+				t.Errorf("the call allocated %d bytes, beyond %d", got, limit)
+			}
+			// The basis takes its memory a few blocks at a time.
+			if slices.Sort(sizes); sizes[len(sizes)/3] > perStep {
+				t.Errorf("the steps allocated %v bytes, mostly beyond %d", sizes, perStep)
+			}
+		})
+	}
+}
+
+func sparseDiagonal(t *testing.T, values []float64) *sparse.CSR[float64] {
+	t.Helper()
+	b := sparse.NewBuilder[float64](len(values), len(values))
+	for i, v := range values {
+		b.Add(i, i, v)
+	}
+	a, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
+
+func factor(t *testing.T, a mat.Matrix, k int, opts svd.Options) *svd.Result {
+	t.Helper()
+	res, err := svd.Truncated(t.Context(), a, k, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return res
+}
