@@ -69,18 +69,29 @@ func TestDegenerateMatrices(t *testing.T) {
 			k int
 		}{
 			"zero rows and columns": {holed, 4}, "ones": {constant(60, 40, 1), 4}, "many ones": {constant(300, 200, 1), 4},
-			"zeros": {constant(60, 40, 0), 4}, "k = n": {x, 40}, "one entry": {lone, 3}, "identity": {identity, 20},
+			"zeros": {constant(60, 40, 0), 4}, "k = n": {x, 40}, "large k = n": {noisy(4, 300, 40, 4), 40}, "one entry": {lone, 3}, "identity": {identity, 20},
 			"one row": {x.Slice(1, 2, 0, 40), 1}, "one column": {x.Slice(0, 60, 1, 2), 1}, "one cell": {constant(1, 1, 3), 1},
 		} {
 			tol := 1e-3
 			if opts.Method == Multiplicative {
-				if tol = 1e-2; c.k > 4 {
-					continue // these updates crawl when features outnumber the rank
-				}
+				tol = 1e-2
 			}
 			res := mustFit(t, c.a, c.k, opts)
 			if got := distance(product(res.W, res.H), c.a); got > tol {
 				t.Errorf("%s: error %v with %d dead after %d iterations", name, got, res.Dead, res.Iterations)
+			}
+		}
+	})
+}
+
+func TestFullRankIsExact(t *testing.T) {
+	eachSolver(t, func(t *testing.T, opts Options) {
+		for seed := range uint64(20) {
+			a := randomMatrix(seeded(seed), 30, 6, 0.5)
+			for _, stored := range []mat.Matrix{a, a.T()} {
+				if res := mustFit(t, stored, 6, opts); distance(product(res.W, res.H), stored) > 1e-7 {
+					t.Errorf("seed %d: error %v", seed, res.RelativeError)
+				}
 			}
 		}
 	})

@@ -26,6 +26,9 @@ func start[T kernels.Float](j *job, vs *views[T], restart int) (w, h blas.Dense[
 				}
 			}
 		}
+	case j.k == min(j.in.rows, j.in.cols) && j.in.complete() && j.penalties == penalties{}:
+		identityStart(j, vs, w, h)
+		return w, h, nil
 	default:
 		if err := nndsvd(j, vs, w, h); err != nil {
 			return w, h, err
@@ -37,6 +40,19 @@ func start[T kernels.Float](j *job, vs *views[T], restart int) (w, h blas.Dense[
 	}
 	matchMean(j, w, h)
 	return w, h, nil
+}
+
+// identityStart makes one factor the identity and the other A. At full rank that is
+// an optimum, which descent from elsewhere may miss.
+func identityStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) {
+	side, whole, identity := sideW, w, h
+	if j.k < j.in.cols {
+		side, whole, identity = sideH, h, w
+	}
+	for c := range j.k {
+		identity.Row(c)[c] = 1
+	}
+	vs.view(j.pool, side).mul(j.pool, whole, identity)
 }
 
 // matchMean scales w so that the mean of the fit is that of the known cells.
