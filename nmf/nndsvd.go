@@ -67,7 +67,8 @@ func setPositivePart[T kernels.Float](p *par.Pool, dst blas.Dense[T], x blas.Den
 		for i := lo; i < hi; i++ {
 			in, out := x.Row(i)[:len(byColumn)], dst.Row(i)[:len(byColumn)]
 			for j, c := range byColumn {
-				out[j] = T((c*in[j] + math.Abs(c*in[j])) / 2)
+				v := float64(c * in[j]) // fused with the sum, it would leave its rounding in place of zero
+				out[j] = T((v + math.Abs(v)) / 2)
 			}
 			if byRow != nil {
 				kernels.Scale(byRow[i], out, out)
