@@ -104,14 +104,16 @@ func (x *product[T]) unpacked(nr int) {
 		beta := x.beta
 		for p := 0; p < x.k; p += kc {
 			a := x.a.from(i, p)
-			for j, n := 0, 0; j < x.n; j += n {
+			for j := 0; j < x.n; {
 				// A last tile of one vector would spend its time loading A. It takes a
 				// vector from the one before.
-				if n = min(nr, x.n-j); nr >= 3*lanes && x.n-j > nr && x.n-j <= nr+lanes {
+				n := min(nr, x.n-j)
+				if nr >= 3*lanes && x.n-j > nr && x.n-j <= nr+lanes {
 					n -= lanes
 				}
 				kernels.Tile(min(mc, x.m-i), n, min(kc, x.k-p), x.alpha, a.data, a.rs, a.cs,
 					x.b.data[p*x.b.rs+j:], x.b.rs, beta, x.c[i*x.ldc+j:], x.ldc)
+				j += n
 			}
 			beta = 1
 		}

@@ -120,8 +120,9 @@ func TestAgainstGonum(t *testing.T) {
 		var diff mat.Dense
 		diff.Sub(a, res.Reconstruct())
 		tail, norm := floats.Norm(want[k:], 2), a.Norm(2)
-		got := []float64{math.Pow(diff.Norm(2)/norm, 2), math.Pow(res.FrobeniusError()/norm, 2), 1 - floats.Sum(res.Shares())}
-		testkit.Near(t, got, repeat(3, math.Pow(tail/norm, 2)), 1000*p.eps)
+		share := func(x float64) float64 { return x * x / (norm * norm) }
+		got := []float64{share(diff.Norm(2)), share(res.FrobeniusError()), 1 - floats.Sum(res.Shares())}
+		testkit.Near(t, got, repeat(3, share(tail)), 1000*p.eps)
 
 		// A V and U S differ by the residuals.
 		slack := floats.Norm(res.Residuals, 2) + 100*p.eps*want[0]

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -190,30 +188,6 @@ func (f *textFlags) options(a text.Analyzer, w text.Weighting) text.Options {
 
 func weightingFlag(cmd *cobra.Command, w *text.Weighting) {
 	enumFlag(cmd, w, "weighting", "weight of a term in a document", text.TFIDF.String(), text.LogEntropy.String(), text.Count.String())
-}
-
-// countFlag adds a flag for a whole number from 1 up, whose default is *value
-// unless that is zero.
-func countFlag(cmd *cobra.Command, value *int, name, usage string) {
-	if *value != 0 {
-		usage += fmt.Sprintf(" (default %d)", *value)
-	}
-	cmd.Flags().Func(name, usage, func(s string) (err error) {
-		if *value, err = strconv.Atoi(s); err != nil || *value < 1 {
-			return errors.New("must be a whole number, 1 or more")
-		}
-		return nil
-	})
-}
-
-// shareFlag adds a flag for a number above 0 and at most 1.
-func shareFlag(cmd *cobra.Command, value *float64, name, usage string) {
-	cmd.Flags().Func(name, usage, func(s string) (err error) {
-		if *value, err = strconv.ParseFloat(s, 64); err != nil || !(*value > 0 && *value <= 1) {
-			return errors.New("must be a number above 0 and at most 1")
-		}
-		return nil
-	})
 }
 
 // sayRead tells what was read from a corpus.

@@ -56,7 +56,11 @@ func Open(name string, progress func(done, total int64)) (*File, error) {
 	if progress != nil {
 		r = &meter{r: r, total: f.Size, report: progress}
 	}
-	f.Reader = bufio.NewReaderSize(r, bufferSize)
+	size := int64(bufferSize)
+	if f.Size > 0 {
+		size = min(size, f.Size+512) // a corpus can be thousands of small files
+	}
+	f.Reader = bufio.NewReaderSize(r, int(size))
 	if err := f.unpack(); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("%s: %w", DisplayName(name), err)

@@ -185,22 +185,9 @@ func openText(f *fileio.File, encoding string) (text io.Reader, head []byte, err
 	}
 	buffered := bufio.NewReaderSize(text, 64<<10)
 	if head, err = peek(buffered); bytes.Count(head, []byte{'\r'}) > 2*bytes.Count(head, []byte{'\n'}) {
-		return returnsAsNewlines{buffered}, head, err
+		return fileio.ReturnsAsNewlines{Reader: buffered}, head, err
 	}
 	return buffered, head, err
-}
-
-// returnsAsNewlines reads the line ends of Excel's "CSV (Macintosh)".
-type returnsAsNewlines struct{ r io.Reader }
-
-func (m returnsAsNewlines) Read(p []byte) (int, error) {
-	n, err := m.r.Read(p)
-	for i, c := range p[:n] {
-		if c == '\r' {
-			p[i] = '\n'
-		}
-	}
-	return n, err
 }
 
 func readMarket(r io.Reader, array bool) (*Matrix, error) {

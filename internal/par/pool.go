@@ -35,7 +35,8 @@ func New(workers int) *Pool {
 	if workers <= 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
-	return &Pool{workers: workers}
+	const most = 1 << 12 // each needs scratch, and no step has tasks for more
+	return &Pool{workers: min(workers, most)}
 }
 
 // Workers returns the size of the pool.
@@ -75,7 +76,7 @@ func (p *Pool) Range(n, grain int, f func(lo, hi, worker int)) {
 	})
 }
 
-// Observe, if not nil, is told of each step of every pool that has tasks to share.
+// Observe is told, unless it is nil, of every step that has tasks to share.
 // Benchmarks set it, while no solve runs, to find what more cores would gain.
 var Observe func(tasks int, took time.Duration)
 

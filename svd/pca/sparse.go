@@ -142,13 +142,13 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 
 // Gram corrects that of X. If X - l r' is the side that t names and s = X'l, it
 // is X'X - s r' - r (s - l'l r)'.
-func (a *sparseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error {
-	l, r := a.ones, a.mean
+func (s *sparseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error {
+	l, r := s.ones, s.mean
 	if t {
 		l, r = r, l
 	}
-	s := blas.NewDense[T](dst.Rows, 1, nil)
-	if err := errors.Join(a.Grammer.Gram(ctx, p, t, dst), a.Op.Mul(p, !t, s, l)); err != nil {
+	sums := blas.NewDense[T](dst.Rows, 1, nil)
+	if err := errors.Join(s.Grammer.Gram(ctx, p, t, dst), s.Op.Mul(p, !t, sums, l)); err != nil {
 		return err
 	}
 	ll := T(0)
@@ -157,7 +157,7 @@ func (a *sparseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, d
 	}
 	for i, ri := range r.Data {
 		for j, rj := range r.Data[:i+1] {
-			g := dst.Row(i)[j] - s.Data[i]*rj - ri*(s.Data[j]-ll*rj)
+			g := dst.Row(i)[j] - sums.Data[i]*rj - ri*(sums.Data[j]-ll*rj)
 			dst.Row(i)[j], dst.Row(j)[i] = g, g
 		}
 	}
