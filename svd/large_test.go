@@ -30,6 +30,18 @@ func TestSmallValueAboveAFloor(t *testing.T) {
 	}
 }
 
+// Here the Gram matrix ranks its own rounding errors above the second value.
+func TestSmallValueBesideANullSpace(t *testing.T) {
+	for _, second := range []float64{1e-11, 1e-12, 0} {
+		a := mat.NewDense(200, 160, nil)
+		a.Slice(0, 199, 0, 159).(*mat.Dense).Copy(withSpectrum(newRand(1), 199, 159, []float64{1}))
+		a.Set(199, 159, second)
+		for _, method := range []svd.Method{svd.Direct, svd.Lanczos} {
+			checkConverged(t, []float64{1, second}, 1, factor(t, a, 2, svd.Options{Method: method}), double)
+		}
+	}
+}
+
 func TestClusterWiderThanARestartKeeps(t *testing.T) {
 	want := slices.Concat(span(60, 1, 1-6e-6), span(10, 0.9999, 0.9998), span(1000, 0.998, 0))
 	checkConverged(t, want, 1, factor(t, sparseDiagonal(t, want), 2, svd.Options{MaxIter: 2000}), double)

@@ -112,9 +112,9 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 		if best, err = s.rayleighRitz(v); err != nil {
 			return best, 0, err
 		}
-		converged := 0
-		for converged < s.k && s.converged(best, converged) {
-			converged++
+		converged, err := s.converged(best)
+		if err != nil {
+			return best, 0, err
 		}
 		certain = min(converged, s.locked.len()+complete)
 		s.state.Converged = certain
@@ -135,13 +135,44 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 	}
 }
 
-// converged reports whether triplet i of this round is within its bound, and large
-// enough for the search to have ranked it. The rounding error of the Gram operator
-// can hide a larger value among many small ones, whose residuals do not show it.
-func (s *solver[T]) converged(t triplets[T], i int) bool {
-	value, bound := t.values[i], s.bound(t.values[i], t.values[0])
-	noise := s.searchEps * t.values[0] * t.values[s.locked.len()]
-	return t.residuals[i] <= bound && (s.k == s.n || noise <= bound*(2*value+bound))
+// converged returns how many of the leading triplets are within their bounds, and
+// large enough for the search to have ranked them. The rounding error of the Gram
+// operator can hide a larger value among small ones, whose residuals do not show it.
+func (s *solver[T]) converged(t triplets[T]) (int, error) {
+	largest := t.values[0]
+	noise := s.searchEps * largest * t.values[s.locked.len()]
+	within, ranked := 0, 0
+	for i, value := range t.values {
+		bound := s.bound(value, largest)
+		if !(t.residuals[i] <= bound) {
+			break
+		}
+		if within++; ranked == i && noise <= bound*(2*value+bound) {
+			ranked++
+		}
+	}
+	if ranked == within || s.k == s.n {
+		return within, nil
+	}
+	// A matrix of low rank is spared another round by showing that nothing is left.
+	if floor := s.bound(0, largest); within == s.k && t.values[s.k-1] <= floor {
+		if rest, err := s.remainder(t.u); err != nil || rest <= floor/2 {
+			return within, err
+		}
+	}
+	return ranked, nil
+}
+
+// remainder returns a random estimate, which errs high, of the norm of the part of A
+// outside the span of u.
+func (s *solver[T]) remainder(u blas.Dense[T]) (float64, error) {
+	x, y := blas.NewDense[T](s.n, blockWidth, nil), s.long.Get(s.m, blockWidth)
+	s.work.Randomize(x)
+	if err := s.mul(blas.NoTrans, y, x); err != nil {
+		return 0, err
+	}
+	s.work.Project(y, u)
+	return operand.Matrix[T]{Dense: y}.Norm(s.pool)
 }
 
 // find sets v to the leading right vectors that are not locked, as nearly as the

@@ -18,7 +18,7 @@ const (
 	scatterCost = 1 << 12 // rows that stay cached between a gather and a scatter
 	taskCost    = 1 << 14 // the work of one task, in the units of cost
 	maxWarm     = 1 << 20 // the most elements of X that a cache is trusted to keep
-	maxRun      = 1 << 11 // the most terms that are added one after another in float32
+	maxRun      = 1 << 12 // the most terms that are added one after another in float32
 	stripBytes  = 256     // of a row of X, taken in one pass over A
 )
 
@@ -78,16 +78,32 @@ func (a *CSR[T]) gather(p *blas.Pool, dst, x blas.Dense[T]) {
 // gatherRows sets dst to the rows of A X from first on.
 func (a *CSR[T]) gatherRows(first int, dst, x blas.Dense[T]) {
 	indptr := a.indptr[first : first+dst.Rows+1]
-	// Rounding errors grow with the length of a sum, and in proportion to it if the
-	// terms are alike. In float32 they would soon pass a solver's tolerance.
-	switch half := dst.Rows / 2; {
-	case unsafe.Sizeof(T(0)) > 4 || indptr[dst.Rows]-indptr[0] <= maxRun:
-		kernels.Gather(indptr, a.indices, a.values, x.Cols, x.Data, x.Stride, dst.Data, dst.Stride)
-	case half == 0:
-		a.gatherPairwise(indptr[0], indptr[1], dst.Row(0), x)
-	default:
-		a.gatherRows(first, dst.RowRange(0, half), x)
-		a.gatherRows(first+half, dst.RowRange(half, dst.Rows), x)
+	for lo := 0; lo < dst.Rows; lo++ {
+		// Rounding errors grow with the length of a sum, and in proportion to it if the
+		// terms are alike. In float32 they would soon pass a solver's tolerance.
+		hi := dst.Rows
+		if unsafe.Sizeof(T(0)) == 4 {
+			hi = lo + shortRows(indptr[lo:])
+		}
+		kernels.Gather(indptr[lo:hi+1], a.indices, a.values, x.Cols, x.Data, x.Stride, dst.Data[lo*dst.Stride:], dst.Stride)
+		if lo = hi; lo < dst.Rows {
+			a.gatherPairwise(indptr[lo], indptr[lo+1], dst.Row(lo), x)
+		}
+	}
+}
+
+// shortRows returns the number of rows before the first of more than maxRun entries.
+func shortRows(indptr []int) (n int) {
+	const stride = 32
+	for {
+		switch {
+		case n+stride < len(indptr) && indptr[n+stride]-indptr[n] <= maxRun:
+			n += stride
+		case n+1 < len(indptr) && indptr[n+1]-indptr[n] <= maxRun:
+			n++
+		default:
+			return n
+		}
 	}
 }
 
