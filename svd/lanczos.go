@@ -134,7 +134,13 @@ func (l *lanczos[T]) estimate(r ritz) estimate {
 // displace.
 func (l *lanczos[T]) complete(e estimate) int {
 	last := e.values[l.want-1]
-	for lo, hi := 0, l.block; hi < l.want; lo, hi = lo+1, hi+1 {
+	run := l.block
+	if l.opts.Tol >= coarseTol && run > 2 {
+		// A block with no column to spare holds little of the last copy now and then,
+		// and a loose tolerance is met before that has shown.
+		run--
+	}
+	for lo, hi := 0, run; hi < l.want; lo, hi = lo+1, hi+1 {
 		spread, lead := e.values[lo]-e.values[hi-1], e.values[hi-1]-last
 		noise := 100 * operand.Eps[T]() * e.largest
 		if spread <= 10*slices.Max(e.residuals[lo:hi])+noise && lead > 10*spread && lead > l.bound(last, e.largest)/4 {

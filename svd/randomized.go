@@ -28,6 +28,9 @@ const (
 func (s *solver[T]) planRandomized() {
 	o := &s.opts
 	o.Tol, s.margin = cmp.Or(o.Tol, 1e-2), randomizedMargin
+	if s.k == 2 && s.block == 2 {
+		s.block = 4 // two columns are too few for lanczos.complete to notice a missing copy
+	}
 	if s.k >= 2*blockWidth && s.block == blockWidth {
 		s.block = 2 * blockWidth
 	}

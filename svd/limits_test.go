@@ -42,6 +42,18 @@ func TestSmallValueBesideANullSpace(t *testing.T) {
 	}
 }
 
+func TestRandomizedFindsAsManyCopiesAsItsBlockIsWide(t *testing.T) {
+	for _, copies := range []int{2, 4} {
+		want := slices.Concat(repeat(copies, 1), span(10, 0.97, 0.9699), span(100, 0.96, 0))
+		for _, a := range []mat.Matrix{diagonal(want), sparseDiagonal(t, want)} {
+			for seed := range uint64(100) {
+				opts := svd.Options{Method: svd.Randomized, Seed: seed, Workers: 1}
+				checkValues(t, factor(t, a, copies, opts).Values, want, 1e-2)
+			}
+		}
+	}
+}
+
 func TestClusterWiderThanARestartKeeps(t *testing.T) {
 	want := slices.Concat(span(60, 1, 1-6e-6), span(10, 0.9999, 0.9998), span(1000, 0.998, 0))
 	checkConverged(t, want, 1, factor(t, sparseDiagonal(t, want), 2, svd.Options{MaxIter: 2000}), double)
