@@ -17,9 +17,6 @@ import (
 // costs as much as a typical step, so workers stay warm across short gaps.
 const spinTime = 200 * time.Microsecond
 
-// maxWorkers bounds the scratch that callers set aside for each worker.
-const maxWorkers = 1024
-
 // Pool is a set of workers owned by one goroutine, which counts as worker 0.
 // A nil *Pool runs everything on the caller: tasks pass it to nested calls.
 type Pool struct {
