@@ -43,6 +43,9 @@ func (l *lanczos[T]) run(v blas.Dense[T]) (complete int, err error) {
 		if err != nil {
 			return 0, err
 		}
+		if l.stalls > 0 {
+			r.reach = math.Inf(1) // the guess fails when N brings in more of a cluster
+		}
 		e := l.estimate(r)
 		if spent || l.opts.Passes == 0 && e.excess <= 1 {
 			l.work.Combine([]blas.Dense[T]{v}, l.blocks, l.refined(r))

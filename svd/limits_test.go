@@ -59,6 +59,16 @@ func TestClusterWiderThanARestartKeeps(t *testing.T) {
 	checkConverged(t, want, 1, factor(t, sparseDiagonal(t, want), 2, svd.Options{MaxIter: 2000}), double)
 }
 
+// The Krylov space is all but invariant every few steps, and then moves on.
+func TestClusterFarAboveTheRest(t *testing.T) {
+	want := slices.Concat(span(20, 1, 1-2e-6), span(250, 1e-3, 0))
+	for _, a := range []mat.Matrix{diagonal(want), sparseDiagonal(t, want)} {
+		for seed := range uint64(20) {
+			checkConverged(t, want, 1, factor(t, a, 1, svd.Options{Method: svd.Lanczos, Seed: seed}), double)
+		}
+	}
+}
+
 // The rounding errors of a sum of equal terms add up, and do not cancel.
 func TestLongSumsInFloat32(t *testing.T) {
 	const n = 150000

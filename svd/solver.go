@@ -44,6 +44,7 @@ type search struct {
 	margin  float64 // the share of its bound that an estimated residual must reach
 	state   Progress
 
+	stalls    int     // rounds that made nothing more certain
 	searchEps float64 // the precision in which the last round found its vectors
 }
 
@@ -102,7 +103,7 @@ func (s *solver[T]) release() {
 // rounds returns the best k triplets, and how many of the leading ones are certain.
 func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 	const maxStalls = 3
-	for stalls := 0; ; {
+	for {
 		v := blas.NewDense[T](s.n, s.k, nil)
 		orth.Copy(v.ColRange(0, s.locked.len()), s.locked.v)
 		complete, err := s.find(v.ColRange(s.locked.len(), s.k))
@@ -124,11 +125,11 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 		case certain < converged:
 			s.block *= 2 // so that many copies take few rounds
 		case certain <= s.locked.len():
-			stalls++
+			s.stalls++
 			s.margin /= 8
 			refine(s.pool, s.op)
 		}
-		if certain == s.k || stalls == maxStalls || s.state.Iterations >= s.opts.MaxIter {
+		if certain == s.k || s.stalls == maxStalls || s.state.Iterations >= s.opts.MaxIter {
 			return best, certain, nil
 		}
 		s.locked, s.gram = best.first(certain), blas.Dense[T]{}
