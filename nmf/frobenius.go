@@ -140,8 +140,18 @@ func (r *leastSquares[T]) updateTile(u *update[T], b, x blas.Dense[T], s *square
 		kernels.Collect(s.indices[:x.Stride], roundUp(x.Rows, 4), s.tileX, width, s.work.Data, x.Stride)
 		copy(x.Data, s.work.Data)
 	}
-	if unsolved {
-		for i := range x.Rows {
+	if u.effort == solve {
+		r.solveRest(b, x, unsolved, s)
+	}
+}
+
+// solveRest solves the rows of a tile that its sweeps did not: all of them, or those
+// that are too small beside the others for the sweeps to have seen their progress.
+func (r *leastSquares[T]) solveRest(b, x blas.Dense[T], all bool, s *squaresScratch[T]) {
+	const dwarfed = 1e-6
+	least := dwarfed * kernels.Dot(b.Data, x.Data)
+	for i := range x.Rows {
+		if fit := kernels.Dot(b.Row(i), x.Row(i)); all || fit > 0 && fit < least {
 			solveExactly(&s.exact, r.system, b.Row(i), x.Row(i))
 		}
 	}

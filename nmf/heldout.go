@@ -62,7 +62,7 @@ func tryEach(ctx context.Context, p *par.Pool, a mat.Matrix, ks []int, opts Opti
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSplit(p, in, &opts)
+	s, err := newSplit(p, in, &opts, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -74,9 +74,12 @@ func tryEach(ctx context.Context, p *par.Pool, a mat.Matrix, ks []int, opts Opti
 	}
 	trials := make([]Trial, len(ks))
 	for i, k := range ks {
-		if trials[i], err = s.try(ctx, p, k, opts); err != nil {
+		res, err := fit(ctx, p, s.rest, k, opts)
+		if err != nil {
 			return nil, err
 		}
+		wrong, total := s.missed(res, nil)
+		trials[i] = Trial{K: k, Fitted: res.RelativeError, HeldOut: math.Sqrt(wrong / total), Converged: res.Converged}
 	}
 	return trials, nil
 }
@@ -97,12 +100,13 @@ type heldCell struct {
 	value    float64
 }
 
-// newSplit hides cells of in. It returns nil if there is too little to hide.
-func newSplit(p *par.Pool, in *input, opts *Options) (*split, error) {
+// newSplit hides cells of in, which differ with the number of the draw. It returns
+// nil if there is too little to hide.
+func newSplit(p *par.Pool, in *input, opts *Options, draw int) (*split, error) {
 	if in.cells < minSplitCells {
 		return nil, nil
 	}
-	a, rng := in.matrix(), rand.New(rand.NewPCG(opts.Seed, uint64(in.cells)))
+	a, rng := in.matrix(), rand.New(rand.NewPCG(opts.Seed, uint64(in.cells)+uint64(draw)<<48))
 	s, mask, informative := &split{}, sparse.NewBuilder[float64](in.rows, in.cols), false
 	hide := func(i, j int) {
 		if in.gaps == nil || in.gaps.At(i, j) == 0 {
@@ -140,62 +144,18 @@ func newSplit(p *par.Pool, in *input, opts *Options) (*split, error) {
 	return s, err
 }
 
-// try fits the cells that are left, and predicts the hidden ones.
-func (s *split) try(ctx context.Context, p *par.Pool, k int, opts Options) (Trial, error) {
-	res, err := fit(ctx, p, s.rest, k, opts)
-	if err != nil {
-		return Trial{}, err
-	}
-	var wrong, total float64
+// missed returns the sums of the squares of the errors of res on the hidden cells,
+// and of those cells, after dividing each column by its unit if units is not nil.
+func (s *split) missed(res *Result, units []float64) (wrong, total float64) {
 	for _, c := range s.held {
-		a := c.value / s.rest.scale
-		miss := a - res.Predict(c.row, c.col)/s.rest.scale
-		wrong, total = wrong+miss*miss, total+a*a
-	}
-	return Trial{K: k, Fitted: res.RelativeError, HeldOut: math.Sqrt(wrong / total), Converged: res.Converged}, nil
-}
-
-// chooseShrink returns the Shrink that best predicts held-out cells. It walks
-// from a first guess in whichever direction the error falls.
-func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (float64, error) {
-	const ratio, maxSteps = 3., 6
-	s, err := newSplit(p, in, &opts)
-	// The guess suits ratings, where nearly every cell is missing.
-	guess := float64(k) * max(0.1, 4*(1-in.cells/float64(in.rows)/float64(in.cols)))
-	switch {
-	case err != nil:
-		return 0, err
-	case s == nil && in.cells > float64(k*(in.rows+in.cols-k)):
-		return 0, nil // too few cells to hide any, yet more than the fit has unknowns
-	case s == nil:
-		return guess / ratio, nil
-	}
-	opts.Tol, opts.Restarts, opts.Progress = max(opts.Tol, 2e-3), 0, nil
-	best, least := 0., math.Inf(1)
-	improves := func(shrink float64) bool {
-		var t Trial
-		if opts.Shrink = shrink; err == nil {
-			t, err = s.try(ctx, p, k, opts)
+		unit := s.rest.scale
+		if units != nil {
+			unit = units[c.col]
 		}
-		if err != nil || t.HeldOut >= least {
-			return false
-		}
-		best, least = shrink, t.HeldOut
-		return true
+		a, predicted := c.value/unit, res.Predict(c.row, c.col)/unit
+		wrong, total = wrong+(a-predicted)*(a-predicted), total+a*a
 	}
-	improves(guess)
-	down := 0
-	for down < maxSteps && improves(best/ratio) {
-		down++
-	}
-	for up := 0; down == 0 && up < maxSteps && improves(best*ratio); {
-		up++
-	}
-	// Data with little noise may need none, and only then is an exact fit exact.
-	if (down == maxSteps || least < 0.05) && improves(-1) {
-		return 0, nil
-	}
-	return best, err
+	return wrong, total
 }
 
 // matrix returns the input as a user would pass it.

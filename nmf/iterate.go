@@ -88,20 +88,26 @@ func (s *solver[T]) trivialLoss() float64 {
 // iterate returns the best factors that it finds, and why it stopped.
 func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 	for stop == running {
-		if len(s.run.losses) >= s.opts.MaxIter || s.ctx.Err() != nil {
+		if s.spent() {
 			return s.w.last, s.best, exhausted
 		}
-		s.balance()
 		s.step()
-		if stop = s.judge(); stop == running && s.revivals < maxRevivals && s.revive() {
-			s.revivals++
+		if stop = s.judge(); stop == running {
+			s.revive()
 		}
+	}
+	if stop == converged && s.overshadowed() {
+		stop = s.settle()
 	}
 	return s.w.last, s.best, stop
 }
 
+// spent reports whether the run may make no more iterations.
+func (s *solver[T]) spent() bool { return len(s.run.losses) >= s.opts.MaxIter || s.ctx.Err() != nil }
+
 // step makes one iteration, with the extrapolation and restarts of Ang and Gillis.
 func (s *solver[T]) step() {
+	s.balance()
 	into := s.h.ahead
 	if &into.Data[0] == &s.best.Data[0] {
 		into, s.spare = s.spare, into

@@ -158,8 +158,8 @@ type Options struct {
 
 	// Shrink draws each row of W and column of H toward the average one, about as
 	// hard as that many cells would, so that those with few known cells still get
-	// sound predictions. If cells are missing, the default is the value that best
-	// predicts held-out ones, and otherwise none. A negative number asks for none.
+	// sound predictions. If cells are missing, the default is chosen by the error on
+	// held-out ones, and otherwise it is none. A negative number asks for none.
 	Shrink float64
 
 	// Seed selects the random numbers. Zero is a seed like any other. One seed
@@ -188,6 +188,13 @@ func (o *Options) floored() bool { return o.Method == Multiplicative || o.Loss =
 
 const defaultTol = 1e-4
 
+func (m Method) defaultMaxIter() int {
+	if m == Multiplicative {
+		return 20000
+	}
+	return 2000
+}
+
 // withDefaults checks the options and fills in those that are not set.
 func (o Options) withDefaults() (Options, error) {
 	switch {
@@ -212,9 +219,6 @@ func (o Options) withDefaults() (Options, error) {
 		}
 	}
 	o.Tol, o.Method = cmp.Or(o.Tol, defaultTol), cmp.Or(o.Method, HALS)
-	if o.Method == Multiplicative {
-		o.MaxIter = cmp.Or(o.MaxIter, 20000)
-	}
-	o.MaxIter = cmp.Or(o.MaxIter, 2000)
+	o.MaxIter = cmp.Or(o.MaxIter, o.Method.defaultMaxIter())
 	return o, nil
 }

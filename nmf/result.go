@@ -125,20 +125,14 @@ func (r *Result) Predict(i, j int) (fit float64) {
 	return fit
 }
 
-// PredictRow returns row i of W H.
-func (r *Result) PredictRow(i int) []float64 {
-	_, cols := r.H.Dims()
-	fit := make([]float64, cols)
-	for c, w := range r.W.RawRowView(i) {
-		kernels.Axpy(w, r.H.RawRowView(c), fit)
-	}
-	return fit
-}
-
 // TopUnseen returns the n columns with the highest predictions for a row, other
 // than those in seen. For a sparse matrix of ratings, its Row method gives those.
 func (r *Result) TopUnseen(row, n int, seen []int32) []Entry {
-	fit := r.PredictRow(row)
+	_, cols := r.H.Dims()
+	fit := make([]float64, cols)
+	for c, w := range r.W.RawRowView(row) {
+		kernels.Axpy(w, r.H.RawRowView(c), fit)
+	}
 	for _, j := range seen {
 		fit[j] = 0
 	}

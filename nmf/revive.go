@@ -23,17 +23,18 @@ func (in *input) negligible(j int, w, h moments) bool {
 
 // revive gives each dead feature, one that is zero in either factor, the part of
 // some row that the fit leaves unexplained. Its column of W is zero until the
-// next update, so the loss cannot rise. revive reports whether any was dead.
-func (s *solver[T]) revive() bool {
+// next update, so the loss cannot rise.
+func (s *solver[T]) revive() {
 	var dead []int
 	for j := range s.k {
 		if s.in.negligible(j, s.w.moments, s.h.moments) {
 			dead = append(dead, j)
 		}
 	}
-	if len(dead) == 0 || s.opts.floored() {
-		return false
+	if len(dead) == 0 || s.opts.floored() || s.revivals == maxRevivals {
+		return
 	}
+	s.revivals++
 	rows := s.worstRows()
 	dead = dead[:min(len(dead), len(rows))]
 	columns := blas.NewDense[T](len(dead), s.in.cols, nil)
@@ -53,7 +54,6 @@ func (s *solver[T]) revive() bool {
 	}
 	s.edit(s.w, setDead(func(int, int) T { return 0 }))
 	s.edit(s.h, setDead(func(d, i int) T { return columns.Row(d)[i] }))
-	return true
 }
 
 // worstRows returns a sample of the rows that the fit falls short of, each with

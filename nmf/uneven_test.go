@@ -1,0 +1,71 @@
+package nmf
+
+import (
+	"context"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// enlarged returns a with its first row, or its first column, multiplied.
+func enlarged(a *mat.Dense, row bool, by float64) *mat.Dense {
+	var c mat.Dense
+	c.Apply(func(i, j int, v float64) float64 {
+		if row && i == 0 || !row && j == 0 {
+			return by * v
+		}
+		return v
+	}, a)
+	return &c
+}
+
+// restError returns the relative error of a fit outside the first row and column.
+func restError(a *mat.Dense, res *Result) float64 {
+	rows, cols := a.Dims()
+	return distance(product(res.W, res.H).Slice(1, rows, 1, cols), a.Slice(1, rows, 1, cols))
+}
+
+func TestHugeRowOrColumnDoesNotEndTheRun(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		a := noisy(3, 60, 40, 4)
+		for _, row := range []bool{false, true} {
+			want := restError(a, mustFit(t, enlarged(a, row, 1e3), 5, opts))
+			if got := restError(a, mustFit(t, enlarged(a, row, 1e9), 5, opts)); got > 1.02*want {
+				t.Errorf("row %v: the other cells have error %v, want %v", row, got, want)
+			}
+		}
+	})
+}
+
+func TestHugeRowDoesNotChangeOtherProjections(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		a := noisy(3, 60, 40, 4)
+		res := mustFit(t, a, 5, opts)
+		w, err := res.Project(context.Background(), enlarged(a, true, 1e9), ProjectOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if d := distance(w.Slice(1, 60, 0, 5), res.W.Slice(1, 60, 0, 5)); d > 1e-6 {
+			t.Errorf("the other rows moved by %v", d)
+		}
+	})
+}
+
+func TestLargeColumnDoesNotChooseShrink(t *testing.T) {
+	for seed := range uint64(4) {
+		a := noisy(seed, 100, 30, 4)
+		want := restError(a, mustFit(t, a, 4, Options{}))
+		gappy, rng := enlarged(a, false, 1e4), seeded(seed+9)
+		gappy.Apply(func(_, _ int, v float64) float64 {
+			if rng.Float64() < 0.1 {
+				return math.NaN()
+			}
+			return v
+		}, gappy)
+		res := mustFit(t, gappy, 5, Options{Missing: Missing{NaN: true}})
+		if got := restError(a, res); got > 1.2*want {
+			t.Errorf("seed %d: the other columns have error %v with Shrink %v, want about %v", seed, got, res.Shrink, want)
+		}
+	}
+}
