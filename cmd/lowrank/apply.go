@@ -12,6 +12,8 @@ import (
 	"github.com/lowrank-go/lowrank/internal/fileio"
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/modelfile"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/internal/prep"
 )
 
 func init() { register(newApplyCommand) }
@@ -153,6 +155,14 @@ func (c *applyCommand) readMatrix(cmd *cobra.Command, cols int, names []string) 
 		cmd.PrintErrln(note)
 	}
 	return m, nil
+}
+
+// prepared returns the data of m after the steps that a model was fitted with.
+func prepared(steps prep.Steps, m *matfile.Matrix) (mat.Matrix, error) {
+	p := par.New(0)
+	defer p.Close()
+	x, err := steps.Apply(p, m.Data)
+	return x, m.Explain(err)
 }
 
 func rowsOf(a mat.Matrix) [][]float64 {

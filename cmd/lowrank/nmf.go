@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -175,7 +176,7 @@ func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
 	}
 
 	model.Model, model.weights = r.Model, r.Weights
-	if err := c.write(r); err != nil {
+	if err := c.write(cmd, r); err != nil {
 		return err
 	}
 	if err := c.save.write(model.save); err != nil {
@@ -248,15 +249,19 @@ func readStart(path string, start *mat.Matrix) error {
 	return err
 }
 
-// write writes the files of --out.
-func (c *nmfCommand) write(r *nmfRun) error {
+// write writes the files of --out. It names those that are there but are not this
+// run's: they may be the user's own, so they stay.
+func (c *nmfCommand) write(cmd *cobra.Command, r *nmfRun) error {
 	if c.output.dir == "" {
 		return nil
 	}
 	var lists []fileio.Output
 	add := func(wanted bool, file string, write func(io.Writer) error) {
+		path := c.output.path(file)
 		if wanted {
-			lists = append(lists, fileio.Output{Path: c.output.path(file), Write: write})
+			lists = append(lists, fileio.Output{Path: path, Write: write})
+		} else if _, err := os.Stat(path); err == nil {
+			cmd.PrintErrf("%s is not from this run, and was left as it is.\n", path)
 		}
 	}
 	add(r.m.Missing > 0 && !isSparse(r.m.Data), imputedFile, r.writeImputed)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/modelfile"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/internal/prep"
 	"github.com/lowrank-go/lowrank/nmf"
 )
@@ -71,12 +70,10 @@ func applyNMF(c *applyCommand, cmd *cobra.Command, r io.Reader) (factor, error) 
 	if err != nil {
 		return factor{}, err
 	}
-	p := par.New(0)
-	defer p.Close()
 	model.steps.Missing = m.Missing > 0
-	x, err := model.steps.Apply(p, m.Data)
+	x, err := prepared(model.steps, m)
 	if err != nil {
-		return factor{}, m.Explain(err)
+		return factor{}, err
 	}
 	w, err := model.Project(cmd.Context(), x, nmf.ProjectOptions{Missing: missingCells(m, model.unstored)})
 	return factor{data: w, rows: m.Rows, cols: matfile.Numbered("F", len(model.weights))}, m.Explain(model.steps.Locate(err))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/modelfile"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/internal/prep"
 	"github.com/lowrank-go/lowrank/svd"
 )
@@ -64,11 +63,9 @@ func applySVD(c *applyCommand, cmd *cobra.Command, r io.Reader) (factor, error) 
 	if err != nil {
 		return factor{}, err
 	}
-	p := par.New(0)
-	defer p.Close()
-	x, err := model.steps.Apply(p, m.Data)
+	x, err := prepared(model.steps, m)
 	if err != nil {
-		return factor{}, m.Explain(err)
+		return factor{}, err
 	}
 	scores, err := model.Project(x)
 	return factor{data: scores, rows: m.Rows, cols: matfile.Numbered("SV", len(model.Values))}, m.Explain(model.steps.Locate(err))
