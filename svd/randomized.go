@@ -28,8 +28,10 @@ const (
 func (s *solver[T]) planRandomized() {
 	o := &s.opts
 	o.Tol, s.margin = cmp.Or(o.Tol, 1e-2), randomizedMargin
-	if s.k == 2 && s.block == 2 {
-		s.block = 4 // two columns are too few for lanczos.complete to notice a missing copy
+	// A block with no columns to spare can hold so little of one copy of a value that
+	// a loose tolerance is met before it shows.
+	for s.k > 1 && s.k+2 <= blockWidth && s.block < s.k+2 {
+		s.block *= 2
 	}
 	if s.k >= 2*blockWidth && s.block == blockWidth {
 		s.block = 2 * blockWidth
