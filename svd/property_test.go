@@ -139,6 +139,25 @@ func TestAgainstGonum(t *testing.T) {
 	})
 }
 
+// A tall matrix has its Gram matrix formed, which then helps to measure residuals.
+func TestTallMatrices(t *testing.T) {
+	rng := newRand(5)
+	for _, smallest := range []float64{0.9, 0.04, 1e-3} {
+		want := append(floats.LogSpan(make([]float64, 8), 1, smallest), span(122, 0.9*smallest, 0)...)
+		a := withSpectrum(rng, 1500, 130, want)
+		for _, limit := range []int{3, 0} {
+			res, err := svd.Truncated(t.Context(), a, 8, svd.Options{MaxIter: limit})
+			if res == nil {
+				t.Fatal(err)
+			}
+			checkFactors(t, a, 1, res, double)
+			if limit == 0 {
+				checkConverged(t, want, 1, res, double)
+			}
+		}
+	}
+}
+
 func TestRandomizedMeetsTolerance(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		rng := testkit.Rand(t)

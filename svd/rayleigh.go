@@ -35,13 +35,32 @@ func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	s.finishLeft(t, orth.As[T](nil, toU), orth.As[T](nil, toImage))
 
 	atu := s.long.Get(s.n, s.k)
-	if err := s.mul(blas.Trans, atu, t.u); err != nil {
+	if err := s.mulLeft(atu, t); err != nil {
 		return t, err
 	}
 	s.measure(t, s.n, func(lo, hi, _ int) (product, vectors blas.Dense[T]) {
 		return atu.RowRange(lo, hi), v.RowRange(lo, hi)
 	})
 	return t, nil
+}
+
+// mulLeft sets dst to A'U. Since U is A V over the values, a Gram matrix that has
+// been formed gives that without another pass over A. Its rounding errors grow by
+// the spread of the values, so it serves only while they stay near those of a
+// product with A, and far below the tolerance.
+func (s *solver[T]) mulLeft(dst blas.Dense[T], t triplets[T]) error {
+	spread := t.values[0] / t.values[s.k-1]
+	if s.gram.Data == nil || !(spread <= 32) || 1e4*spread*operand.Eps[T]() > s.opts.Tol {
+		return s.mul(blas.Trans, dst, t.u)
+	}
+	blas.Gemm(s.pool, blas.NoTrans, blas.NoTrans, 1, s.gram, t.v, 0, dst)
+	for i := range dst.Rows {
+		row := dst.Row(i)
+		for j, value := range t.values {
+			row[j] /= T(value)
+		}
+	}
+	return nil
 }
 
 // finishLeft replaces t.u by its product with toU, and measures that against its
