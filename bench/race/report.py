@@ -135,7 +135,7 @@ def chart(results: list[Result]) -> str:
         return f'<text x="{at:g}" y="{y}" text-anchor="{anchor}">{html.escape(words)}</text>'
 
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 920 {bottom + 12}"',
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 960 {bottom + 12}"',
         ' font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
         text(
