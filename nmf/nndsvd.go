@@ -22,9 +22,16 @@ func nndsvd[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 		a.roots = [2][]T{a.rootTotals(sideW), a.rootTotals(sideH)}
 	}
 	// A better SVD would cost more than the iterations that it saves.
-	res, err := svd.Truncated(j.ctx, a, j.k, svd.Options{
+	opts := svd.Options{
 		Method: svd.Randomized, Passes: 2, Oversample: roundUp(j.k+2, 8) - j.k, Seed: j.opts.Seed, Workers: j.pool.Workers(),
-	})
+	}
+	res, err := svd.Truncated(j.ctx, a, j.k, opts)
+	if err == nil && res.Values[j.k-1] < math.Sqrt(operand.Eps[T]())*res.Values[0] {
+		// Power steps square the values, so vectors this far down are rounding noise.
+		// A run to a tolerance recovers them.
+		opts.Passes, opts.Oversample = 0, 0
+		res, err = svd.Truncated(j.ctx, a, j.k, opts)
+	}
 	if err != nil && !errors.Is(err, svd.ErrNotConverged) {
 		return err
 	}

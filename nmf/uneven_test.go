@@ -31,8 +31,10 @@ func TestHugeRowOrColumnDoesNotEndTheRun(t *testing.T) {
 		a := noisy(3, 60, 40, 4)
 		for _, row := range []bool{false, true} {
 			want := restError(a, mustFit(t, enlarged(a, row, 1e3), 5, opts))
-			if got := restError(a, mustFit(t, enlarged(a, row, 1e9), 5, opts)); got > 1.02*want {
-				t.Errorf("row %v: the other cells have error %v, want %v", row, got, want)
+			for opts.Seed = range 6 {
+				if got := restError(a, mustFit(t, enlarged(a, row, 1e9), 5, opts)); got > 1.02*want {
+					t.Errorf("row %v, seed %d: the other cells have error %v, want %v", row, opts.Seed, got, want)
+				}
 			}
 		}
 	})
