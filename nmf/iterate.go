@@ -153,7 +153,7 @@ func (s *solver[T]) update(side int, into blas.Dense[T]) (loss float64, last mom
 func (s *solver[T]) judge() outcome {
 	tol, size := s.opts.Tol, s.size()
 	noise := operand.Eps[T]() * size // in a loss, which is a difference of sums this large
-	single := operand.Eps[T]() > operand.Eps[float64]()
+	single := operand.Single[T]()
 	switch {
 	case size == 0:
 		return converged

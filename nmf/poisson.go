@@ -63,7 +63,7 @@ const floorShare = 1. / 64
 
 // tiny returns a size that counts for nothing, but whose square is still a T.
 func tiny[T kernels.Float]() T {
-	if operand.Eps[T]() > 1e-10 {
+	if operand.Single[T]() {
 		return 1e-15
 	}
 	x := 1e-100 // a constant this small would not compile for float32

@@ -80,13 +80,11 @@ func normalized[T kernels.Float](op operand.Op[T], size float64) (scaled operand
 
 // inRange reports whether an operator of this size can be used as it is.
 func inRange[T kernels.Float](size float64) bool {
-	if is32[T]() {
+	if operand.Single[T]() {
 		return size >= 0x1p-4 && size <= 0x1p24
 	}
 	return size >= 0x1p-100 && size <= 0x1p100
 }
-
-func is32[T kernels.Float]() bool { return operand.Single[T]() }
 
 // refine asks op for its most accurate products, if it has a choice.
 func refine[T kernels.Float](p *par.Pool, op operand.Op[T]) {

@@ -47,7 +47,7 @@ func (s *solver[T]) plan() (err error) {
 	switch {
 	case o.Method == Randomized:
 		s.planRandomized()
-	case is32[T]():
+	case operand.Single[T]():
 		o.Tol = cmp.Or(o.Tol, 1e-4)
 	default:
 		o.Tol = cmp.Or(o.Tol, 1e-8)
@@ -80,13 +80,13 @@ func (s *solver[T]) chooseBlock() int {
 	)
 	fused := s.gram.Data == nil && s.fusesDense(s.flip)
 	switch {
-	case s.k >= wideRank, is32[T]() && s.k >= wideRank/4:
+	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4:
 		return 2 * blockWidth
 	case fused && s.k <= 2:
 		return blockWidth / 4
 	case fused && s.op.Entries() <= cached:
 		return blockWidth / 2
-	case is32[T]():
+	case operand.Single[T]():
 		return blockWidth
 	case s.k <= 3, s.productCost() < cheapProduct:
 		return blockWidth / 2

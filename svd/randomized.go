@@ -51,7 +51,7 @@ func (s *solver[T]) planRandomized() {
 // serve. The rounds measure its vectors in full precision, and redo what falls short.
 func (s *solver[T]) coarse() *solver[float32] {
 	op, ok := s.op.(operand.Coarsener)
-	if !ok || is32[T]() || s.opts.Method != Randomized || s.opts.Passes > 0 || s.opts.Tol < coarseTol ||
+	if !ok || operand.Single[T]() || s.opts.Method != Randomized || s.opts.Passes > 0 || s.opts.Tol < coarseTol ||
 		s.block < blockWidth || s.state.Iterations > 0 || !inRange[float32](s.size) || s.capacity(s.k) == 0 {
 		return nil
 	}

@@ -42,7 +42,7 @@ func Of[T kernels.Float](p *par.Pool, m operand.Matrix[T], missing bool) (Column
 	rows, cols := m.Dims()
 	c := Columns{Mean: make([]float64, cols), Spread: make([]float64, cols)}
 	tiny := 0x1p-900
-	if m.Sparse == nil && operand.Eps[T]() > 0x1p-30 {
+	if m.Sparse == nil && operand.Single[T]() {
 		tiny = 0x1p-90
 	}
 	n := float64(rows)
