@@ -99,7 +99,7 @@ func ger[T kernels.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a
 	}
 	// A load stalls behind the masked store at the end of a short row just before.
 	lanes := kernels.Lanes[T]()
-	thin := below(m, 8) || lda < roundUp(n, lanes) && below(n, 4*lanes)
+	thin := below(m, 8) || lda < mem.RoundUp(n, lanes) && below(n, 4*lanes)
 	// With a negative increment, the assembly of gonum v0.17 reads outside the vector.
 	if (thin || !suits(alpha)) && incX|incY >= 0 {
 		return false

@@ -29,9 +29,7 @@ var panelBytes = [...]int{
 
 const maxPanelBytes = 1920
 
-func panelCols[T kernels.Float]() int { return panelBytes[kernels.Active()] / sizeOf[T]() }
-
-func sizeOf[T kernels.Float]() int { return int(unsafe.Sizeof(T(0))) }
+func panelCols[T kernels.Float]() int { return panelBytes[kernels.Active()] / mem.SizeOf[T]() }
 
 // serial computes a product with no empty dimension on the calling goroutine.
 func (x product[T]) serial() {
@@ -49,7 +47,7 @@ func (x product[T]) serial() {
 		return
 	}
 	mr, nr := kernels.TileShape[T]()
-	small := x.k*x.n*sizeOf[T]() <= 16<<10 && x.m <= 64
+	small := x.k*x.n*mem.SizeOf[T]() <= 16<<10 && x.m <= 64
 	if x.part == Full && !bool(x.b.trans) && (x.n <= 3*nr || x.m <= 2*mr || small) {
 		x.unpacked(nr)
 		return
@@ -65,7 +63,7 @@ func (x *product[T]) byRows() {
 	if x.b.trans {
 		stored, length = length, stored
 	}
-	step := max(8, 16<<10/sizeOf[T]()/length&^7)
+	step := max(8, 16<<10/mem.SizeOf[T]()/length&^7)
 	for lo := 0; lo < stored; lo += step {
 		rows := min(step, stored-lo)
 		for i := range x.m {
@@ -84,7 +82,7 @@ func (x *product[T]) byRows() {
 func (x *product[T]) unpacked(nr int) {
 	// A kernel walks down the rows that hold the terms. If they are long, few
 	// are taken at a time, as prefetchers follow only so many streams.
-	kc, rowLen := max(depth, min(16*depth, 384<<10/sizeOf[T]()/x.n)), 0
+	kc, rowLen := max(depth, min(16*depth, 384<<10/mem.SizeOf[T]()/x.n)), 0
 	if x.a.trans {
 		rowLen = x.m
 	}
@@ -92,11 +90,11 @@ func (x *product[T]) unpacked(nr int) {
 		rowLen = max(rowLen, x.n)
 	}
 	if rowLen > 0 {
-		kc = min(depth, max(16, min(x.m, x.n)/3*2, 32<<10/sizeOf[T]()/rowLen))
+		kc = min(depth, max(16, min(x.m, x.n)/3*2, 32<<10/mem.SizeOf[T]()/rowLen))
 	}
-	kc = ceilDiv(x.k, ceilDiv(x.k, kc))
+	kc = mem.CeilDiv(x.k, mem.CeilDiv(x.k, kc))
 	lanes := kernels.Lanes[T]()
-	mc := roundUp(callWork/kc, 24)
+	mc := mem.RoundUp(callWork/kc, 24)
 	if x.a.trans {
 		mc *= 16 // whole rows if possible, so that A is read in order
 	}
@@ -132,7 +130,7 @@ var scratches = sync.Pool{New: func() any {
 }}
 
 func as[T kernels.Float](b []byte) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/sizeOf[T]())
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/mem.SizeOf[T]())
 }
 
 // packed is the scheme of BLIS, except that a row-major A is read in place: its
@@ -140,8 +138,8 @@ func as[T kernels.Float](b []byte) []T {
 func (x *product[T]) packed(mr, nr int) {
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	kc := ceilDiv(x.k, ceilDiv(x.k, depth))
-	nc := roundUp(ceilDiv(x.n, ceilDiv(x.n, panelCols[T]())), nr)
+	kc := mem.CeilDiv(x.k, mem.CeilDiv(x.k, depth))
+	nc := mem.RoundUp(mem.CeilDiv(x.n, mem.CeilDiv(x.n, panelCols[T]())), nr)
 	for p := 0; p < x.k; p += kc {
 		slab := x.terms(p, min(x.k, p+kc))
 		if p > 0 {
@@ -178,7 +176,7 @@ func (x *product[T]) tiles(s *scratch, mr, nr int) {
 	packedA, packedB := as[T](s.a), as[T](s.b)
 	// In Syrk, packing B has just brought these columns into the cache. They can be
 	// used where they are, unless their stride crowds them into a few of its sets.
-	pack := bool(x.a.trans) && (x.part != Upper || x.a.cs*sizeOf[T]()%256 == 0)
+	pack := bool(x.a.trans) && (x.part != Upper || x.a.cs*mem.SizeOf[T]()%256 == 0)
 	if pack {
 		packPanels(packedA, factor[T]{x.a.data, x.a.cs, 1, NoTrans}, x.k, x.m, mr)
 	}

@@ -59,9 +59,9 @@ func (x product[T]) splitTerms(p *Pool) {
 // that there is no barrier.
 func (x product[T]) splitBlocks(p *Pool) {
 	mr, nr := kernels.TileShape[T]()
-	down, across := ceilDiv(x.m, taskRows), ceilDiv(x.n, panelCols[T]())
+	down, across := mem.CeilDiv(x.m, taskRows), mem.CeilDiv(x.n, panelCols[T]())
 	most := x.m * x.n * x.k / taskWork
-	down = min(down, ceilDiv(most, across))
+	down = min(down, mem.CeilDiv(most, across))
 	for down*across < min(wantTasks, most) {
 		rows, cols := x.m/down, x.n/across
 		if x.n > 2*nr && down*across >= 2 && rows*cols <= 192*192 && down*across%2 == 0 {
@@ -75,14 +75,10 @@ func (x product[T]) splitBlocks(p *Pool) {
 			break
 		}
 	}
-	rows, cols := roundUp(ceilDiv(x.m, down), mr), roundUp(ceilDiv(x.n, across), nr)
-	down, across = ceilDiv(x.m, rows), ceilDiv(x.n, cols)
+	rows, cols := mem.RoundUp(mem.CeilDiv(x.m, down), mr), mem.RoundUp(mem.CeilDiv(x.n, across), nr)
+	down, across = mem.CeilDiv(x.m, rows), mem.CeilDiv(x.n, cols)
 	p.Range(down*across, 1, func(task, _, _ int) {
 		i, j := task/across*rows, task%across*cols
 		x.block(i, min(x.m, i+rows), j, min(x.n, j+cols)).serial()
 	})
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-func roundUp(a, b int) int { return ceilDiv(a, b) * b }

@@ -50,7 +50,7 @@ type span struct{ lo, hi int }
 
 // halves splits s so that the second half depends on the first.
 func (t *triangular[T]) halves(s span) (first, second span) {
-	mid := s.lo + roundUp((s.hi-s.lo)/2, leafOrder)
+	mid := s.lo + mem.RoundUp((s.hi-s.lo)/2, leafOrder)
 	if t.lower() {
 		return span{s.lo, mid}, span{mid, s.hi}
 	}

@@ -1,6 +1,10 @@
 package kernels
 
-import "math"
+import (
+	"math"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
+)
 
 // Moments adds, for each column j of the row-major m x n matrix X, the sums of d,
 // |d| and d² to sum[j], abs[j] and squares[j], where d is X[i, j] - shift[j].
@@ -35,7 +39,7 @@ func momentsGo[T Float](m, n int, x []T, ldx int, shift, sum, abs, squares []T) 
 
 // stripRows returns how many rows of n elements the assembly walks down at once.
 // Long rows are each a stream, and prefetchers follow only a few.
-func stripRows[T Float](n int) int { return max(8, 4096/(n*sizeOf[T]())) }
+func stripRows[T Float](n int) int { return max(8, 4096/(n*mem.SizeOf[T]())) }
 
 // CenterCols sets Y[i, j] to (X[i, j] - shift[j]) scale[j] + rest[j], for row-major
 // m x n matrices. Y may be X itself.

@@ -3,6 +3,8 @@ package kernels
 import (
 	"math"
 	"unsafe"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
 )
 
 // The kernels of this file fit one row under the Kullback-Leibler loss. a holds
@@ -107,7 +109,7 @@ func Divergence[T Float](a, u []T) float64 {
 		return divergenceGo(a, u)
 	}
 	table := unsafe.Pointer(&logTable64)
-	if sizeOf[T]() == 4 {
+	if mem.SizeOf[T]() == 4 {
 		table = unsafe.Pointer(&logTable32)
 	}
 	return divergenceAsm(variantOf[T](), len(u), ptr(a), ptr(u), table)

@@ -1,5 +1,7 @@
 package kernels
 
+import "github.com/lowrank-go/lowrank/internal/mem"
+
 // rowVectors is the most vectors of a row that an assembly kernel holds at once.
 const rowVectors = 4
 
@@ -91,7 +93,7 @@ func checkSparse[T Float](indptr []int, indices []int32, values []T, n int, bloc
 // a second cache line.
 func rowVariant[T Float](n int) variant {
 	v := variantOf[T]()
-	if active == AVX512 && n*sizeOf[T]() <= 32 {
+	if active == AVX512 && n*mem.SizeOf[T]() <= 32 {
 		return avx2F64 | v&1
 	}
 	return v

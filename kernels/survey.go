@@ -1,6 +1,10 @@
 package kernels
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
+)
 
 // Totals describe the elements of an array.
 type Totals[T Float] struct {
@@ -45,7 +49,7 @@ func Convert[From, To Float](alpha float64, x []From, y []To) {
 		return
 	}
 	n := 0
-	if active != Portable && !convertTwinOnly && sizeOf[From]() != sizeOf[To]() {
+	if active != Portable && !convertTwinOnly && mem.SizeOf[From]() != mem.SizeOf[To]() {
 		n = len(x) &^ 7
 		convertAsm(variantOf[From](), n, alpha, ptr(x), ptr(y))
 	}

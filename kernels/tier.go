@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
 )
 
 // Float is the element type of every kernel.
@@ -58,7 +60,7 @@ func Use(t Tier) (previous Tier) {
 
 // Lanes returns how many elements of T one vector of the active tier holds.
 func Lanes[T Float]() int {
-	return [...]int{Portable: 16, AVX2: 32, AVX512: 64, NEON: 16}[active] / sizeOf[T]()
+	return [...]int{Portable: 16, AVX2: 32, AVX512: 64, NEON: 16}[active] / mem.SizeOf[T]()
 }
 
 // A variant names the assembly for one tier and element type.
@@ -74,12 +76,10 @@ const (
 )
 
 func variantOf[T Float]() variant {
-	if sizeOf[T]() == 4 {
+	if mem.SizeOf[T]() == 4 {
 		return variant(active)<<1 | 1
 	}
 	return variant(active) << 1
 }
-
-func sizeOf[T Float]() int { return int(unsafe.Sizeof(T(0))) }
 
 func ptr[E any](s []E) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"sync"
-	"unsafe"
 )
 
 // limit is the most that the process can hold, in bytes.
@@ -35,7 +34,7 @@ func formatBytes(n float64) string {
 // expected. It asks Check before it grows one.
 func Append[T Number](s, more []T, expected int) ([]T, error) {
 	if need := len(s) + len(more); need > cap(s) {
-		width := float64(unsafe.Sizeof(T(0)))
+		width := float64(SizeOf[T]())
 		if err := Check("reading the matrix", float64(len(s)+need)*width); err != nil {
 			return nil, err
 		}

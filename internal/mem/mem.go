@@ -17,7 +17,7 @@ type Number interface {
 // aligned row touches two lines. Large arrays ask for huge pages, because
 // faulting in small ones can take longer than the arithmetic.
 func Make[T Number](n int) []T {
-	size := int(unsafe.Sizeof(T(0)))
+	size := SizeOf[T]()
 	s := make([]T, n+cacheLine/size)
 	base := unsafe.Pointer(unsafe.SliceData(s))
 	if n*size >= 2*hugePage {
@@ -25,10 +25,4 @@ func Make[T Number](n int) []T {
 	}
 	skip := int(-uintptr(base)%cacheLine) / size
 	return s[skip : skip+n : skip+n]
-}
-
-// Padded rounds n elements up to whole cache lines.
-func Padded[T Number](n int) int {
-	perLine := cacheLine / int(unsafe.Sizeof(T(0)))
-	return (n + perLine - 1) / perLine * perLine
 }

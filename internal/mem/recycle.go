@@ -22,7 +22,7 @@ func class(bytes int) (index, rounded int) {
 
 // Take returns n elements of scratch, aligned as by Make, with arbitrary contents.
 func Take[T Number](n int) []T {
-	size := int(unsafe.Sizeof(T(0)))
+	size := SizeOf[T]()
 	index, bytes := class(n * size)
 	first, ok := pools[index].Get().(*byte)
 	if !ok {
@@ -35,7 +35,7 @@ func Take[T Number](n int) []T {
 // optional: scratch that is not given back is collected.
 func Give[T Number](s []T) {
 	if cap(s) > 0 {
-		index, _ := class(cap(s) * int(unsafe.Sizeof(T(0))))
+		index, _ := class(cap(s) * SizeOf[T]())
 		pools[index].Put((*byte)(unsafe.Pointer(unsafe.SliceData(s))))
 	}
 }

@@ -1,8 +1,6 @@
 package operand
 
 import (
-	"unsafe"
-
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/backend"
 	"github.com/lowrank-go/lowrank/internal/mem"
@@ -24,7 +22,7 @@ type Fused[T kernels.Float] struct{ room Buffer[T] }
 // Mul sets the contiguous dst to A'A x. panel returns rows [lo, hi) of A, which has
 // m of them, and may use scratch of the worker's own.
 func (f *Fused[T]) Mul(p *par.Pool, dst, x blas.Dense[T], m int, panel func(lo, hi, worker int) blas.Dense[T]) {
-	panelLen := 256 << 10 / int(unsafe.Sizeof(T(0)))
+	panelLen := 256 << 10 / mem.SizeOf[T]()
 	n, b := x.Rows, x.Cols
 	tile, _ := kernels.TileShape[T]()
 	rows := 2 * tile * min(max((panelLen/n+tile)/(2*tile), 1), 16)

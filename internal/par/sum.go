@@ -23,7 +23,7 @@ const (
 // should be large enough that a range costs much more than adding up acc.
 func Sum[T kernels.Float](p *Pool, dst []T, n, grain int, f func(acc []T, lo, hi, worker int)) {
 	grain = max(grain, 1)
-	size := int(unsafe.Sizeof(T(0)))
+	size := mem.SizeOf[T]()
 	stride := mem.Padded[T](len(dst)) // no cache line is shared between parts
 	grains := (n + grain - 1) / grain
 	parts := min(grains, maxParts, max(minParts, maxPartialBytes/max(1, stride*size)))

@@ -2,7 +2,6 @@ package pca
 
 import (
 	"context"
-	"unsafe"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/mem"
@@ -111,7 +110,7 @@ func (d *denseOp[T]) centerCols(y, x blas.Dense[T], first int) {
 	kernels.CenterCols(x.Rows, x.Cols, x.Data, x.Stride, d.shift[first:], d.gain[first:], d.rest[first:], y.Data, y.Stride)
 }
 
-func panelEntries[T kernels.Float]() int { return panelBytes / int(unsafe.Sizeof(T(0))) }
+func panelEntries[T kernels.Float]() int { return panelBytes / mem.SizeOf[T]() }
 
 // evenly returns the size of the fewest parts, all but equal, that cover n items
 // and are at most about limit long. Whole multiples of 8 suit the kernels.
