@@ -104,6 +104,23 @@ func symStepAVX2F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.P
 //go:noescape
 func symStepAVX512F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
 
+func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		sturmAVX2F64(n, d, squares, x, counts)
+	case avx512F64:
+		sturmAVX512F64(n, d, squares, x, counts)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func sturmAVX2F64(n int, d, squares, x, counts unsafe.Pointer)
+
+//go:noescape
+func sturmAVX512F64(n int, d, squares, x, counts unsafe.Pointer)
+
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
 	case avx2F64:

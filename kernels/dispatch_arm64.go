@@ -69,6 +69,18 @@ func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, do
 //go:noescape
 func symStepNEONF64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
 
+func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
+	switch which {
+	case neonF64:
+		sturmNEONF64(n, d, squares, x, counts)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func sturmNEONF64(n int, d, squares, x, counts unsafe.Pointer)
+
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
 	case neonF64:

@@ -34,6 +34,13 @@ func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, do
 	}
 }
 
+func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
 	default:

@@ -1,5 +1,10 @@
 package kernels
 
+import (
+	"math"
+	"unsafe"
+)
+
 // The kernels of the symmetric eigensolver, which works in float64 alone.
 
 const (
@@ -7,6 +12,8 @@ const (
 	SymBlock = 8
 	// SecularBatch is the most points that Secular takes.
 	SecularBatch = 8
+	// SturmBatch is the number of points that Sturm takes.
+	SturmBatch = 32
 	// MaxReflector is the longest vector that ReflectCols takes.
 	MaxReflector = 16
 )
@@ -46,6 +53,35 @@ func symStepGo(lo int, a []float64, lda int, u, w, v, y []float64, dots *[SymBlo
 			y[j] += x * vi
 		}
 		dots[r] = dotGo(row[:lo], v)
+	}
+}
+
+// Sturm counts the eigenvalues below each point x of a symmetric tridiagonal
+// matrix, whose diagonal is d, and in which the square of the entry that joins row
+// i to the one before is squares[i]. The eigenvalues and the points must lie in
+// [-1, 1], and the squares be at least 2^-112: the assembly follows the
+// characteristic polynomial, to spare divisions, and rescales it only now and then.
+func Sturm(d, squares []float64, x *[SturmBatch]float64, counts *[SturmBatch]int64) {
+	squares = squares[:len(d):len(squares)]
+	if active == Portable {
+		sturmGo(d, squares, x, counts)
+		return
+	}
+	sturmAsm(variantOf[float64](), len(d), ptr(d), ptr(squares), unsafe.Pointer(x), unsafe.Pointer(counts))
+}
+
+// sturmGo counts negative pivots. One that is zero makes the next infinite, which
+// does no harm.
+func sturmGo(d, squares []float64, x *[SturmBatch]float64, counts *[SturmBatch]int64) {
+	var pivots [SturmBatch]float64
+	for j := range pivots {
+		pivots[j], counts[j] = math.Inf(1), 0
+	}
+	for i, diagonal := range d {
+		for j := range pivots {
+			pivots[j] = (diagonal - x[j]) - squares[i]/pivots[j]
+			counts[j] += int64(math.Float64bits(pivots[j]) >> 63)
+		}
 	}
 }
 

@@ -598,6 +598,792 @@ diagonal4:
 	VZEROUPPER
 	RET
 
+// func sturmAVX2F64(n int, d *byte, squares *byte, x *byte, counts *byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sturmAVX2F64(SB), NOSPLIT, $0-40
+	MOVQ         x+24(FP), AX
+	MOVQ         counts+32(FP), CX
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $+32, DX
+	CMPQ         DX, $+16
+	JL           done2
+
+loop1:
+	MOVQ         n+0(FP), BX
+	MOVQ         d+8(FP), SI
+	MOVQ         squares+16(FP), DI
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSD X2, Y2
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X3
+	VBROADCASTSD X3, Y3
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X4
+	VBROADCASTSD X4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y8, Y8, Y8
+	VXORPS       Y9, Y9, Y9
+	VXORPS       Y10, Y10, Y10
+	VXORPS       Y11, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	CMPQ         BX, $+8
+	JL           done4
+
+loop3:
+	VBROADCASTSD (SI), Y13
+	VBROADCASTSD (DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y5, Y5
+	VFMSUB231PD  Y15, Y1, Y5
+	VXORPD       Y1, Y5, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y6, Y6
+	VFMSUB231PD  Y15, Y2, Y6
+	VXORPD       Y2, Y6, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y7, Y7
+	VFMSUB231PD  Y15, Y3, Y7
+	VXORPD       Y3, Y7, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y8, Y8
+	VFMSUB231PD  Y13, Y4, Y8
+	VXORPD       Y4, Y8, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 8(SI), Y13
+	VBROADCASTSD 8(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y1, Y1
+	VFMSUB231PD  Y15, Y5, Y1
+	VXORPD       Y5, Y1, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y2, Y2
+	VFMSUB231PD  Y15, Y6, Y2
+	VXORPD       Y6, Y2, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y3, Y3
+	VFMSUB231PD  Y15, Y7, Y3
+	VXORPD       Y7, Y3, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y4, Y4
+	VFMSUB231PD  Y13, Y8, Y4
+	VXORPD       Y8, Y4, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 16(SI), Y13
+	VBROADCASTSD 16(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y5, Y5
+	VFMSUB231PD  Y15, Y1, Y5
+	VXORPD       Y1, Y5, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y6, Y6
+	VFMSUB231PD  Y15, Y2, Y6
+	VXORPD       Y2, Y6, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y7, Y7
+	VFMSUB231PD  Y15, Y3, Y7
+	VXORPD       Y3, Y7, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y8, Y8
+	VFMSUB231PD  Y13, Y4, Y8
+	VXORPD       Y4, Y8, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 24(SI), Y13
+	VBROADCASTSD 24(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y1, Y1
+	VFMSUB231PD  Y15, Y5, Y1
+	VXORPD       Y5, Y1, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y2, Y2
+	VFMSUB231PD  Y15, Y6, Y2
+	VXORPD       Y6, Y2, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y3, Y3
+	VFMSUB231PD  Y15, Y7, Y3
+	VXORPD       Y7, Y3, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y4, Y4
+	VFMSUB231PD  Y13, Y8, Y4
+	VXORPD       Y8, Y4, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 32(SI), Y13
+	VBROADCASTSD 32(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y5, Y5
+	VFMSUB231PD  Y15, Y1, Y5
+	VXORPD       Y1, Y5, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y6, Y6
+	VFMSUB231PD  Y15, Y2, Y6
+	VXORPD       Y2, Y6, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y7, Y7
+	VFMSUB231PD  Y15, Y3, Y7
+	VXORPD       Y3, Y7, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y8, Y8
+	VFMSUB231PD  Y13, Y4, Y8
+	VXORPD       Y4, Y8, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 40(SI), Y13
+	VBROADCASTSD 40(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y1, Y1
+	VFMSUB231PD  Y15, Y5, Y1
+	VXORPD       Y5, Y1, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y2, Y2
+	VFMSUB231PD  Y15, Y6, Y2
+	VXORPD       Y6, Y2, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y3, Y3
+	VFMSUB231PD  Y15, Y7, Y3
+	VXORPD       Y7, Y3, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y4, Y4
+	VFMSUB231PD  Y13, Y8, Y4
+	VXORPD       Y8, Y4, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 48(SI), Y13
+	VBROADCASTSD 48(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y5, Y5
+	VFMSUB231PD  Y15, Y1, Y5
+	VXORPD       Y1, Y5, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y6, Y6
+	VFMSUB231PD  Y15, Y2, Y6
+	VXORPD       Y2, Y6, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y7, Y7
+	VFMSUB231PD  Y15, Y3, Y7
+	VXORPD       Y3, Y7, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y8, Y8
+	VFMSUB231PD  Y13, Y4, Y8
+	VXORPD       Y4, Y8, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 56(SI), Y13
+	VBROADCASTSD 56(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y1, Y1
+	VFMSUB231PD  Y15, Y5, Y1
+	VXORPD       Y5, Y1, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y2, Y2
+	VFMSUB231PD  Y15, Y6, Y2
+	VXORPD       Y6, Y2, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y3, Y3
+	VFMSUB231PD  Y15, Y7, Y3
+	VXORPD       Y7, Y3, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y4, Y4
+	VFMSUB231PD  Y13, Y8, Y4
+	VXORPD       Y8, Y4, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	VANDPD       Y0, Y1, Y13
+	VANDPD       Y0, Y5, Y14
+	VMAXPD       Y13, Y14, Y14
+	VXORPD       Y0, Y14, Y14
+	VMULPD       Y14, Y1, Y1
+	VMULPD       Y14, Y5, Y5
+	VANDPD       Y0, Y2, Y13
+	VANDPD       Y0, Y6, Y14
+	VMAXPD       Y13, Y14, Y14
+	VXORPD       Y0, Y14, Y14
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y14, Y6, Y6
+	VANDPD       Y0, Y3, Y13
+	VANDPD       Y0, Y7, Y14
+	VMAXPD       Y13, Y14, Y14
+	VXORPD       Y0, Y14, Y14
+	VMULPD       Y14, Y3, Y3
+	VMULPD       Y14, Y7, Y7
+	VANDPD       Y0, Y4, Y13
+	VANDPD       Y0, Y8, Y14
+	VMAXPD       Y13, Y14, Y14
+	VXORPD       Y0, Y14, Y14
+	VMULPD       Y14, Y4, Y4
+	VMULPD       Y14, Y8, Y8
+	SUBQ         $+8, BX
+	CMPQ         BX, $+8
+	JGE          loop3
+
+done4:
+	CMPQ BX, $+2
+	JL   done6
+
+loop5:
+	VBROADCASTSD (SI), Y13
+	VBROADCASTSD (DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y5, Y5
+	VFMSUB231PD  Y15, Y1, Y5
+	VXORPD       Y1, Y5, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y6, Y6
+	VFMSUB231PD  Y15, Y2, Y6
+	VXORPD       Y2, Y6, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y7, Y7
+	VFMSUB231PD  Y15, Y3, Y7
+	VXORPD       Y3, Y7, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y8, Y8
+	VFMSUB231PD  Y13, Y4, Y8
+	VXORPD       Y4, Y8, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	VBROADCASTSD 8(SI), Y13
+	VBROADCASTSD 8(DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y1, Y1
+	VFMSUB231PD  Y15, Y5, Y1
+	VXORPD       Y5, Y1, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y2, Y2
+	VFMSUB231PD  Y15, Y6, Y2
+	VXORPD       Y6, Y2, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y3, Y3
+	VFMSUB231PD  Y15, Y7, Y3
+	VXORPD       Y7, Y3, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y4, Y4
+	VFMSUB231PD  Y13, Y8, Y4
+	VXORPD       Y8, Y4, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+2, BX
+	CMPQ         BX, $+2
+	JGE          loop5
+
+done6:
+	CMPQ BX, $+1
+	JL   done8
+
+loop7:
+	VBROADCASTSD (SI), Y13
+	VBROADCASTSD (DI), Y14
+	VSUBPD       (AX), Y13, Y15
+	VMULPD       Y14, Y5, Y5
+	VFMSUB231PD  Y15, Y1, Y5
+	VXORPD       Y1, Y5, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y9, Y9
+	VSUBPD       32(AX), Y13, Y15
+	VMULPD       Y14, Y6, Y6
+	VFMSUB231PD  Y15, Y2, Y6
+	VXORPD       Y2, Y6, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y10, Y10
+	VSUBPD       64(AX), Y13, Y15
+	VMULPD       Y14, Y7, Y7
+	VFMSUB231PD  Y15, Y3, Y7
+	VXORPD       Y3, Y7, Y15
+	VPSRLQ       $0x3f, Y15, Y15
+	VPADDQ       Y15, Y11, Y11
+	VSUBPD       96(AX), Y13, Y13
+	VMULPD       Y14, Y8, Y8
+	VFMSUB231PD  Y13, Y4, Y8
+	VXORPD       Y4, Y8, Y13
+	VPSRLQ       $0x3f, Y13, Y13
+	VPADDQ       Y13, Y12, Y12
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	SUBQ         $+1, BX
+	CMPQ         BX, $+1
+	JGE          loop7
+
+done8:
+	VMOVUPD Y9, (CX)
+	VMOVUPD Y10, 32(CX)
+	VMOVUPD Y11, 64(CX)
+	VMOVUPD Y12, 96(CX)
+	ADDQ    $+128, AX
+	ADDQ    $+128, CX
+	SUBQ    $+16, DX
+	CMPQ    DX, $+16
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func sturmAVX512F64(n int, d *byte, squares *byte, x *byte, counts *byte)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·sturmAVX512F64(SB), NOSPLIT, $0-40
+	MOVQ         x+24(FP), AX
+	MOVQ         counts+32(FP), CX
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $+32, DX
+	CMPQ         DX, $+32
+	JL           done2
+
+loop1:
+	MOVQ         n+0(FP), BX
+	MOVQ         d+8(FP), SI
+	MOVQ         squares+16(FP), DI
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X1
+	VBROADCASTSD X1, Z1
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X4
+	VBROADCASTSD X4, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	CMPQ         BX, $+8
+	JL           done4
+
+loop3:
+	VBROADCASTSD (SI), Z13
+	VBROADCASTSD (DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z5, Z5
+	VFMSUB231PD  Z15, Z1, Z5
+	VXORPD       Z1, Z5, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z6, Z6
+	VFMSUB231PD  Z15, Z2, Z6
+	VXORPD       Z2, Z6, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z7, Z7
+	VFMSUB231PD  Z15, Z3, Z7
+	VXORPD       Z3, Z7, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z8, Z8
+	VFMSUB231PD  Z13, Z4, Z8
+	VXORPD       Z4, Z8, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 8(SI), Z13
+	VBROADCASTSD 8(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z1, Z1
+	VFMSUB231PD  Z15, Z5, Z1
+	VXORPD       Z5, Z1, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z2, Z2
+	VFMSUB231PD  Z15, Z6, Z2
+	VXORPD       Z6, Z2, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z3, Z3
+	VFMSUB231PD  Z15, Z7, Z3
+	VXORPD       Z7, Z3, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z4, Z4
+	VFMSUB231PD  Z13, Z8, Z4
+	VXORPD       Z8, Z4, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 16(SI), Z13
+	VBROADCASTSD 16(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z5, Z5
+	VFMSUB231PD  Z15, Z1, Z5
+	VXORPD       Z1, Z5, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z6, Z6
+	VFMSUB231PD  Z15, Z2, Z6
+	VXORPD       Z2, Z6, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z7, Z7
+	VFMSUB231PD  Z15, Z3, Z7
+	VXORPD       Z3, Z7, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z8, Z8
+	VFMSUB231PD  Z13, Z4, Z8
+	VXORPD       Z4, Z8, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 24(SI), Z13
+	VBROADCASTSD 24(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z1, Z1
+	VFMSUB231PD  Z15, Z5, Z1
+	VXORPD       Z5, Z1, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z2, Z2
+	VFMSUB231PD  Z15, Z6, Z2
+	VXORPD       Z6, Z2, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z3, Z3
+	VFMSUB231PD  Z15, Z7, Z3
+	VXORPD       Z7, Z3, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z4, Z4
+	VFMSUB231PD  Z13, Z8, Z4
+	VXORPD       Z8, Z4, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 32(SI), Z13
+	VBROADCASTSD 32(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z5, Z5
+	VFMSUB231PD  Z15, Z1, Z5
+	VXORPD       Z1, Z5, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z6, Z6
+	VFMSUB231PD  Z15, Z2, Z6
+	VXORPD       Z2, Z6, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z7, Z7
+	VFMSUB231PD  Z15, Z3, Z7
+	VXORPD       Z3, Z7, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z8, Z8
+	VFMSUB231PD  Z13, Z4, Z8
+	VXORPD       Z4, Z8, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 40(SI), Z13
+	VBROADCASTSD 40(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z1, Z1
+	VFMSUB231PD  Z15, Z5, Z1
+	VXORPD       Z5, Z1, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z2, Z2
+	VFMSUB231PD  Z15, Z6, Z2
+	VXORPD       Z6, Z2, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z3, Z3
+	VFMSUB231PD  Z15, Z7, Z3
+	VXORPD       Z7, Z3, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z4, Z4
+	VFMSUB231PD  Z13, Z8, Z4
+	VXORPD       Z8, Z4, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 48(SI), Z13
+	VBROADCASTSD 48(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z5, Z5
+	VFMSUB231PD  Z15, Z1, Z5
+	VXORPD       Z1, Z5, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z6, Z6
+	VFMSUB231PD  Z15, Z2, Z6
+	VXORPD       Z2, Z6, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z7, Z7
+	VFMSUB231PD  Z15, Z3, Z7
+	VXORPD       Z3, Z7, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z8, Z8
+	VFMSUB231PD  Z13, Z4, Z8
+	VXORPD       Z4, Z8, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 56(SI), Z13
+	VBROADCASTSD 56(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z1, Z1
+	VFMSUB231PD  Z15, Z5, Z1
+	VXORPD       Z5, Z1, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z2, Z2
+	VFMSUB231PD  Z15, Z6, Z2
+	VXORPD       Z6, Z2, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z3, Z3
+	VFMSUB231PD  Z15, Z7, Z3
+	VXORPD       Z7, Z3, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z4, Z4
+	VFMSUB231PD  Z13, Z8, Z4
+	VXORPD       Z8, Z4, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	VANDPD       Z0, Z1, Z13
+	VANDPD       Z0, Z5, Z14
+	VMAXPD       Z13, Z14, Z14
+	VXORPD       Z0, Z14, Z14
+	VMULPD       Z14, Z1, Z1
+	VMULPD       Z14, Z5, Z5
+	VANDPD       Z0, Z2, Z13
+	VANDPD       Z0, Z6, Z14
+	VMAXPD       Z13, Z14, Z14
+	VXORPD       Z0, Z14, Z14
+	VMULPD       Z14, Z2, Z2
+	VMULPD       Z14, Z6, Z6
+	VANDPD       Z0, Z3, Z13
+	VANDPD       Z0, Z7, Z14
+	VMAXPD       Z13, Z14, Z14
+	VXORPD       Z0, Z14, Z14
+	VMULPD       Z14, Z3, Z3
+	VMULPD       Z14, Z7, Z7
+	VANDPD       Z0, Z4, Z13
+	VANDPD       Z0, Z8, Z14
+	VMAXPD       Z13, Z14, Z14
+	VXORPD       Z0, Z14, Z14
+	VMULPD       Z14, Z4, Z4
+	VMULPD       Z14, Z8, Z8
+	SUBQ         $+8, BX
+	CMPQ         BX, $+8
+	JGE          loop3
+
+done4:
+	CMPQ BX, $+2
+	JL   done6
+
+loop5:
+	VBROADCASTSD (SI), Z13
+	VBROADCASTSD (DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z5, Z5
+	VFMSUB231PD  Z15, Z1, Z5
+	VXORPD       Z1, Z5, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z6, Z6
+	VFMSUB231PD  Z15, Z2, Z6
+	VXORPD       Z2, Z6, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z7, Z7
+	VFMSUB231PD  Z15, Z3, Z7
+	VXORPD       Z3, Z7, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z8, Z8
+	VFMSUB231PD  Z13, Z4, Z8
+	VXORPD       Z4, Z8, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	VBROADCASTSD 8(SI), Z13
+	VBROADCASTSD 8(DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z1, Z1
+	VFMSUB231PD  Z15, Z5, Z1
+	VXORPD       Z5, Z1, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z2, Z2
+	VFMSUB231PD  Z15, Z6, Z2
+	VXORPD       Z6, Z2, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z3, Z3
+	VFMSUB231PD  Z15, Z7, Z3
+	VXORPD       Z7, Z3, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z4, Z4
+	VFMSUB231PD  Z13, Z8, Z4
+	VXORPD       Z8, Z4, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	ADDQ         $+16, SI
+	ADDQ         $+16, DI
+	SUBQ         $+2, BX
+	CMPQ         BX, $+2
+	JGE          loop5
+
+done6:
+	CMPQ BX, $+1
+	JL   done8
+
+loop7:
+	VBROADCASTSD (SI), Z13
+	VBROADCASTSD (DI), Z14
+	VSUBPD       (AX), Z13, Z15
+	VMULPD       Z14, Z5, Z5
+	VFMSUB231PD  Z15, Z1, Z5
+	VXORPD       Z1, Z5, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z9, Z9
+	VSUBPD       64(AX), Z13, Z15
+	VMULPD       Z14, Z6, Z6
+	VFMSUB231PD  Z15, Z2, Z6
+	VXORPD       Z2, Z6, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z10, Z10
+	VSUBPD       128(AX), Z13, Z15
+	VMULPD       Z14, Z7, Z7
+	VFMSUB231PD  Z15, Z3, Z7
+	VXORPD       Z3, Z7, Z15
+	VPSRLQ       $0x3f, Z15, Z15
+	VPADDQ       Z15, Z11, Z11
+	VSUBPD       192(AX), Z13, Z13
+	VMULPD       Z14, Z8, Z8
+	VFMSUB231PD  Z13, Z4, Z8
+	VXORPD       Z4, Z8, Z13
+	VPSRLQ       $0x3f, Z13, Z13
+	VPADDQ       Z13, Z12, Z12
+	ADDQ         $+8, SI
+	ADDQ         $+8, DI
+	SUBQ         $+1, BX
+	CMPQ         BX, $+1
+	JGE          loop7
+
+done8:
+	VMOVUPD Z9, (CX)
+	VMOVUPD Z10, 64(CX)
+	VMOVUPD Z11, 128(CX)
+	VMOVUPD Z12, 192(CX)
+	ADDQ    $+256, AX
+	ADDQ    $+256, CX
+	SUBQ    $+32, DX
+	CMPQ    DX, $+32
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func secularAVX2F64(n int, d *byte, w *byte, m int, origin *byte, shift *byte, sums *byte)
 // Requires: AVX, AVX2, FMA3
 TEXT ·secularAVX2F64(SB), NOSPLIT, $0-56
@@ -605,8 +1391,8 @@ TEXT ·secularAVX2F64(SB), NOSPLIT, $0-56
 	MOVQ         shift+40(FP), CX
 	MOVQ         sums+48(FP), DX
 	VXORPS       Y0, Y0, Y0
-	MOVQ         $+1, BX
-	VCVTSI2SDQ   BX, X0, X1
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X1
 	VBROADCASTSD X1, Y1
 	MOVQ         m+24(FP), BX
 	CMPQ         BX, $+4
@@ -711,8 +1497,8 @@ TEXT ·secularAVX512F64(SB), NOSPLIT, $0-56
 	MOVQ         shift+40(FP), CX
 	MOVQ         sums+48(FP), DX
 	VXORPS       Z0, Z0, Z0
-	MOVQ         $+1, BX
-	VCVTSI2SDQ   BX, X0, X1
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X1
 	VBROADCASTSD X1, Z1
 	MOVQ         m+24(FP), BX
 	CMPQ         BX, $+8

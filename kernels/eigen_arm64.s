@@ -481,14 +481,394 @@ done4:
 	FMOVD F15, 56(R15)
 	RET
 
+// func sturmNEONF64(n int, d, squares, x, counts unsafe.Pointer)
+TEXT ·sturmNEONF64(SB), NOSPLIT, $0-40
+	MOVD x+24(FP), R0
+	MOVD counts+32(FP), R1
+	VMOVI $0, V0.B16
+	MOVD $9218868437227405312, R3
+	VDUP R3, V1.D2
+	MOVD $32, R2
+	SUBS $8, R2
+	BLT done2
+
+loop1:
+	MOVD n+0(FP), R3
+	MOVD d+8(FP), R4
+	MOVD squares+16(FP), R5
+	FMOVQ 0(R0), F2
+	FMOVQ 16(R0), F3
+	FMOVQ 32(R0), F4
+	FMOVQ 48(R0), F5
+	MOVD $4607182418800017408, R6
+	VDUP R6, V6.D2
+	MOVD $4607182418800017408, R6
+	VDUP R6, V7.D2
+	MOVD $4607182418800017408, R6
+	VDUP R6, V8.D2
+	MOVD $4607182418800017408, R6
+	VDUP R6, V9.D2
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	SUBS $8, R3
+	BLT done4
+
+loop3:
+	FMOVD 0(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 0(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	VFMLA V20.D2, V6.D2, V10.D2
+	VEOR V6.B16, V10.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V20.D2, V7.D2, V11.D2
+	VEOR V7.B16, V11.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	VFMLA V20.D2, V8.D2, V12.D2
+	VEOR V8.B16, V12.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	VFMLA V20.D2, V9.D2, V13.D2
+	VEOR V9.B16, V13.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 8(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 8(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dcc6 // fmul v6.2d, v6.2d, v19.2d
+	VFMLA V20.D2, V10.D2, V6.D2
+	VEOR V10.B16, V6.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	VFMLA V20.D2, V11.D2, V7.D2
+	VEOR V11.B16, V7.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
+	VFMLA V20.D2, V12.D2, V8.D2
+	VEOR V12.B16, V8.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	VFMLA V20.D2, V13.D2, V9.D2
+	VEOR V13.B16, V9.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 16(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 16(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	VFMLA V20.D2, V6.D2, V10.D2
+	VEOR V6.B16, V10.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V20.D2, V7.D2, V11.D2
+	VEOR V7.B16, V11.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	VFMLA V20.D2, V8.D2, V12.D2
+	VEOR V8.B16, V12.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	VFMLA V20.D2, V9.D2, V13.D2
+	VEOR V9.B16, V13.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 24(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 24(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dcc6 // fmul v6.2d, v6.2d, v19.2d
+	VFMLA V20.D2, V10.D2, V6.D2
+	VEOR V10.B16, V6.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	VFMLA V20.D2, V11.D2, V7.D2
+	VEOR V11.B16, V7.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
+	VFMLA V20.D2, V12.D2, V8.D2
+	VEOR V12.B16, V8.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	VFMLA V20.D2, V13.D2, V9.D2
+	VEOR V13.B16, V9.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 32(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 32(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	VFMLA V20.D2, V6.D2, V10.D2
+	VEOR V6.B16, V10.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V20.D2, V7.D2, V11.D2
+	VEOR V7.B16, V11.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	VFMLA V20.D2, V8.D2, V12.D2
+	VEOR V8.B16, V12.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	VFMLA V20.D2, V9.D2, V13.D2
+	VEOR V9.B16, V13.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 40(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 40(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dcc6 // fmul v6.2d, v6.2d, v19.2d
+	VFMLA V20.D2, V10.D2, V6.D2
+	VEOR V10.B16, V6.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	VFMLA V20.D2, V11.D2, V7.D2
+	VEOR V11.B16, V7.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
+	VFMLA V20.D2, V12.D2, V8.D2
+	VEOR V12.B16, V8.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	VFMLA V20.D2, V13.D2, V9.D2
+	VEOR V13.B16, V9.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 48(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 48(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	VFMLA V20.D2, V6.D2, V10.D2
+	VEOR V6.B16, V10.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V20.D2, V7.D2, V11.D2
+	VEOR V7.B16, V11.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	VFMLA V20.D2, V8.D2, V12.D2
+	VEOR V8.B16, V12.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	VFMLA V20.D2, V9.D2, V13.D2
+	VEOR V9.B16, V13.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 56(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 56(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dcc6 // fmul v6.2d, v6.2d, v19.2d
+	VFMLA V20.D2, V10.D2, V6.D2
+	VEOR V10.B16, V6.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	VFMLA V20.D2, V11.D2, V7.D2
+	VEOR V11.B16, V7.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
+	VFMLA V20.D2, V12.D2, V8.D2
+	VEOR V12.B16, V8.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	VFMLA V20.D2, V13.D2, V9.D2
+	VEOR V13.B16, V9.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	ADD $64, R4
+	ADD $64, R5
+	VAND V1.B16, V6.B16, V18.B16
+	VAND V1.B16, V10.B16, V19.B16
+	WORD $0x4e73c652 // fmaxnm v18.2d, v18.2d, v19.2d
+	VEOR V1.B16, V18.B16, V18.B16
+	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
+	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
+	VAND V1.B16, V7.B16, V18.B16
+	VAND V1.B16, V11.B16, V19.B16
+	WORD $0x4e73c652 // fmaxnm v18.2d, v18.2d, v19.2d
+	VEOR V1.B16, V18.B16, V18.B16
+	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
+	WORD $0x6e72dd6b // fmul v11.2d, v11.2d, v18.2d
+	VAND V1.B16, V8.B16, V18.B16
+	VAND V1.B16, V12.B16, V19.B16
+	WORD $0x4e73c652 // fmaxnm v18.2d, v18.2d, v19.2d
+	VEOR V1.B16, V18.B16, V18.B16
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	VAND V1.B16, V9.B16, V18.B16
+	VAND V1.B16, V13.B16, V19.B16
+	WORD $0x4e73c652 // fmaxnm v18.2d, v18.2d, v19.2d
+	VEOR V1.B16, V18.B16, V18.B16
+	WORD $0x6e72dd29 // fmul v9.2d, v9.2d, v18.2d
+	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
+	SUBS $8, R3
+	BGE loop3
+
+done4:
+	ADD $8, R3
+	SUBS $2, R3
+	BLT done6
+
+loop5:
+	FMOVD 0(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 0(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	VFMLA V20.D2, V6.D2, V10.D2
+	VEOR V6.B16, V10.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V20.D2, V7.D2, V11.D2
+	VEOR V7.B16, V11.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	VFMLA V20.D2, V8.D2, V12.D2
+	VEOR V8.B16, V12.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	VFMLA V20.D2, V9.D2, V13.D2
+	VEOR V9.B16, V13.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	FMOVD 8(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 8(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dcc6 // fmul v6.2d, v6.2d, v19.2d
+	VFMLA V20.D2, V10.D2, V6.D2
+	VEOR V10.B16, V6.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dce7 // fmul v7.2d, v7.2d, v19.2d
+	VFMLA V20.D2, V11.D2, V7.D2
+	VEOR V11.B16, V7.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd08 // fmul v8.2d, v8.2d, v19.2d
+	VFMLA V20.D2, V12.D2, V8.D2
+	VEOR V12.B16, V8.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	VFMLA V20.D2, V13.D2, V9.D2
+	VEOR V13.B16, V9.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	ADD $16, R4
+	ADD $16, R5
+	SUBS $2, R3
+	BGE loop5
+
+done6:
+	ADD $2, R3
+	SUBS $1, R3
+	BLT done8
+
+loop7:
+	FMOVD 0(R4), F18
+	VDUP V18.D[0], V18.D2
+	FMOVD 0(R5), F19
+	VDUP V19.D[0], V19.D2
+	WORD $0x4ef3d413 // fsub v19.2d, v0.2d, v19.2d
+	WORD $0x4ee2d654 // fsub v20.2d, v18.2d, v2.2d
+	WORD $0x6e73dd4a // fmul v10.2d, v10.2d, v19.2d
+	VFMLA V20.D2, V6.D2, V10.D2
+	VEOR V6.B16, V10.B16, V20.B16
+	VUSRA $63, V20.D2, V14.D2
+	WORD $0x4ee3d654 // fsub v20.2d, v18.2d, v3.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	VFMLA V20.D2, V7.D2, V11.D2
+	VEOR V7.B16, V11.B16, V20.B16
+	VUSRA $63, V20.D2, V15.D2
+	WORD $0x4ee4d654 // fsub v20.2d, v18.2d, v4.2d
+	WORD $0x6e73dd8c // fmul v12.2d, v12.2d, v19.2d
+	VFMLA V20.D2, V8.D2, V12.D2
+	VEOR V8.B16, V12.B16, V20.B16
+	VUSRA $63, V20.D2, V16.D2
+	WORD $0x4ee5d654 // fsub v20.2d, v18.2d, v5.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	VFMLA V20.D2, V9.D2, V13.D2
+	VEOR V9.B16, V13.B16, V20.B16
+	VUSRA $63, V20.D2, V17.D2
+	ADD $8, R4
+	ADD $8, R5
+	SUBS $1, R3
+	BGE loop7
+
+done8:
+	ADD $1, R3
+	FMOVQ F14, 0(R1)
+	FMOVQ F15, 16(R1)
+	FMOVQ F16, 32(R1)
+	FMOVQ F17, 48(R1)
+	ADD $64, R0
+	ADD $64, R1
+	SUBS $8, R2
+	BGE loop1
+
+done2:
+	ADD $8, R2
+	RET
+
 // func secularNEONF64(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)
 TEXT ·secularNEONF64(SB), NOSPLIT, $0-56
 	MOVD origin+32(FP), R0
 	MOVD shift+40(FP), R1
 	MOVD sums+48(FP), R2
 	VMOVI $0, V0.B16
-	FMOVD $1.0, F1
-	VDUP V1.D[0], V1.D2
+	MOVD $4607182418800017408, R3
+	VDUP R3, V1.D2
 	MOVD m+24(FP), R3
 	SUBS $2, R3
 	BLT done2

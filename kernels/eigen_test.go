@@ -1,6 +1,7 @@
 package kernels_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -47,6 +48,32 @@ func TestSymStep(t *testing.T) {
 		againstTwin(t, eigenTol, arrays, func(v [][]float64) float64 {
 			kernels.SymStep(lo, v[0], a.Stride, v[1], v[2], v[3], v[4])
 			return 0
+		})
+	})
+}
+
+func TestSturm(t *testing.T) {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
+		// Equal entries and the weakest couplings bring minors to zero or near it.
+		n, weak := rng.IntN(90), rng.Float64()*1.5
+		entry := func() float64 { return float64(rng.IntN(3)-1) / 4 }
+		d, squares := make([]float64, n), make([]float64, n)
+		for i := range d {
+			d[i], squares[i] = entry()*float64(n%2), rng.Float64()/16
+			if rng.Float64() < weak {
+				squares[i] = 0x1p-112
+			}
+		}
+		var x [kernels.SturmBatch]float64
+		for j := range x {
+			x[j] = entry() + math.Ldexp(rng.Float64()-0.5, -rng.IntN(48))
+		}
+		writesAsTwin(t, 0, make([]float64, len(x)), func(out []float64) {
+			var counts [kernels.SturmBatch]int64
+			kernels.Sturm(d, squares, &x, &counts)
+			for j, count := range counts {
+				out[j] = float64(count)
+			}
 		})
 	})
 }

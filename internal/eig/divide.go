@@ -6,6 +6,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
 )
 
 // Orders at which divide and conquer is shared among workers.
@@ -28,15 +29,29 @@ type tree struct {
 	ints          []int               // scratch, mergeInts for each row
 }
 
-// newTree returns the tree for diagonal d and off-diagonal e. It overwrites d
-// and scratch, a square matrix of the same order.
-func newTree(room *arena, d, e []float64, scratch blas.Dense[float64]) *tree {
-	n := len(d)
+// divide fills values and vectors with the leading eigenpairs of the matrix of
+// diagonal d and off-diagonal e, however they cluster. It overwrites d and scratch,
+// a square matrix of the same order.
+func divide(ctx context.Context, p *par.Pool, room *arena, d, e []float64, scratch blas.Dense[float64], values []float64, vectors blas.Dense[float64]) error {
+	n, k := vectors.Dims()
 	ints := make([]int, (1+mergeInts)*n)
-	return &tree{
+	t := &tree{
 		values: d, off: e, vectors: room.matrix(n, n), order: ints[:n],
 		gathered: room.matrix(n, n), mix: scratch, floats: room.floats(mergeFloats * n), ints: ints[n:],
 	}
+	if err := t.solve(ctx, p, k); err != nil {
+		return err
+	}
+	p.Range(k, rootsPerTask, func(lo, hi, _ int) {
+		sorted := t.gathered.RowRange(lo, hi)
+		for j := lo; j < hi; j++ {
+			row := t.order[n-1-j]
+			values[j] = t.values[row]
+			copy(sorted.Row(j-lo), t.vectors.Row(row))
+		}
+		kernels.Transpose(hi-lo, n, sorted.Data, sorted.Stride, vectors.Data[lo:], vectors.Stride)
+	})
+	return nil
 }
 
 // solve finds all the eigenvalues, and the vectors of the k largest.

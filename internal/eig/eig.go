@@ -1,8 +1,9 @@
 // Package eig solves the small symmetric eigenproblems inside the solvers.
 //
 // A matrix is reduced to tridiagonal form by Householder reflectors, by way of a
-// band if it is large. That is solved by divide and conquer, and the wanted
-// vectors alone are transformed back.
+// band if it is large. That is solved by bisection if few pairs are wanted and they
+// are apart, and otherwise by divide and conquer. The wanted vectors alone are
+// transformed back.
 package eig
 
 import (
@@ -67,8 +68,13 @@ func unitScale(a blas.Dense[float64]) (float64, error) {
 	if math.IsNaN(largest) || math.IsInf(largest, 0) {
 		return 0, errNotFinite
 	}
-	_, exp := math.Frexp(largest)
-	return math.Ldexp(1, -min(max(exp, -1022), 1022)), nil
+	return toUnit(largest), nil
+}
+
+// toUnit returns the power of two that brings x into [1/2, 1), or as near as it can.
+func toUnit(x float64) float64 {
+	_, exp := math.Frexp(x)
+	return math.Ldexp(1, -min(max(exp, -1022), 1022))
 }
 
 // solveLinked is solve in the linked library, where it cannot be cancelled.

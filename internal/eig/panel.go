@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -94,10 +95,10 @@ func (r *bandReduction) advance(v blas.Dense[float64], tau []float64) {
 	k, m := v.Dims()
 	y, x := r.y.Slice(0, m, 0, k), r.x.Slice(0, m, 0, k)
 	kernels.Transpose(k, m, v.Data, v.Stride, y.Data, y.Stride)
-	grain := roundUp(m/sumParts+1, denseBlock)
+	grain := mem.RoundUp(m/sumParts+1, denseBlock)
 	par.Sum(r.pool, r.x.Data[:m*bandwidth], m, grain, func(acc []float64, lo, hi, _ int) {
 		// The longest rows go first, which evens out the workers' shares.
-		end := roundUp(m, denseBlock)
+		end := mem.RoundUp(m, denseBlock)
 		for i := end - lo - denseBlock; i >= 0 && i > end-hi-denseBlock; i -= denseBlock {
 			r.pass(i, min(m, i+denseBlock), y, blas.NewDense(m, bandwidth, acc).ColRange(0, k))
 		}

@@ -9,6 +9,9 @@ import (
 // maxBlock is the most reflectors that are applied at once.
 const maxBlock = 32
 
+// minBlocked is the least size of the vectors, in elements, that repays blocks.
+const minBlocked = 16000
+
 // reflectors is the orthogonal matrix of a reduction to a band. Row i of v starts
 // with the vector, of i-gap+1 elements, that cleared that row. The first row's
 // reflector is the first to act on an eigenvector.
@@ -27,9 +30,12 @@ func (q *reflectors) rows(lo int) blas.Dense[float64] {
 	return q.v.Slice(lo, hi, 0, hi-q.gap)
 }
 
-// prepare gathers the reflectors into blocks.
-func (q *reflectors) prepare(p *par.Pool, room *arena) {
+// prepare gathers the reflectors into blocks, if that pays for k vectors.
+func (q *reflectors) prepare(p *par.Pool, room *arena, k int) {
 	n := len(q.tau)
+	if n*k < minBlocked {
+		return
+	}
 	q.block = maxBlock
 	if n < 8*maxBlock {
 		q.block /= 2
@@ -64,6 +70,12 @@ func triangularFactor(v blas.Dense[float64], tau, t []float64) {
 
 // apply multiplies z, at most stripWidth wide, by the orthogonal matrix.
 func (q *reflectors) apply(z blas.Dense[float64]) {
+	if q.block == 0 {
+		for i := q.gap; i < len(q.tau); i++ {
+			kernels.ReflectRows(i-q.gap+1, z.Cols, q.v.Data[i*q.v.Stride:], q.tau[i:i+1], z.Data, z.Stride)
+		}
+		return
+	}
 	var w, tw [maxBlock * stripWidth]float64
 	_, width := kernels.TileShape[float64]()
 	for lo := q.gap; lo < len(q.tau); lo += q.block {

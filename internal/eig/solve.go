@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -30,31 +31,29 @@ func solve(ctx context.Context, p *par.Pool, a blas.Dense[float64], scale float6
 	if err != nil {
 		return err
 	}
-	t := newTree(room, d, e, a)
-	if err := t.solve(ctx, p, k); err != nil {
-		return err
+	if !fewPairs(n, k) || !isolate(ctx, p, room, d, e, values, vectors) {
+		if err := divide(ctx, p, room, d, e, a, values, vectors); err != nil {
+			return err
+		}
 	}
 
 	// A strip of vectors stays in cache while all the reflectors pass over it.
-	q.prepare(p, room)
+	q.prepare(p, room, k)
 	strips := room.floats(p.Workers() * n * stripWidth)
 	p.Range(k, stripWidth, func(lo, hi, worker int) {
 		if ctx.Err() != nil {
 			return
 		}
-		z := blas.Dense[float64]{Rows: n, Cols: hi - lo, Stride: stripWidth, Data: strips[worker*n*stripWidth:]}
-		for j := lo; j < hi; j++ {
-			row := t.order[n-1-j]
-			values[j] = t.values[row]
-			for i, x := range t.vectors.Row(row) {
-				z.Data[i*stripWidth+j-lo] = x
-			}
-		}
+		// Whole vectors are faster than masked ones, so the strip is padded with zeros.
+		width := mem.RoundUp(hi-lo, kernels.Lanes[float64]())
+		z := blas.NewDense(n, width, strips[worker*n*stripWidth:][:n*width])
+		clear(z.Data)
+		kernels.Pack(n, hi-lo, vectors.Data[lo:], vectors.Stride, z.Data, width)
 		if b != nil {
 			b.apply(z)
 		}
 		q.apply(z)
-		kernels.Pack(n, z.Cols, z.Data, stripWidth, vectors.Data[lo:], vectors.Stride)
+		kernels.Pack(n, hi-lo, z.Data, width, vectors.Data[lo:], vectors.Stride)
 	})
 	return ctx.Err()
 }
@@ -83,10 +82,10 @@ func reduce(ctx context.Context, p *par.Pool, room *arena, a blas.Dense[float64]
 // lowerBlocks returns scale times a, padded with zeros to whole blocks. Only the
 // blocks on and below the diagonal are set.
 func lowerBlocks(room *arena, a blas.Dense[float64], scale float64, block int) blas.Dense[float64] {
-	n := roundUp(a.Rows, block)
+	n := mem.RoundUp(a.Rows, block)
 	b := room.matrix(n, n)
 	for i := range n {
-		row, set := b.Row(i)[:roundUp(i+1, block)], 0
+		row, set := b.Row(i)[:mem.RoundUp(i+1, block)], 0
 		if i < a.Rows {
 			set = min(len(row), a.Cols)
 			kernels.Scale(scale, a.Row(i)[:set], row)

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -33,7 +34,7 @@ func tridiagonalize(ctx context.Context, room *arena, a blas.Dense[float64], d, 
 	// The update u w' + w u' is pending. All four are zero past the active rows.
 	u, w, v, y := room.zeros(a.Rows), room.zeros(a.Rows), room.zeros(a.Rows), room.zeros(a.Rows)
 	for i := n - 1; ; i-- {
-		row := a.Row(i)[:roundUp(i+1, kernels.SymBlock)]
+		row := a.Row(i)[:mem.RoundUp(i+1, kernels.SymBlock)]
 		kernels.Axpy(-u[i], w[:len(row)], row)
 		kernels.Axpy(-w[i], u[:len(row)], row)
 		d[i], u[i], w[i] = row[i], 0, 0
@@ -58,5 +59,3 @@ func tridiagonalize(ctx context.Context, room *arena, a blas.Dense[float64], d, 
 		u, v, w, y = v, u, y, w
 	}
 }
-
-func roundUp(a, b int) int { return (a + b - 1) / b * b }

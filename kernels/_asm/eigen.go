@@ -1,9 +1,15 @@
 package main
 
-import "github.com/mmcloughlin/avo/reg"
+import (
+	"math"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
 
 var eigenFamily = family{"eigen", []kernel{
 	{name: "symStep", signature: "(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)", amd64: symStep, arm64: symStepNEON, only64: true},
+	{name: "sturm", signature: "(n int, d, squares, x, counts unsafe.Pointer)", amd64: sturm, arm64: sturmNEON, only64: true},
 	{name: "secular", signature: "(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)", amd64: secular, arm64: secularNEON, only64: true},
 	{name: "loewner", signature: "(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)", amd64: loewner, arm64: loewnerNEON, only64: true},
 	{name: "cauchy", signature: "(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64", amd64: cauchy, arm64: cauchyNEON, only64: true},
@@ -15,6 +21,7 @@ var eigenFamily = family{"eigen", []kernel{
 const (
 	symBlock     = 8
 	secularBatch = 8
+	sturmBatch   = 32
 	maxReflector = 16
 )
 
@@ -22,6 +29,15 @@ const (
 func (g *gen) splat(base reg.Register, offset int) reg.VecVirtual {
 	v := g.vector()
 	g.broadcast(at(base).Offset(offset), v)
+	return v
+}
+
+// constant returns a new register with the float64 x in every lane.
+func (g *gen) constant(x float64) reg.VecVirtual {
+	v, bits := g.vector(), g.GP64()
+	g.MOVQ(operand.U64(math.Float64bits(x)), bits)
+	g.VMOVQ(bits, v.AsX())
+	g.broadcast(v.AsX(), v)
 	return v
 }
 
@@ -82,13 +98,69 @@ func symStep(g *gen) {
 	}
 }
 
+// The Sturm kernels follow sturmChains vectors of points at once, to hide latency.
+// They rescale after sturmRows rows, in which a polynomial cannot underflow.
+const (
+	sturmChains = 4
+	sturmRows   = 8
+)
+
+// sturm counts the changes of sign along the leading minors, of which p is the
+// last and q the one before.
+func sturm(g *gen) {
+	x, counts, points, exponent := g.param("x"), g.param("counts"), g.GP64(), g.constant(math.Inf(1))
+	g.MOVQ(imm(sturmBatch), points)
+	g.countDown(points, sturmChains*g.lanes(), func() {
+		n, d, squares := g.param("n"), g.param("d"), g.param("squares")
+		var p []reg.VecVirtual
+		for range sturmChains {
+			p = append(p, g.constant(1))
+		}
+		q, changes := g.zeros(sturmChains), g.zeros(sturmChains)
+		rows := func(count int) {
+			for i := range count {
+				diagonal, square := g.splat(d, i*g.elem), g.splat(squares, i*g.elem)
+				for c := range p {
+					t := g.vector()
+					g.sub(at(x).Offset(c*g.vec), diagonal, t)
+					g.mul(square, q[c], q[c])
+					g.VFMSUB231PD(t, p[c], q[c])
+					g.VXORPD(p[c], q[c], t)
+					g.VPSRLQ(operand.U8(63), t, t)
+					g.VPADDQ(t, changes[c], changes[c])
+				}
+				p, q = q, p
+			}
+			g.ADDQ(imm(count*g.elem), d)
+			g.ADDQ(imm(count*g.elem), squares)
+		}
+		g.countDown(n, sturmRows, func() {
+			rows(sturmRows)
+			for c := range p {
+				// To invert the bits of an exponent is about to negate it.
+				s, t := g.vector(), g.vector()
+				g.VANDPD(exponent, p[c], s)
+				g.VANDPD(exponent, q[c], t)
+				g.VMAXPD(s, t, t)
+				g.VXORPD(exponent, t, t)
+				g.mul(t, p[c], p[c])
+				g.mul(t, q[c], q[c])
+			}
+		})
+		g.countDown(n, 2, func() { rows(2) })
+		g.countDown(n, 1, func() { rows(1) })
+		for c, sum := range changes {
+			g.move(sum, at(counts).Offset(c*g.vec))
+		}
+		g.ADDQ(imm(sturmChains*g.vec), x)
+		g.ADDQ(imm(sturmChains*g.vec), counts)
+	})
+}
+
 // secular gives each point a lane, so that no sum crosses lanes.
 func secular(g *gen) {
 	origins, shifts, sums := g.param("origin"), g.param("shift"), g.param("sums")
-	zero, one, bits := g.zeros(1)[0], g.vector(), g.GP64()
-	g.MOVQ(imm(1), bits)
-	g.VCVTSI2SDQ(bits, zero.AsX(), one.AsX())
-	g.broadcast(one.AsX(), one)
+	zero, one := g.zeros(1)[0], g.constant(1)
 	g.sweep(g.param("m"), 1, []reg.Register{origins, shifts, sums}, func(s span) {
 		origin, shift, acc := s.load(at(origins), 0), s.load(at(shifts), 0), g.zeros(4)
 		d, w := g.param("d"), g.param("w")

@@ -1,5 +1,18 @@
 package main
 
+import "math"
+
+// constant returns a new register with the float64 x in every lane.
+func (a *neon) constant(x float64) vreg {
+	v := a.vector()
+	a.scope(func() {
+		bits := a.general()
+		a.emit("MOVD", lit(math.Float64bits(x)), bits)
+		a.emit("VDUP", bits, a.whole(v))
+	})
+	return v
+}
+
 // symStepNEON takes the rows of one block four at a time.
 func symStepNEON(a *neon) {
 	const rows = 4
@@ -48,12 +61,61 @@ func symStepNEON(a *neon) {
 	}
 }
 
+// sturmNEON is sturm, with the squares negated for want of a fused subtraction.
+func sturmNEON(a *neon) {
+	x, counts, points, s := a.param("x"), a.param("counts"), a.general(), a.span(sturmChains*a.lanes())
+	zero, exponent := a.zeros(1)[0], a.constant(math.Inf(1))
+	bitwise := func(op string, x, y, z vreg) { a.emit(op, x.as("B16"), y.as("B16"), z.as("B16")) }
+	a.emit("MOVD", lit(sturmBatch), points)
+	a.countDown(points, s.length, func() {
+		n, d, squares, xs := a.param("n"), a.param("d"), a.param("squares"), s.loadAll(x.at(0))
+		var p []vreg
+		for range sturmChains {
+			p = append(p, a.constant(1))
+		}
+		q, changes := a.zeros(sturmChains), a.zeros(sturmChains)
+		rows := func(count int) {
+			for i := range count {
+				a.scope(func() {
+					diagonal, square, t := a.splat(d.at(i*a.elem)), a.splat(squares.at(i*a.elem)), a.vector()
+					a.sub(square, zero, square)
+					for c := range p {
+						a.sub(xs[c], diagonal, t)
+						a.mul(square, q[c], q[c])
+						a.fma(t, p[c], q[c])
+						bitwise("VEOR", p[c], q[c], t)
+						a.emit("VUSRA", lit(63), a.whole(t), a.whole(changes[c]))
+					}
+				})
+				p, q = q, p
+			}
+			a.advance(lit(count*a.elem), d, squares)
+		}
+		a.countDown(n, sturmRows, func() {
+			rows(sturmRows)
+			s.eachVector(func(c int) {
+				t, u := a.vector(), a.vector()
+				bitwise("VAND", exponent, p[c], t)
+				bitwise("VAND", exponent, q[c], u)
+				a.atLeast(u, t, t)
+				bitwise("VEOR", exponent, t, t)
+				a.mul(t, p[c], p[c])
+				a.mul(t, q[c], q[c])
+			})
+		})
+		a.countDown(n, 2, func() { rows(2) })
+		a.countDown(n, 1, func() { rows(1) })
+		for c, sum := range changes {
+			s.store(sum, counts.at(0), c)
+		}
+		a.advance(lit(s.length*a.elem), x, counts)
+	})
+}
+
 // secularNEON gives each point a lane, so that no sum crosses lanes.
 func secularNEON(a *neon) {
 	origins, shifts, sums := a.param("origin"), a.param("shift"), a.param("sums")
-	zero, one := a.zeros(1)[0], a.vector()
-	a.emit("FMOVD", "$1.0", one)
-	a.spread(one)
+	zero, one := a.zeros(1)[0], a.constant(1)
 	a.sweep(a.param("m"), 1, []gpr{origins, shifts, sums}, func(s neonSpan) {
 		origin, shift, acc := s.load(origins.at(0), 0), s.load(shifts.at(0), 0), a.zeros(4)
 		d, w := a.param("d"), a.param("w")
