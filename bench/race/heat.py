@@ -12,7 +12,9 @@ import numpy as np
 import scipy.sparse as sp
 
 import check
+import exchange
 import rows
+from exchange import Request
 from inputs import Inputs
 from rows import Contestant, Row
 from workers import RunError, Worker
@@ -51,15 +53,16 @@ class Heat:
             settings["sum"] = total
         self.out = inputs.scratch / "answer"
         self.k = row.number("k")
+        self.penalties = float(row.options.get("l1", 0)), float(row.options.get("l2", 0))
         self.best = math.inf  # the seconds of the fastest peer so far
         self.latest = 0.0  # the seconds of the latest attempt
         self.peers = rows.peers(row, (0, 0) if self.a is None else self.a.shape, sp.issparse(self.a))
-        if "peers" in row.options:
-            self.peers = [peer for peer in self.peers if peer.name in row.options["peers"].split(",")]
         self.judge = self.checker()
 
     def checker(self) -> Callable[[Path], check.Verdict]:
         row, a, k = self.row, self.a, self.k
+        if many := row.number("many"):
+            a = a.reshape(many, -1, a.shape[1])
         match row.task:
             case "svd" | "pca" | "fast":
                 return check.Triplets(a, k, row.tolerance, centre=row.task == "pca", loose=row.task == "fast")
@@ -68,18 +71,26 @@ class Heat:
             case "read-mtx" | "read-csv":
                 return functools.partial(check.reading, a)
             case "lsa" | "themes":
-                return functools.partial(check.documents, self.path, row.task, k)
+                return check.Quality(functools.partial(check.documents, self.path, row.task, k))
             case "wordvec":
                 tests = [self.inputs.find(name) for name in row.options.get("pairs", "").split(",") if name]
-                return functools.partial(check.word_vectors, tests)
-        objective = check.Objective(a, k, kl=row.task.startswith("kl"))
+                return check.Quality(functools.partial(check.word_vectors, tests))
+            case "project-pca":
+                return functools.partial(check.equal, check.scores(a, self.path))
+            case "project-lsa":
+                return functools.partial(check.equal, check.folded(self.path, "texts"))
+            case "project-nmf":
+                return check.Weights(a, exchange.model(self.path)["h"], *self.penalties)
+            case "search" | "similar" | "save" | "load":
+                return check.Nearest(self.path, words=row.task == "similar")
+        objective = check.Objective(a, k, row.task.removesuffix("-default"))
         if "goal" in row.options:
             self.settings["goal"] = float(row.options["goal"])
         elif "goal" not in self.settings:
             reached = []
             for peer in self.peers:
                 self.run(peer, peer.ladder[0] if peer.ladder else 100, keep=True)
-                reached.append(objective.of(*check.factors(self.out, k)))
+                reached.append(objective.of(*check.factors(self.out, a, k)))
             self.settings["goal"] = objective.goal_from(min(reached))
         objective.goal = self.settings["goal"]
         return objective
@@ -91,14 +102,18 @@ class Heat:
         limit = self.rules.limit
         if who.name != "lowrank":  # a peer that far behind cannot be the fastest
             limit = min(limit, 1.3 * self.best + min(1.7 * self.best, 2) + 1)
-        request = [who.name, self.row.task, self.path, self.k, f"{setting:g}", self.out, int(keep)]
+        options = self.row.number("many"), self.row.number("batch"), *self.penalties
+        request = Request(who.name, self.row.task, self.path, self.out, self.k, setting, int(keep), *options)
         return self.rules.worker(who.language).run(request, limit)
 
     def attempt(self, who: Contestant, setting: float) -> Entry:
         seconds, versions = self.run(who, setting, keep=True)
         self.latest = seconds
-        with np.errstate(all="ignore"):
-            verdict = self.judge(self.out)
+        try:
+            with np.errstate(all="ignore"):
+                verdict = self.judge(self.out)
+        except check.ShapeError:
+            verdict = check.Verdict(False, "an incomplete answer")
         if verdict.ok:
             return Entry(who.name, verdict.accuracy, seconds, setting, 1, versions)
         if who.name != "lowrank" and seconds > 1.5 * self.best + 0.1:

@@ -1,5 +1,7 @@
 """The input of a row, in the form that the workers read and the form that the checker does."""
 
+import json
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,14 +12,17 @@ import scipy.sparse as sp
 
 import exchange
 from exchange import Matrix
-from rows import Row
+from rows import FITTED, Row
+
+TEXT_COMMANDS = "lsa", "themes", "wordvec"
 
 
 class Inputs:
-    def __init__(self, runner: Path, scratch: Path, folders: list[Path]) -> None:
-        self.runner, self.scratch, self.folders = runner, scratch, folders
+    def __init__(self, scratch: Path, folders: list[Path]) -> None:
+        """scratch holds the programs runner and lowrank."""
+        self.scratch, self.folders = scratch, folders
         self.count = 0
-        self.last: tuple[str, Path, Matrix] | None = None
+        self.last: tuple[object, Path, Matrix] | None = None
 
     def find(self, name: str) -> Path:
         for folder in self.folders:
@@ -27,8 +32,9 @@ class Inputs:
 
     def prepare(self, row: Row) -> tuple[Path, Matrix]:
         """Return the path for the workers, and the matrix in float64 or None for a text."""
-        form = row.task if row.task.startswith("read") else ""
-        key = f"{row.source} {form} {row.number('bits')} {row.number('transposed')}"
+        form = FITTED.get(row.task), row.task in TEXT_COMMANDS, file_type(row)
+        shaping = "bits", "transposed", *(("k", "new") if row.task in FITTED else ())
+        key = row.source, form, [row.number(option) for option in shaping]
         if self.last is None or self.last[0] != key:
             # Workers keep the matrix that they loaded last, and know it by its path.
             shutil.rmtree(self.scratch / str(self.count), ignore_errors=True)
@@ -39,18 +45,54 @@ class Inputs:
         return self.last[1:]
 
     def make(self, row: Row, folder: Path) -> tuple[Path, Matrix]:
-        seeded, text = ":" in Path(row.source).name, row.task in ("lsa", "themes", "wordvec")
+        seeded, text = ":" in Path(row.source).name, FITTED.get(row.task, row.task) in TEXT_COMMANDS
         source = folder / ("seeded.jsonl" if text else "seeded") if seeded else self.find(row.source)
         if seeded:
-            subprocess.run([self.runner, "generate", row.source, source], check=True)
+            subprocess.run([self.scratch / "runner", "generate", row.source, source], check=True)
         if text:
-            return source, None
+            return self.fit_texts(row, source, folder) if row.task in FITTED else source, None
         a = exchange.load(source) if seeded else read(source)
-        if row.task.startswith("read"):
-            suffix = "." + row.task.removeprefix("read-")
-            return source if source.suffix == suffix else write(folder / f"matrix{suffix}", a), a
+        if suffix := file_type(row):
+            return source if source.suffix == f".{suffix}" else write(folder / f"matrix.{suffix}", a), a
+        if row.task in FITTED:
+            a = self.fit_rows(row, a, folder)
         exchange.save(folder / "matrix", a, row.number("bits", 64), bool(row.number("transposed")))
-        return folder / "matrix", exchange.load(folder / "matrix").astype(np.float64, copy=False)
+        a = exchange.load(folder / "matrix").astype(np.float64, copy=False)
+        return folder if row.task in FITTED else folder / "matrix", a
+
+    def fit(self, row: Row, old: Path) -> dict[str, Matrix]:
+        options = "-k", row.options["k"], "--save", old.with_name("model.npz")
+        subprocess.run(
+            [self.scratch / "lowrank", FITTED[row.task], old, *options], check=True, capture_output=True
+        )
+        return exchange.model(old.parent)
+
+    def fit_rows(self, row: Row, a: Matrix, folder: Path) -> Matrix:
+        """Fit a model to all but the last rows, and return those."""
+        new = row.number("new", 1000)
+        a = sp.csr_array(a) if sp.issparse(a) else a
+        model = self.fit(row, write(folder / ("old.mtx" if sp.issparse(a) else "old.npy"), a[:-new]))
+        if "h" in model:
+            exchange.save(folder / "features", model["h"])
+        return a[-new:]
+
+    def fit_texts(self, row: Row, corpus: Path, folder: Path) -> Path:
+        """Fit a model to all but the last documents, and make texts and queries of those."""
+        new, documents = row.number("new", 1000), exchange.lines(corpus)
+        (folder / "old.jsonl").write_text("\n".join(documents[:-new]))
+        terms = set(exchange.strings(self.fit(row, folder / "old.jsonl"), "terms"))
+        # Every tokenizer agrees on such words.
+        texts = [re.findall("[a-z]{2,}", json.loads(line)["text"].lower()) for line in documents[-new:]]
+        length = 1 if row.task == "similar" else 6
+        queries = [[word for word in words if word in terms][:length] for words in texts]
+        (folder / "texts").write_text("".join(" ".join(words) + "\n" for words in texts))
+        (folder / "queries").write_text("".join(" ".join(words) + "\n" for words in queries if words))
+        return folder
+
+
+def file_type(row: Row) -> str:
+    """Return the type of the file that the contestants read while they are timed, if they do."""
+    return row.task.removeprefix("read-") if row.task.startswith("read") else row.options.get("file", "")
 
 
 def read(path: Path) -> Matrix:
@@ -71,7 +113,10 @@ def read(path: Path) -> Matrix:
 def write(path: Path, a: Matrix) -> Path:
     if path.suffix == ".mtx":
         scipy.io.mmwrite(path, sp.coo_array(a))
+        return path
+    a = a.toarray() if sp.issparse(a) else a
+    if path.suffix == ".npy":
+        np.save(path, a)
     else:
-        header = ",".join(f"x{j}" for j in range(a.shape[1]))
-        np.savetxt(path, a.toarray() if sp.issparse(a) else a, "%.17g", ",", header=header, comments="")
+        np.savetxt(path, a, "%.17g", ",", header=",".join(f"x{j}" for j in range(a.shape[1])), comments="")
     return path

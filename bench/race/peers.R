@@ -1,6 +1,6 @@
 # The R peers. race.py starts this program and speaks to it as workers.py describes.
 suppressMessages(library(Matrix))
-RcppML::setRcppMLthreads(as.integer(Sys.getenv("OMP_NUM_THREADS")))
+threads <- as.integer(Sys.getenv("OMP_NUM_THREADS"))
 
 # Reads the format of exchange.py into R's own column-major types. R has no float32.
 load <- function(folder) {
@@ -18,43 +18,75 @@ load <- function(folder) {
   if (shape[4] == 1) transposed else t(transposed)
 }
 
-solve <- function(peer, task, a, k, setting) {
-  switch(peer,
-    RSpectra = RSpectra::svds(a, k, opts = list(tol = setting, center = task == "pca")),
-    irlba = irlba::irlba(a, k,
-      work = max(2 * k, k + 7), tol = setting, svtol = Inf,
-      center = if (task == "pca") colMeans(a)
+solve <- function(a, r) {
+  switch(r$who,
+    RSpectra = RSpectra::svds(a, r$k, opts = list(tol = r$setting, center = r$task == "pca")),
+    irlba = irlba::irlba(a, r$k,
+      work = max(2 * r$k, r$k + 7), tol = r$setting, svtol = Inf,
+      center = if (r$task == "pca") colMeans(a)
     ),
-    RcppML = RcppML::nmf(a, k, tol = 0, maxit = setting, verbose = FALSE, seed = 1)
+    RcppML = RcppML::nmf(a, r$k, tol = 0, maxit = r$setting, verbose = FALSE, seed = 1, mask_zeros = r$task == "masked")
   )
 }
 
-requests <- file("stdin", "r")
+# Returns the transposes of the left and the right of an answer.
+sides <- function(fit) {
+  if (is.null(fit$h)) list(t(fit$u) * fit$d, t(fit$v)) else list(t(fit$w) * fit$d, fit$h)
+}
+
+runs <- function(n, size) split(seq_len(n), (seq_len(n) - 1) %/% size)
+
 loaded <- ""
-while (length(request <- readLines(requests, 1))) {
-  field <- as.list(strsplit(request, "\t")[[1]])
-  names(field) <- c("peer", "task", "path", "k", "setting", "out", "keep")
-  if (field$path != loaded) {
-    a <- load(field$path)
-    loaded <- field$path
+cached <- function(folder) {
+  if (folder != loaded) {
+    a <<- load(folder)
+    loaded <<- folder
   }
-  loadNamespace(field$peer)
-  cat(sprintf("%s %s\n", field$peer, packageVersion(field$peer)))
+  a
+}
+
+# Returns what is timed, which gives a list of results, and what makes an answer of each.
+job <- function(r) {
+  # With a mask, RcppML calls R from its threads, and so crashes on more than one.
+  RcppML::setRcppMLthreads(if (r$many > 0 || r$task == "masked") 1 else threads)
+  if (r$task == "project-nmf") {
+    x <- t(cached(file.path(r$path, "matrix"))) # RcppML has a sample in each column
+    h <- load(file.path(r$path, "features"))
+    batches <- lapply(runs(ncol(x), if (r$batch > 0) r$batch else ncol(x)), function(j) x[, j, drop = FALSE])
+    # RcppML::project fails on a dense matrix in today's R, so this calls what it would. It halves the squared error.
+    project <- if (is.matrix(x)) RcppML:::Rcpp_projectW_dense else RcppML:::Rcpp_projectW_sparse
+    return(list(run = function() lapply(batches, project, h, TRUE, r$l1 / 2, threads, FALSE), answer = list))
+  }
+  a <- cached(r$path)
+  if (r$many == 0) {
+    return(list(run = function() list(solve(a, r)), answer = sides))
+  }
+  parts <- lapply(runs(nrow(a), nrow(a) / r$many), function(i) a[i, ])
+  list(run = function() parallel::mclapply(parts, solve, r, mc.cores = threads), answer = sides)
+}
+
+serve <- function(r) {
+  loadNamespace(r$who)
+  work <- job(r)
+  cat(sprintf("%s %s\n", r$who, packageVersion(r$who)))
   flush(stdout())
-  tryCatch(
-    {
-      set.seed(1)
-      start <- Sys.time()
-      fit <- suppressWarnings(solve(field$peer, field$task, a, as.integer(field$k), as.numeric(field$setting)))
-      seconds <- as.numeric(Sys.time() - start, units = "secs")
-      if (field$keep == "1") {
-        if (field$peer == "RcppML") fit <- list(u = fit$w, d = fit$d, v = t(fit$h))
-        writeBin(as.vector(t(fit$u) * fit$d), file.path(field$out, "left"))
-        writeBin(as.vector(t(fit$v)), file.path(field$out, "right"))
-      }
-      cat(seconds, "\n")
-    },
-    error = function(e) cat("error:", gsub("\\s+", " ", conditionMessage(e)), "\n")
-  )
+  set.seed(1)
+  start <- Sys.time()
+  results <- work$run()
+  seconds <- as.numeric(Sys.time() - start, units = "secs")
+  if (r$keep == 1) {
+    answers <- lapply(results, work$answer)
+    for (side in seq_along(answers[[1]])) {
+      writeBin(unlist(lapply(answers, `[[`, side), use.names = FALSE), file.path(r$out, c("left", "right")[side]))
+    }
+  }
+  cat(seconds, "\n")
+}
+
+requests <- file("stdin", "r")
+while (length(line <- readLines(requests, 1))) {
+  r <- type.convert(as.list(strsplit(line, "\t")[[1]]), as.is = TRUE)
+  names(r) <- c("who", "task", "path", "out", "k", "setting", "keep", "many", "batch", "l1", "l2")
+  tryCatch(suppressWarnings(serve(r)), error = function(e) cat("error:", gsub("\\s+", " ", conditionMessage(e)), "\n"))
   flush(stdout())
 }

@@ -110,7 +110,7 @@ def main() -> int:
             stack.callback(started.close)
             return started
 
-        inputs = Inputs(scratch / "runner", scratch, [Path(), *args.data])
+        inputs = Inputs(scratch, [Path(), *args.data])
         for row in todo:
             start = time.monotonic()
             rules = Rules(

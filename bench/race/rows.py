@@ -10,6 +10,7 @@ TASKS = {
     "pca": "principal components, as accurate as svd",
     "nmf": "NMF by squared error, to a goal",
     "kl": "NMF by Kullback-Leibler divergence, to a goal",
+    "masked": "nmf of the entries that a sparse matrix stores",
     "nmf-default": "nmf with each side at its default settings",
     "kl-default": "kl with each side at its default settings",
     "gemm": "a dense matrix times k columns",
@@ -17,9 +18,22 @@ TASKS = {
     "lsa": "latent semantic analysis of a JSON Lines corpus",
     "themes": "NMF of a JSON Lines corpus",
     "wordvec": "word vectors of a text",
+    "project-pca": "the scores of new rows in a fitted PCA",
+    "project-nmf": "their weights in a fitted NMF, with the objective within 1e-4 of the least",
+    "project-lsa": "the vectors of new texts in a fitted LSA",
+    "search": "the 10 documents of an LSA nearest to each query",
+    "similar": "the 10 word vectors nearest to each word, one word at a time",
+    "save": "writing an LSA to a file",
+    "load": "reading it back",
     "read-mtx": "reading a Matrix Market file",
     "read-csv": "reading a table of numbers",
 }
+
+FITTED = {  # the tasks on a fitted model, and the command that fits it
+    "project-pca": "pca",
+    "project-nmf": "nmf",
+    "similar": "wordvec",
+} | dict.fromkeys(("project-lsa", "search", "save", "load"), "lsa")
 
 OPTIONS = {
     "k": "the rank",
@@ -28,6 +42,12 @@ OPTIONS = {
     "bits": "32 to work in float32",
     "transposed": "1 to factor the transpose in place",
     "threads": "the number of threads (default: all)",
+    "many": "cut the rows into this many matrices, for svd or nmf to factor them all",
+    "file": "csv, mtx or npy, for svd, pca or nmf to go from such a file to .npy files",
+    "new": "how many rows, texts or queries a fitted model is given (default 1000)",
+    "batch": "how many of those go into one call (default: all)",
+    "l1": "project-nmf adds this times the sum of the weights to the squared error",
+    "l2": "and this times the sum of their squares",
     "peers": "comma-separated names of the only peers to enter",
     "words": "the vocabulary of wordvec (default 30000)",
     "pairs": "comma-separated files of word pairs and their similarity, to score wordvec",
@@ -64,9 +84,8 @@ class Row:
     @property
     def name(self) -> str:
         """What tells this row from others in the stored results."""
-        shown = (
-            f"{o}={self.options[o]}" for o in ("k", "bits", "transposed", "threads") if o in self.options
-        )
+        naming = "k", "bits", "transposed", "many", "file", "new", "batch", "l1", "l2", "threads"
+        shown = (f"{o}={self.options[o]}" for o in naming if o in self.options)
         return " ".join([self.task, Path(self.source).name, *shown])
 
     @property
@@ -88,26 +107,46 @@ class Contestant:
 
 
 def lowrank(row: Row) -> Contestant:
-    return Contestant(
-        "lowrank",
-        "go",
-        None if row.task in ("nmf", "kl") else [row.number("words", 30000) * (row.task == "wordvec")],
-    )
+    if row.task in ("nmf", "kl", "masked"):
+        return Contestant("lowrank", "go", None)
+    return Contestant("lowrank", "go", [row.number("words", 30000) if row.task == "wordvec" else 0])
 
 
 def peers(row: Row, shape: tuple[int, int], sparse: bool) -> list[Contestant]:
     """Return the peers with the likeliest winner first, since its time limits the others'."""
+
+    def plain(*names: str) -> list[Contestant]:
+        return [Contestant(name, "python", [0]) for name in names]
+
+    learn, rcpp = Contestant("scikit-learn", "python", None), Contestant("RcppML", "R", None)
     match row.task:
+        case "svd" if "many" in row.options:
+            in_r = [peer for peer in svd_peers(row, shape, sparse) if peer.language == "R"]
+            found = plain("numpy eigh", "numpy svd") + in_r
         case "svd" | "pca" | "fast":
-            return svd_peers(row, shape, sparse)
+            found = svd_peers(row, shape, sparse)
         case "nmf":
-            return [Contestant("scikit-learn", "python", None), Contestant("RcppML", "R", None)]
+            found = [rcpp, learn] if "many" in row.options else [learn, rcpp]
         case "kl":
-            return [Contestant("scikit-learn", "python", None)]
-        case "wordvec":
-            return [Contestant("gensim", "python", lowrank(row).ladder)]
-    name = {"gemm": "OpenBLAS", "gemm-t": "OpenBLAS", "read-mtx": "scipy", "read-csv": "pandas"}
-    return [Contestant(name.get(row.task, "scikit-learn"), "python", [0])]
+            found = [learn]
+        case "masked":
+            found = [rcpp]
+        case "project-nmf":  # RcppML has no L2 penalty
+            found = [learn] if "l2" in row.options else [Contestant("RcppML", "R", [0]), learn]
+        case "wordvec" | "similar":
+            found = [Contestant("gensim", "python", lowrank(row).ladder)]
+        case "project-pca":
+            found = plain("numpy", "scikit-learn")
+        case "save" | "load":
+            found = plain("pickle", "numpy savez")
+        case task:
+            name = {"gemm": "OpenBLAS", "gemm-t": "OpenBLAS", "read-mtx": "scipy", "read-csv": "pandas"}
+            found = plain(name.get(task, "scikit-learn"))
+    if "file" in row.options:  # R reads and writes these files far more slowly
+        found = [peer for peer in found if peer.language == "python"]
+    if "peers" in row.options:
+        found = [peer for peer in found if peer.name in row.options["peers"].split(",")]
+    return found
 
 
 def svd_peers(row: Row, shape: tuple[int, int], sparse: bool) -> list[Contestant]:

@@ -1,15 +1,17 @@
 """The processes that run the contestants, one for each language.
 
-A request is a line of tab-separated fields: contestant, task, input, k, setting, output folder, and
-1 if the answer is wanted. The worker loads the input and replies with a line that gives its
-versions, separated by semicolons. It then runs the job once, writes the answer as exchange.py
-describes, and replies with the seconds that the job took. Either reply may be "error: ...".
+A worker reads an exchange.Request, loads the input and replies with a line that gives its versions,
+separated by semicolons. It then runs the job once, writes the answer as exchange.py describes, and
+replies with the seconds that the job took. Either reply may be "error: ...".
 """
 
 import os
 import select
 import subprocess
 import time
+from dataclasses import astuple
+
+from exchange import Request
 
 
 class RunError(Exception):
@@ -28,7 +30,7 @@ class Worker:
         self.env |= dict.fromkeys(("GOMAXPROCS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
         self.process: subprocess.Popen[bytes] | None = None
 
-    def run(self, request: list[object], limit: float) -> tuple[float, list[str]]:
+    def run(self, request: Request, limit: float) -> tuple[float, list[str]]:
         """Return the seconds of one run, and the versions of the software that made it."""
         if Worker.last is not self:
             time.sleep(0.1)  # OpenBLAS's threads spin for a while after their last call
@@ -37,7 +39,7 @@ class Worker:
             pipe = subprocess.PIPE
             self.process = subprocess.Popen(self.command, bufsize=0, stdin=pipe, stdout=pipe, env=self.env)
         assert self.process.stdin
-        self.process.stdin.write("\t".join(map(str, request)).encode() + b"\n")
+        self.process.stdin.write("\t".join(map(str, astuple(request))).encode() + b"\n")
         versions = self.reply(None)
         return float(self.reply(limit)), versions.split(";")
 

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"unsafe"
 
 	"gonum.org/v1/gonum/mat"
@@ -16,6 +17,23 @@ import (
 )
 
 // This file reads and writes the format that exchange.py describes.
+
+type request struct {
+	task, path, out string
+	k, many, batch  int
+	setting, l1, l2 float64
+	keep            bool
+}
+
+func parse(line string) (request, error) {
+	field := strings.SplitN(line, "\t", 5)
+	if len(field) < 5 {
+		return request{}, fmt.Errorf("the request %q is too short", line)
+	}
+	r := request{task: field[1], path: field[2], out: field[3]}
+	_, err := fmt.Sscan(field[4], &r.k, &r.setting, &r.keep, &r.many, &r.batch, &r.l1, &r.l2)
+	return r, err
+}
 
 func bytesOf[T int32 | float64](x []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*int(unsafe.Sizeof(T(0))))
@@ -41,8 +59,12 @@ func convert[To, From int | int32](x []From) []To {
 	return y
 }
 
-func writeDense(folder, name string, a mat.Matrix) error {
-	return writeArray(folder, name, mat.DenseCopyOf(a).RawMatrix().Data)
+func writeDense(folder, name string, parts ...mat.Matrix) error {
+	var values []float64
+	for _, a := range parts {
+		values = append(values, mat.DenseCopyOf(a).RawMatrix().Data...)
+	}
+	return writeArray(folder, name, values)
 }
 
 func save(folder string, a mat.Matrix) error {

@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
 	"path/filepath"
 	"runtime/debug"
-	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -22,90 +19,122 @@ import (
 	"github.com/lowrank-go/lowrank/svd/pca"
 )
 
-type request struct {
-	task, path, out string
-	k, setting      int
-}
-
 // A job is what is timed. It returns a function that writes its answer.
 type job func() (write func() error, err error)
 
 type server struct {
 	command string
-	path    string // of the matrix
-	matrix  mat.Matrix
+	path    string // of the input
+	input   any
+}
+
+// cached returns what read makes of a path, which is kept until another is asked for.
+func cached[T any](s *server, path string, read func(string) (T, error)) (T, error) {
+	if path != s.path {
+		input, err := read(path)
+		if err != nil {
+			return input, err
+		}
+		s.path, s.input = path, input
+		debug.FreeOSMemory() // the first run does not inherit the pages that loading touched
+	}
+	return s.input.(T), nil
 }
 
 func (s *server) prepare(r request) (job, error) {
 	switch r.task {
-	case "lsa", "themes", "wordvec":
-		return r.textJob(s.command), nil
 	case "read-mtx", "read-csv":
 		return r.read, nil
+	case "project-pca", "project-nmf":
+		return s.projectionJob(r)
+	case "project-lsa", "search", "save", "load":
+		return s.spaceJob(r)
+	case "similar":
+		return s.similarJob(r)
 	}
-	if r.path != s.path {
-		a, err := load(r.path)
-		if err != nil {
+	if filepath.Base(r.path) != "matrix" {
+		return r.commandJob(s.command), nil
+	}
+	a, err := cached(s, r.path, load)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.task != "gemm" && r.task != "gemm-t":
+		return r.solveJob(a)
+	case operand.Is32(a):
+		return productJob[float32](r, a)
+	}
+	return productJob[float64](r, a)
+}
+
+// sides gives the left and the right of an answer.
+type sides func() (left, right mat.Matrix)
+
+// solve factors a. An NMF runs just as many iterations as a setting above zero says.
+func (r request) solve(a mat.Matrix, workers int) (sides, error) {
+	ctx := context.Background()
+	switch r.task {
+	case "svd", "fast":
+		opts := svd.Options{Workers: workers}
+		if r.task == "fast" {
+			opts.Method = svd.Randomized
+		}
+		res, err := svd.Truncated(ctx, a, r.k, opts)
+		return func() (_, _ mat.Matrix) { return scaled(res.U, res.Values), res.V }, err
+	case "pca":
+		model, err := pca.Fit(ctx, a, r.k, pca.Options{Workers: workers})
+		return func() (_, _ mat.Matrix) { return model.Scores, model.Rotation }, err
+	}
+	opts := nmf.Options{Workers: workers}
+	switch r.task {
+	case "nmf", "nmf-default":
+	case "kl", "kl-default":
+		opts.Loss = nmf.KullbackLeibler
+	case "masked":
+		opts.Missing.Unstored, opts.Shrink = true, -1 // the peer does not shrink
+	default:
+		return nil, fmt.Errorf("unknown task %q", r.task)
+	}
+	if r.setting > 0 {
+		opts.MaxIter, opts.Tol = int(r.setting), math.SmallestNonzeroFloat64
+	}
+	fit, err := nmf.Factorize(ctx, a, r.k, opts)
+	if r.setting > 0 && errors.Is(err, nmf.ErrNotConverged) {
+		err = nil
+	}
+	return func() (_, _ mat.Matrix) { return fit.W, fit.H.T() }, err
+}
+
+// solveJob factors one matrix on all threads, or many on a thread each.
+func (r request) solveJob(a mat.Matrix) (job, error) {
+	parts, workers := []mat.Matrix{a}, 0
+	if r.many > 0 {
+		rows, _ := a.Dims()
+		var err error
+		if parts, err = batches(a, rows/r.many); err != nil {
 			return nil, err
 		}
-		s.path, s.matrix = r.path, a
-		debug.FreeOSMemory() // the first run does not inherit the pages that loading touched
-	}
-	a := s.matrix
-	switch r.task {
-	case "svd":
-		return r.svdJob(a, svd.Auto), nil
-	case "fast":
-		return r.svdJob(a, svd.Randomized), nil
-	case "pca":
-		return r.pcaJob(a), nil
-	case "nmf", "nmf-default":
-		return r.nmfJob(a, nmf.Frobenius), nil
-	case "kl", "kl-default":
-		return r.nmfJob(a, nmf.KullbackLeibler), nil
-	case "gemm", "gemm-t":
-		if operand.Is32(a) {
-			return productJob[float32](r, a)
-		}
-		return productJob[float64](r, a)
-	}
-	return nil, fmt.Errorf("unknown task %q", r.task)
-}
-
-func (r request) write(left, right mat.Matrix) error {
-	return errors.Join(writeDense(r.out, "left", left), writeDense(r.out, "right", right))
-}
-
-func (r request) svdJob(a mat.Matrix, method svd.Method) job {
-	return func() (func() error, error) {
-		res, err := svd.Truncated(context.Background(), a, r.k, svd.Options{Method: method})
-		return func() error {
-			scaleColumns(res.U, res.Values)
-			return r.write(res.U, res.V)
-		}, err
-	}
-}
-
-func (r request) pcaJob(x mat.Matrix) job {
-	return func() (func() error, error) {
-		model, err := pca.Fit(context.Background(), x, r.k, pca.Options{})
-		return func() error { return r.write(model.Scores, model.Rotation) }, err
-	}
-}
-
-// nmfJob runs just as many iterations as the setting says, or at zero the default.
-func (r request) nmfJob(a mat.Matrix, loss nmf.Loss) job {
-	opts := nmf.Options{Loss: loss}
-	if r.setting > 0 {
-		opts.MaxIter, opts.Tol = r.setting, math.SmallestNonzeroFloat64
+		workers = 1
 	}
 	return func() (func() error, error) {
-		fit, err := nmf.Factorize(context.Background(), a, r.k, opts)
-		if r.setting > 0 && errors.Is(err, nmf.ErrNotConverged) {
-			err = nil
-		}
-		return func() error { return r.write(fit.W, fit.H.T()) }, err
+		answers, errs := make([]sides, len(parts)), make([]error, len(parts))
+		pool := blas.NewPool(0)
+		defer pool.Close()
+		pool.Range(len(parts), 16, func(lo, hi, _ int) {
+			for i := lo; i < hi; i++ {
+				answers[i], errs[i] = r.solve(parts[i], workers)
+			}
+		})
+		return func() error { return r.write(answers...) }, errors.Join(errs...)
+	}, nil
+}
+
+func (r request) write(answers ...sides) error {
+	left, right := make([]mat.Matrix, len(answers)), make([]mat.Matrix, len(answers))
+	for i, answer := range answers {
+		left[i], right[i] = answer()
 	}
+	return errors.Join(writeDense(r.out, "left", left...), writeDense(r.out, "right", right...))
 }
 
 // productJob multiplies a, or its transpose, by its own top left corner.
@@ -128,7 +157,7 @@ func productJob[T kernels.Float](r request, a mat.Matrix) (job, error) {
 		pool := blas.NewPool(0)
 		defer pool.Close()
 		blas.Gemm(pool, t, blas.NoTrans, 1, m.Dense, b, 0, c)
-		return func() error { return r.write(c, b) }, nil
+		return func() error { return writeDense(r.out, "left", c) }, nil
 	}, nil
 }
 
@@ -143,46 +172,9 @@ func (r request) read() (func() error, error) {
 	}, err
 }
 
-// textJob runs the command at its defaults. Starting it and writing the factors
-// are part of the time.
-func (r request) textJob(command string) job {
-	flags := map[string][]string{
-		"lsa":     {"--format", "npy", "--json"},
-		"themes":  {"--format", "npy"},
-		"wordvec": {"--max-words", strconv.Itoa(r.setting)},
-	}[r.task]
-	args := append([]string{r.task, r.path, "-k", strconv.Itoa(r.k), "--out", r.out}, flags...)
-	return func() (func() error, error) {
-		output, err := exec.Command(command, args...).Output()
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-			err = fmt.Errorf("%w: %s", err, exit.Stderr)
-		}
-		return func() error { return r.writeDocuments(output) }, err
-	}
-}
-
-// writeDocuments answers with the vectors of the documents. Those of an LSA are
-// scaled by the values, as the peer's are.
-func (r request) writeDocuments(output []byte) error {
-	file, ok := map[string]string{"lsa": "documents.npy", "themes": "w.npy"}[r.task]
-	if !ok {
-		return nil // the checker reads vectors.txt
-	}
-	m, err := matfile.Read(filepath.Join(r.out, file), matfile.Options{})
-	if err != nil {
-		return err
-	}
-	documents := mat.DenseCopyOf(m.Data)
-	if r.task == "lsa" {
-		var printed struct{ Values []float64 }
-		if err := json.Unmarshal(output, &printed); err != nil {
-			return err
-		}
-		scaleColumns(documents, printed.Values)
-	}
-	return writeDense(r.out, "left", documents)
-}
-
-func scaleColumns(m *mat.Dense, by []float64) {
-	m.Apply(func(_, j int, x float64) float64 { return x * by[j] }, m)
+// scaled returns a copy of m with each column multiplied by a number.
+func scaled(m mat.Matrix, by []float64) mat.Matrix {
+	var product mat.Dense
+	product.Apply(func(_, j int, x float64) float64 { return x * by[j] }, m)
+	return &product
 }

@@ -3,7 +3,7 @@
 //	runner generate WORKLOAD PATH   write a seeded matrix or corpus
 //	runner serve COMMAND            answer requests as workers.py describes
 //
-// where COMMAND is the lowrank program, which runs the text jobs.
+// where COMMAND is the lowrank program, which runs the jobs that start from a file.
 package main
 
 import (
@@ -65,12 +65,8 @@ func (s *server) serve() error {
 }
 
 func (s *server) answer(line string) error {
-	field := strings.Split(line, "\t")
-	if len(field) != 7 {
-		return fmt.Errorf("the request has %d fields, not 7", len(field))
-	}
-	r := request{task: field[1], path: field[2], out: field[5]}
-	if _, err := fmt.Sscan(field[3]+" "+field[4], &r.k, &r.setting); err != nil {
+	r, err := parse(line)
+	if err != nil {
 		return err
 	}
 	run, err := s.prepare(r)
@@ -81,7 +77,7 @@ func (s *server) answer(line string) error {
 	start := time.Now()
 	write, err := run()
 	seconds := time.Since(start).Seconds()
-	if err == nil && field[6] == "1" {
+	if err == nil && r.keep {
 		err = write()
 	}
 	if err == nil {
