@@ -87,23 +87,6 @@ func centerAVX512F64(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 //go:noescape
 func centerAVX512F32(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 
-func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
-	switch which {
-	case avx2F64:
-		symStepAVX2F64(lo, a, lda, u, w, v, y, dots)
-	case avx512F64:
-		symStepAVX512F64(lo, a, lda, u, w, v, y, dots)
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-//go:noescape
-func symStepAVX2F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
-
-//go:noescape
-func symStepAVX512F64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
-
 func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -120,6 +103,25 @@ func sturmAVX2F64(n int, d, squares, x, counts unsafe.Pointer)
 
 //go:noescape
 func sturmAVX512F64(n int, d, squares, x, counts unsafe.Pointer)
+
+const twistTwinOnly = false
+
+func twistAsm(which variant, n int, d, off unsafe.Pointer, m int, x, residuals, z unsafe.Pointer, ldz int, scratch unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		twistAVX2F64(n, d, off, m, x, residuals, z, ldz, scratch)
+	case avx512F64:
+		twistAVX512F64(n, d, off, m, x, residuals, z, ldz, scratch)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func twistAVX2F64(n int, d, off unsafe.Pointer, m int, x, residuals, z unsafe.Pointer, ldz int, scratch unsafe.Pointer)
+
+//go:noescape
+func twistAVX512F64(n int, d, off unsafe.Pointer, m int, x, residuals, z unsafe.Pointer, ldz int, scratch unsafe.Pointer)
 
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
@@ -171,40 +173,6 @@ func cauchyAVX2F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.P
 
 //go:noescape
 func cauchyAVX512F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
-
-func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
-	switch which {
-	case avx2F64:
-		reflectRowsAVX2F64(m, n, k, v, tau, a, lda)
-	case avx512F64:
-		reflectRowsAVX512F64(m, n, k, v, tau, a, lda)
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-//go:noescape
-func reflectRowsAVX2F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
-
-//go:noescape
-func reflectRowsAVX512F64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
-
-func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
-	switch which {
-	case avx2F64:
-		reflectColsAVX2F64(m, n, v, tau, a, lda)
-	case avx512F64:
-		reflectColsAVX512F64(m, n, v, tau, a, lda)
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-//go:noescape
-func reflectColsAVX2F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
-
-//go:noescape
-func reflectColsAVX512F64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
 
 const gramTwinOnly = false
 
@@ -423,6 +391,57 @@ func divergenceAVX512F64(n int, a, u, table unsafe.Pointer) float64
 
 //go:noescape
 func divergenceAVX512F32(n int, a, u, table unsafe.Pointer) float64
+
+func symStepAsm(which variant, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		symStepAVX2F64(n, a, lda, u, w, v, y)
+	case avx512F64:
+		symStepAVX512F64(n, a, lda, u, w, v, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func symStepAVX2F64(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
+
+//go:noescape
+func symStepAVX512F64(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
+
+func chaseAsm(which variant, a unsafe.Pointer, lda int, u, next, head unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		chaseAVX2F64(a, lda, u, next, head)
+	case avx512F64:
+		chaseAVX512F64(a, lda, u, next, head)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func chaseAVX2F64(a unsafe.Pointer, lda int, u, next, head unsafe.Pointer)
+
+//go:noescape
+func chaseAVX512F64(a unsafe.Pointer, lda int, u, next, head unsafe.Pointer)
+
+func reflectPairAsm(which variant, m, n int, u, v, a unsafe.Pointer, lda int) {
+	switch which {
+	case avx2F64:
+		reflectPairAVX2F64(m, n, u, v, a, lda)
+	case avx512F64:
+		reflectPairAVX512F64(m, n, u, v, a, lda)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func reflectPairAVX2F64(m, n int, u, v, a unsafe.Pointer, lda int)
+
+//go:noescape
+func reflectPairAVX512F64(m, n int, u, v, a unsafe.Pointer, lda int)
 
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {

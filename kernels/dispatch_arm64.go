@@ -57,18 +57,6 @@ func centerNEONF64(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 //go:noescape
 func centerNEONF32(n int, shift, scale, rest float64, x, y unsafe.Pointer)
 
-func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
-	switch which {
-	case neonF64:
-		symStepNEONF64(lo, a, lda, u, w, v, y, dots)
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-//go:noescape
-func symStepNEONF64(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)
-
 func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
 	switch which {
 	case neonF64:
@@ -80,6 +68,15 @@ func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
 
 //go:noescape
 func sturmNEONF64(n int, d, squares, x, counts unsafe.Pointer)
+
+const twistTwinOnly = true
+
+func twistAsm(which variant, n int, d, off unsafe.Pointer, m int, x, residuals, z unsafe.Pointer, ldz int, scratch unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
 
 func secularAsm(which variant, n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer) {
 	switch which {
@@ -116,30 +113,6 @@ func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64,
 
 //go:noescape
 func cauchyNEONF64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
-
-func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
-	switch which {
-	case neonF64:
-		reflectRowsNEONF64(m, n, k, v, tau, a, lda)
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-//go:noescape
-func reflectRowsNEONF64(m, n, k int, v, tau, a unsafe.Pointer, lda int)
-
-func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
-	switch which {
-	case neonF64:
-		reflectColsNEONF64(m, n, v, tau, a, lda)
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-//go:noescape
-func reflectColsNEONF64(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)
 
 const gramTwinOnly = true
 
@@ -268,6 +241,42 @@ func divergenceNEONF64(n int, a, u, table unsafe.Pointer) float64
 
 //go:noescape
 func divergenceNEONF32(n int, a, u, table unsafe.Pointer) float64
+
+func symStepAsm(which variant, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
+	switch which {
+	case neonF64:
+		symStepNEONF64(n, a, lda, u, w, v, y)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func symStepNEONF64(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
+
+func chaseAsm(which variant, a unsafe.Pointer, lda int, u, next, head unsafe.Pointer) {
+	switch which {
+	case neonF64:
+		chaseNEONF64(a, lda, u, next, head)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func chaseNEONF64(a unsafe.Pointer, lda int, u, next, head unsafe.Pointer)
+
+func reflectPairAsm(which variant, m, n int, u, v, a unsafe.Pointer, lda int) {
+	switch which {
+	case neonF64:
+		reflectPairNEONF64(m, n, u, v, a, lda)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func reflectPairNEONF64(m, n int, u, v, a unsafe.Pointer, lda int)
 
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {

@@ -27,14 +27,16 @@ func centerAsm(which variant, n int, shift, scale, rest float64, x, y unsafe.Poi
 	}
 }
 
-func symStepAsm(which variant, lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer) {
+func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
-func sturmAsm(which variant, n int, d, squares, x, counts unsafe.Pointer) {
+const twistTwinOnly = true
+
+func twistAsm(which variant, n int, d, off unsafe.Pointer, m int, x, residuals, z unsafe.Pointer, ldz int, scratch unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
@@ -56,20 +58,6 @@ func loewnerAsm(which variant, n int, d, origin, shift unsafe.Pointer, m int, x,
 }
 
 func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64 {
-	switch which {
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-func reflectRowsAsm(which variant, m, n, k int, v, tau, a unsafe.Pointer, lda int) {
-	switch which {
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-func reflectColsAsm(which variant, m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
@@ -128,6 +116,27 @@ func newtonAsm(which variant, n, k int, keep, floor float64, a, u, panel, terms,
 }
 
 func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func symStepAsm(which variant, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func chaseAsm(which variant, a unsafe.Pointer, lda int, u, next, head unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func reflectPairAsm(which variant, m, n int, u, v, a unsafe.Pointer, lda int) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")

@@ -5,56 +5,16 @@ import (
 	"unsafe"
 )
 
-// The kernels of the symmetric eigensolver, which works in float64 alone.
+// The kernels that solve a symmetric tridiagonal eigenproblem, in float64 alone.
 
 const (
-	// SymBlock is the number of rows that SymStep takes.
-	SymBlock = 8
-	// SecularBatch is the most points that Secular takes.
-	SecularBatch = 8
 	// SturmBatch is the number of points that Sturm takes.
 	SturmBatch = 32
-	// MaxReflector is the longest vector that ReflectCols takes.
-	MaxReflector = 16
+	// TwistScratch is the scratch that Twist needs for each row.
+	TwistScratch = 16
+	// SecularBatch is the most points that Secular takes.
+	SecularBatch = 8
 )
-
-// SymStep subtracts u w' + w u' from a symmetric matrix and multiplies the result
-// by v, in one pass over rows [lo, lo+SymBlock), the first of which starts at
-// a[0]. lo is a multiple of SymBlock. The matrix is stored up to the right edge
-// of its diagonal blocks. Calls with lo ascending from zero leave the product in
-// y, which starts as zeros.
-func SymStep(lo int, a []float64, lda int, u, w, v, y []float64) {
-	if lo%SymBlock != 0 || lo|lda < 0 {
-		panic("kernels: bad block of a symmetric matrix")
-	}
-	last := lo + SymBlock - 1
-	_, _, _, _, _ = a[(SymBlock-1)*lda+last], u[last], w[last], v[last], y[last]
-	var dots [SymBlock]float64
-	if active == Portable {
-		symStepGo(lo, a, lda, u, w, v, y, &dots)
-	} else {
-		symStepAsm(variantOf[float64](), lo, ptr(a), lda, ptr(u), ptr(w), ptr(v), ptr(y), ptr(dots[:]))
-	}
-	for i, dot := range &dots {
-		y[lo+i] += dot
-	}
-}
-
-// symStepGo adds the rows, weighted by v, to y. The terms that their mirror
-// images above the diagonal block contribute go to dots.
-func symStepGo(lo int, a []float64, lda int, u, w, v, y []float64, dots *[SymBlock]float64) {
-	n := lo + SymBlock
-	u, w, v, y = u[:n], w[:n], v[:n], y[:n]
-	for r := range dots {
-		row, ui, wi, vi := a[r*lda:][:n], u[lo+r], w[lo+r], v[lo+r]
-		for j, x := range row {
-			x = x - ui*w[j] - wi*u[j]
-			row[j] = x
-			y[j] += x * vi
-		}
-		dots[r] = dotGo(row[:lo], v)
-	}
-}
 
 // Sturm counts the eigenvalues below each point x of a symmetric tridiagonal
 // matrix, whose diagonal is d, and in which the square of the entry that joins row
@@ -83,6 +43,67 @@ func sturmGo(d, squares []float64, x *[SturmBatch]float64, counts *[SturmBatch]i
 			counts[j] += int64(math.Float64bits(pivots[j]) >> 63)
 		}
 	}
+}
+
+// Twist finds an eigenvector for each approximate eigenvalue x[j] of a symmetric
+// tridiagonal matrix of norm about 1. The diagonal is d, and off[i] joins row i to
+// the one before, with a zero at each end. The unit vector goes to column j of z, its
+// Rayleigh quotient to x[j], and a bound on its residual to residuals[j].
+//
+// The matrix less x[j] is eliminated from both ends towards the row where that leaves
+// the least pivot, which is where the vector is large (Parlett and Dhillon).
+func Twist(d, off, x, residuals, z []float64, ldz int, scratch []float64) {
+	n, m := len(d), len(x)
+	if isEmpty(n, m, z, ldz, d, 1) {
+		return
+	}
+	_, _, _ = off[n], residuals[m-1], scratch[TwistScratch*n-1]
+	if active == Portable || twistTwinOnly {
+		for j := range x {
+			x[j], residuals[j] = twistGo(d, off, x[j], z[j:], ldz, scratch)
+		}
+		return
+	}
+	twistAsm(variantOf[float64](), n, ptr(d), ptr(off), m, ptr(x), ptr(residuals), ptr(z), ldz, ptr(scratch))
+}
+
+const (
+	nudge = 0x1p-104 // moves a pivot off zero
+	flush = 0x1p-400 // added and taken away, it rounds to zero what might underflow
+)
+
+func twistGo(d, off []float64, x float64, z []float64, ldz int, scratch []float64) (value, residual float64) {
+	// Above the twist, element i is up[i+1] times the next; below, down[i] times the last.
+	n := len(d)
+	up, down, v := scratch[:n+1], scratch[n+1:][:n+1], scratch[2*n+2:][:n]
+	var above, below float64
+	up[0], down[n] = 0, 0
+	for i := range d {
+		j := n - 1 - i
+		above = off[i+1] / ((x - d[i]) - off[i]*above + nudge)
+		below = off[j] / ((x - d[j]) - off[j+1]*below + nudge)
+		up[i+1], down[j] = above, below
+	}
+	row, pivot := 0, math.Inf(1)
+	for i := range d {
+		if g := (d[i] - x) + off[i]*up[i] + off[i+1]*down[i+1]; math.Abs(g) < math.Abs(pivot) {
+			row, pivot = i, g
+		}
+	}
+	v[row] = 1
+	for i, last := row-1, 1.0; i >= 0; i-- {
+		last = last*up[i+1] + flush - flush
+		v[i] = last
+	}
+	for i, last := row+1, 1.0; i < n; i++ {
+		last = last*down[i] + flush - flush
+		v[i] = last
+	}
+	unit := 1 / math.Sqrt(dotGo(v, v))
+	for i, element := range v {
+		z[i*ldz] = unit * element
+	}
+	return x + pivot*unit*unit, math.Abs(pivot) * unit
 }
 
 // SecularSums holds, for each of a batch of points x, the sums of w/(d-x) and of
@@ -155,65 +176,4 @@ func cauchyGo(d, z []float64, origin, shift float64, y []float64) float64 {
 		y[i] = z[i] / ((pole - origin) - shift)
 	}
 	return dotGo(y, y)
-}
-
-// ReflectRows applies one reflector I - tau v v' for each element of tau, from
-// the left, to consecutive blocks of m rows of a matrix with n columns. The
-// vectors, of m elements each, lie end to end in v.
-func ReflectRows(m, n int, v, tau, a []float64, lda int) {
-	rows := m * len(tau)
-	if rows <= 0 || n <= 0 {
-		return
-	}
-	if lda < 0 {
-		panic("kernels: negative stride")
-	}
-	_, _ = v[rows-1], a[(rows-1)*lda+n-1]
-	if active == Portable {
-		reflectRowsGo(m, n, v, tau, a, lda)
-		return
-	}
-	for j, width := 0, rowVectors*Lanes[float64](); j < n; j += width {
-		reflectRowsAsm(variantOf[float64](), m, min(width, n-j), len(tau), ptr(v), ptr(tau), ptr(a[j:]), lda)
-	}
-}
-
-func reflectRowsGo(m, n int, v, tau, a []float64, lda int) {
-	const width = 32
-	for k, t := range tau {
-		for j := 0; j < n; j += width {
-			var room [width]float64
-			sums, block := room[:min(width, n-j)], a[k*m*lda+j:]
-			for i, x := range v[k*m:][:m] {
-				axpyGo(x, block[i*lda:][:len(sums)], sums)
-			}
-			for i, x := range v[k*m:][:m] {
-				axpyGo(-t*x, sums, block[i*lda:])
-			}
-		}
-	}
-}
-
-// ReflectCols applies I - tau v v' from the right to a matrix of m rows and
-// len(v) columns, at most MaxReflector.
-func ReflectCols(m int, v []float64, tau float64, a []float64, lda int) {
-	if m <= 0 || len(v) == 0 {
-		return
-	}
-	if len(v) > MaxReflector || lda < 0 {
-		panic("kernels: bad reflector dimensions")
-	}
-	_ = a[(m-1)*lda+len(v)-1]
-	if active == Portable {
-		reflectColsGo(m, v, tau, a, lda)
-		return
-	}
-	reflectColsAsm(variantOf[float64](), m, len(v), ptr(v), tau, ptr(a), lda)
-}
-
-func reflectColsGo(m int, v []float64, tau float64, a []float64, lda int) {
-	for i := range m {
-		row := a[i*lda:]
-		axpyGo(-tau*dotGo(v, row), v, row)
-	}
 }

@@ -4,600 +4,6 @@
 
 #include "textflag.h"
 
-// func symStepAVX2F64(lo int, a *byte, lda int, u *byte, w *byte, v *byte, y *byte, dots *byte)
-// Requires: AVX, FMA3
-TEXT ·symStepAVX2F64(SB), NOSPLIT, $0-64
-	MOVQ         lo+0(FP), AX
-	IMUL3Q       $+8, AX, AX
-	MOVQ         a+8(FP), CX
-	MOVQ         lda+16(FP), DX
-	IMUL3Q       $+8, DX, DX
-	MOVQ         u+24(FP), BX
-	MOVQ         w+32(FP), SI
-	MOVQ         v+40(FP), DI
-	MOVQ         y+48(FP), R8
-	MOVQ         CX, R10
-	ADDQ         DX, CX
-	VBROADCASTSD (BX)(AX*1), Y0
-	VBROADCASTSD (SI)(AX*1), Y1
-	VBROADCASTSD (DI)(AX*1), Y2
-	MOVQ         CX, R11
-	ADDQ         DX, CX
-	VBROADCASTSD 8(BX)(AX*1), Y3
-	VBROADCASTSD 8(SI)(AX*1), Y4
-	VBROADCASTSD 8(DI)(AX*1), Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	XORQ         R9, R9
-	TESTQ        AX, AX
-	JZ           diagonal2
-
-loop1:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y11
-	VMOVUPD      (R10)(R9*1), Y12
-	VFNMADD231PD Y9, Y0, Y12
-	VFNMADD231PD Y8, Y1, Y12
-	VMOVUPD      Y12, (R10)(R9*1)
-	VFMADD231PD  Y12, Y2, Y11
-	VFMADD231PD  Y12, Y10, Y6
-	VMOVUPD      (R11)(R9*1), Y12
-	VFNMADD231PD Y9, Y3, Y12
-	VFNMADD231PD Y8, Y4, Y12
-	VMOVUPD      Y12, (R11)(R9*1)
-	VFMADD231PD  Y12, Y5, Y11
-	VFMADD231PD  Y12, Y10, Y7
-	VMOVUPD      Y11, (R8)(R9*1)
-	ADDQ         $+32, R9
-	CMPQ         R9, AX
-	JL           loop1
-
-diagonal2:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y11
-	VFNMADD231PD Y9, Y3, Y11
-	VFNMADD231PD Y8, Y4, Y11
-	VMOVUPD      Y11, (R11)(R9*1)
-	VFMADD231PD  Y11, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y0
-	VFNMADD231PD Y9, Y3, Y0
-	VFNMADD231PD Y8, Y4, Y0
-	VMOVUPD      Y0, (R11)(R9*1)
-	VFMADD231PD  Y0, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	MOVQ         dots+56(FP), R9
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPD       X0, X6, X6
-	VUNPCKHPD    X6, X6, X0
-	VADDPD       X0, X6, X6
-	VMOVSD       X6, (R9)
-	VEXTRACTF128 $0x01, Y7, X0
-	VADDPD       X0, X7, X7
-	VUNPCKHPD    X7, X7, X0
-	VADDPD       X0, X7, X7
-	VMOVSD       X7, 8(R9)
-	MOVQ         CX, R10
-	ADDQ         DX, CX
-	VBROADCASTSD 16(BX)(AX*1), Y0
-	VBROADCASTSD 16(SI)(AX*1), Y1
-	VBROADCASTSD 16(DI)(AX*1), Y2
-	MOVQ         CX, R11
-	ADDQ         DX, CX
-	VBROADCASTSD 24(BX)(AX*1), Y3
-	VBROADCASTSD 24(SI)(AX*1), Y4
-	VBROADCASTSD 24(DI)(AX*1), Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	XORQ         R9, R9
-	TESTQ        AX, AX
-	JZ           diagonal4
-
-loop3:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y11
-	VMOVUPD      (R10)(R9*1), Y12
-	VFNMADD231PD Y9, Y0, Y12
-	VFNMADD231PD Y8, Y1, Y12
-	VMOVUPD      Y12, (R10)(R9*1)
-	VFMADD231PD  Y12, Y2, Y11
-	VFMADD231PD  Y12, Y10, Y6
-	VMOVUPD      (R11)(R9*1), Y12
-	VFNMADD231PD Y9, Y3, Y12
-	VFNMADD231PD Y8, Y4, Y12
-	VMOVUPD      Y12, (R11)(R9*1)
-	VFMADD231PD  Y12, Y5, Y11
-	VFMADD231PD  Y12, Y10, Y7
-	VMOVUPD      Y11, (R8)(R9*1)
-	ADDQ         $+32, R9
-	CMPQ         R9, AX
-	JL           loop3
-
-diagonal4:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y11
-	VFNMADD231PD Y9, Y3, Y11
-	VFNMADD231PD Y8, Y4, Y11
-	VMOVUPD      Y11, (R11)(R9*1)
-	VFMADD231PD  Y11, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y0
-	VFNMADD231PD Y9, Y3, Y0
-	VFNMADD231PD Y8, Y4, Y0
-	VMOVUPD      Y0, (R11)(R9*1)
-	VFMADD231PD  Y0, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	MOVQ         dots+56(FP), R9
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPD       X0, X6, X6
-	VUNPCKHPD    X6, X6, X0
-	VADDPD       X0, X6, X6
-	VMOVSD       X6, 16(R9)
-	VEXTRACTF128 $0x01, Y7, X0
-	VADDPD       X0, X7, X7
-	VUNPCKHPD    X7, X7, X0
-	VADDPD       X0, X7, X7
-	VMOVSD       X7, 24(R9)
-	MOVQ         CX, R10
-	ADDQ         DX, CX
-	VBROADCASTSD 32(BX)(AX*1), Y0
-	VBROADCASTSD 32(SI)(AX*1), Y1
-	VBROADCASTSD 32(DI)(AX*1), Y2
-	MOVQ         CX, R11
-	ADDQ         DX, CX
-	VBROADCASTSD 40(BX)(AX*1), Y3
-	VBROADCASTSD 40(SI)(AX*1), Y4
-	VBROADCASTSD 40(DI)(AX*1), Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	XORQ         R9, R9
-	TESTQ        AX, AX
-	JZ           diagonal6
-
-loop5:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y11
-	VMOVUPD      (R10)(R9*1), Y12
-	VFNMADD231PD Y9, Y0, Y12
-	VFNMADD231PD Y8, Y1, Y12
-	VMOVUPD      Y12, (R10)(R9*1)
-	VFMADD231PD  Y12, Y2, Y11
-	VFMADD231PD  Y12, Y10, Y6
-	VMOVUPD      (R11)(R9*1), Y12
-	VFNMADD231PD Y9, Y3, Y12
-	VFNMADD231PD Y8, Y4, Y12
-	VMOVUPD      Y12, (R11)(R9*1)
-	VFMADD231PD  Y12, Y5, Y11
-	VFMADD231PD  Y12, Y10, Y7
-	VMOVUPD      Y11, (R8)(R9*1)
-	ADDQ         $+32, R9
-	CMPQ         R9, AX
-	JL           loop5
-
-diagonal6:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y11
-	VFNMADD231PD Y9, Y3, Y11
-	VFNMADD231PD Y8, Y4, Y11
-	VMOVUPD      Y11, (R11)(R9*1)
-	VFMADD231PD  Y11, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y0
-	VFNMADD231PD Y9, Y3, Y0
-	VFNMADD231PD Y8, Y4, Y0
-	VMOVUPD      Y0, (R11)(R9*1)
-	VFMADD231PD  Y0, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	MOVQ         dots+56(FP), R9
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPD       X0, X6, X6
-	VUNPCKHPD    X6, X6, X0
-	VADDPD       X0, X6, X6
-	VMOVSD       X6, 32(R9)
-	VEXTRACTF128 $0x01, Y7, X0
-	VADDPD       X0, X7, X7
-	VUNPCKHPD    X7, X7, X0
-	VADDPD       X0, X7, X7
-	VMOVSD       X7, 40(R9)
-	MOVQ         CX, R10
-	ADDQ         DX, CX
-	VBROADCASTSD 48(BX)(AX*1), Y0
-	VBROADCASTSD 48(SI)(AX*1), Y1
-	VBROADCASTSD 48(DI)(AX*1), Y2
-	MOVQ         CX, R11
-	ADDQ         DX, CX
-	VBROADCASTSD 56(BX)(AX*1), Y3
-	VBROADCASTSD 56(SI)(AX*1), Y4
-	VBROADCASTSD 56(DI)(AX*1), Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	XORQ         R9, R9
-	TESTQ        AX, AX
-	JZ           diagonal8
-
-loop7:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y11
-	VMOVUPD      (R10)(R9*1), Y12
-	VFNMADD231PD Y9, Y0, Y12
-	VFNMADD231PD Y8, Y1, Y12
-	VMOVUPD      Y12, (R10)(R9*1)
-	VFMADD231PD  Y12, Y2, Y11
-	VFMADD231PD  Y12, Y10, Y6
-	VMOVUPD      (R11)(R9*1), Y12
-	VFNMADD231PD Y9, Y3, Y12
-	VFNMADD231PD Y8, Y4, Y12
-	VMOVUPD      Y12, (R11)(R9*1)
-	VFMADD231PD  Y12, Y5, Y11
-	VFMADD231PD  Y12, Y10, Y7
-	VMOVUPD      Y11, (R8)(R9*1)
-	ADDQ         $+32, R9
-	CMPQ         R9, AX
-	JL           loop7
-
-diagonal8:
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y11
-	VFNMADD231PD Y9, Y3, Y11
-	VFNMADD231PD Y8, Y4, Y11
-	VMOVUPD      Y11, (R11)(R9*1)
-	VFMADD231PD  Y11, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	VMOVUPD      (BX)(R9*1), Y8
-	VMOVUPD      (SI)(R9*1), Y9
-	VMOVUPD      (DI)(R9*1), Y10
-	VMOVUPD      (R8)(R9*1), Y10
-	VMOVUPD      (R10)(R9*1), Y11
-	VFNMADD231PD Y9, Y0, Y11
-	VFNMADD231PD Y8, Y1, Y11
-	VMOVUPD      Y11, (R10)(R9*1)
-	VFMADD231PD  Y11, Y2, Y10
-	VMOVUPD      (R11)(R9*1), Y0
-	VFNMADD231PD Y9, Y3, Y0
-	VFNMADD231PD Y8, Y4, Y0
-	VMOVUPD      Y0, (R11)(R9*1)
-	VFMADD231PD  Y0, Y5, Y10
-	VMOVUPD      Y10, (R8)(R9*1)
-	ADDQ         $+32, R9
-	MOVQ         dots+56(FP), AX
-	VEXTRACTF128 $0x01, Y6, X0
-	VADDPD       X0, X6, X6
-	VUNPCKHPD    X6, X6, X0
-	VADDPD       X0, X6, X6
-	VMOVSD       X6, 48(AX)
-	VEXTRACTF128 $0x01, Y7, X0
-	VADDPD       X0, X7, X7
-	VUNPCKHPD    X7, X7, X0
-	VADDPD       X0, X7, X7
-	VMOVSD       X7, 56(AX)
-	VZEROUPPER
-	RET
-
-// func symStepAVX512F64(lo int, a *byte, lda int, u *byte, w *byte, v *byte, y *byte, dots *byte)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
-TEXT ·symStepAVX512F64(SB), NOSPLIT, $0-64
-	MOVQ         lo+0(FP), AX
-	IMUL3Q       $+8, AX, AX
-	MOVQ         a+8(FP), CX
-	MOVQ         lda+16(FP), DX
-	IMUL3Q       $+8, DX, DX
-	MOVQ         u+24(FP), BX
-	MOVQ         w+32(FP), SI
-	MOVQ         v+40(FP), DI
-	MOVQ         y+48(FP), R8
-	MOVQ         CX, R10
-	ADDQ         DX, CX
-	VBROADCASTSD (BX)(AX*1), Z0
-	VBROADCASTSD (SI)(AX*1), Z1
-	VBROADCASTSD (DI)(AX*1), Z2
-	MOVQ         CX, R11
-	ADDQ         DX, CX
-	VBROADCASTSD 8(BX)(AX*1), Z3
-	VBROADCASTSD 8(SI)(AX*1), Z4
-	VBROADCASTSD 8(DI)(AX*1), Z5
-	MOVQ         CX, R12
-	ADDQ         DX, CX
-	VBROADCASTSD 16(BX)(AX*1), Z6
-	VBROADCASTSD 16(SI)(AX*1), Z7
-	VBROADCASTSD 16(DI)(AX*1), Z8
-	MOVQ         CX, R13
-	ADDQ         DX, CX
-	VBROADCASTSD 24(BX)(AX*1), Z9
-	VBROADCASTSD 24(SI)(AX*1), Z10
-	VBROADCASTSD 24(DI)(AX*1), Z11
-	VXORPS       Z12, Z12, Z12
-	VXORPS       Z13, Z13, Z13
-	VXORPS       Z14, Z14, Z14
-	VXORPS       Z15, Z15, Z15
-	XORQ         R9, R9
-	TESTQ        AX, AX
-	JZ           diagonal2
-
-loop1:
-	VMOVUPD      (BX)(R9*1), Z16
-	VMOVUPD      (SI)(R9*1), Z17
-	VMOVUPD      (DI)(R9*1), Z18
-	VMOVUPD      (R8)(R9*1), Z19
-	VMOVUPD      (R10)(R9*1), Z20
-	VFNMADD231PD Z17, Z0, Z20
-	VFNMADD231PD Z16, Z1, Z20
-	VMOVUPD      Z20, (R10)(R9*1)
-	VFMADD231PD  Z20, Z2, Z19
-	VFMADD231PD  Z20, Z18, Z12
-	VMOVUPD      (R11)(R9*1), Z20
-	VFNMADD231PD Z17, Z3, Z20
-	VFNMADD231PD Z16, Z4, Z20
-	VMOVUPD      Z20, (R11)(R9*1)
-	VFMADD231PD  Z20, Z5, Z19
-	VFMADD231PD  Z20, Z18, Z13
-	VMOVUPD      (R12)(R9*1), Z20
-	VFNMADD231PD Z17, Z6, Z20
-	VFNMADD231PD Z16, Z7, Z20
-	VMOVUPD      Z20, (R12)(R9*1)
-	VFMADD231PD  Z20, Z8, Z19
-	VFMADD231PD  Z20, Z18, Z14
-	VMOVUPD      (R13)(R9*1), Z20
-	VFNMADD231PD Z17, Z9, Z20
-	VFNMADD231PD Z16, Z10, Z20
-	VMOVUPD      Z20, (R13)(R9*1)
-	VFMADD231PD  Z20, Z11, Z19
-	VFMADD231PD  Z20, Z18, Z15
-	VMOVUPD      Z19, (R8)(R9*1)
-	ADDQ         $+64, R9
-	CMPQ         R9, AX
-	JL           loop1
-
-diagonal2:
-	VMOVUPD       (BX)(R9*1), Z16
-	VMOVUPD       (SI)(R9*1), Z17
-	VMOVUPD       (DI)(R9*1), Z18
-	VMOVUPD       (R8)(R9*1), Z18
-	VMOVUPD       (R10)(R9*1), Z19
-	VFNMADD231PD  Z17, Z0, Z19
-	VFNMADD231PD  Z16, Z1, Z19
-	VMOVUPD       Z19, (R10)(R9*1)
-	VFMADD231PD   Z19, Z2, Z18
-	VMOVUPD       (R11)(R9*1), Z0
-	VFNMADD231PD  Z17, Z3, Z0
-	VFNMADD231PD  Z16, Z4, Z0
-	VMOVUPD       Z0, (R11)(R9*1)
-	VFMADD231PD   Z0, Z5, Z18
-	VMOVUPD       (R12)(R9*1), Z0
-	VFNMADD231PD  Z17, Z6, Z0
-	VFNMADD231PD  Z16, Z7, Z0
-	VMOVUPD       Z0, (R12)(R9*1)
-	VFMADD231PD   Z0, Z8, Z18
-	VMOVUPD       (R13)(R9*1), Z0
-	VFNMADD231PD  Z17, Z9, Z0
-	VFNMADD231PD  Z16, Z10, Z0
-	VMOVUPD       Z0, (R13)(R9*1)
-	VFMADD231PD   Z0, Z11, Z18
-	VMOVUPD       Z18, (R8)(R9*1)
-	ADDQ          $+64, R9
-	MOVQ          dots+56(FP), R9
-	VEXTRACTF64X4 $0x01, Z12, Y0
-	VADDPD        Y0, Y12, Y12
-	VEXTRACTF32X4 $0x01, Y12, X0
-	VADDPD        X0, X12, X12
-	VUNPCKHPD     X12, X12, X0
-	VADDPD        X0, X12, X12
-	VMOVSD        X12, (R9)
-	VEXTRACTF64X4 $0x01, Z13, Y0
-	VADDPD        Y0, Y13, Y13
-	VEXTRACTF32X4 $0x01, Y13, X0
-	VADDPD        X0, X13, X13
-	VUNPCKHPD     X13, X13, X0
-	VADDPD        X0, X13, X13
-	VMOVSD        X13, 8(R9)
-	VEXTRACTF64X4 $0x01, Z14, Y0
-	VADDPD        Y0, Y14, Y14
-	VEXTRACTF32X4 $0x01, Y14, X0
-	VADDPD        X0, X14, X14
-	VUNPCKHPD     X14, X14, X0
-	VADDPD        X0, X14, X14
-	VMOVSD        X14, 16(R9)
-	VEXTRACTF64X4 $0x01, Z15, Y0
-	VADDPD        Y0, Y15, Y15
-	VEXTRACTF32X4 $0x01, Y15, X0
-	VADDPD        X0, X15, X15
-	VUNPCKHPD     X15, X15, X0
-	VADDPD        X0, X15, X15
-	VMOVSD        X15, 24(R9)
-	MOVQ          CX, R10
-	ADDQ          DX, CX
-	VBROADCASTSD  32(BX)(AX*1), Z0
-	VBROADCASTSD  32(SI)(AX*1), Z1
-	VBROADCASTSD  32(DI)(AX*1), Z2
-	MOVQ          CX, R11
-	ADDQ          DX, CX
-	VBROADCASTSD  40(BX)(AX*1), Z3
-	VBROADCASTSD  40(SI)(AX*1), Z4
-	VBROADCASTSD  40(DI)(AX*1), Z5
-	MOVQ          CX, R12
-	ADDQ          DX, CX
-	VBROADCASTSD  48(BX)(AX*1), Z6
-	VBROADCASTSD  48(SI)(AX*1), Z7
-	VBROADCASTSD  48(DI)(AX*1), Z8
-	MOVQ          CX, R13
-	ADDQ          DX, CX
-	VBROADCASTSD  56(BX)(AX*1), Z9
-	VBROADCASTSD  56(SI)(AX*1), Z10
-	VBROADCASTSD  56(DI)(AX*1), Z11
-	VXORPS        Z12, Z12, Z12
-	VXORPS        Z13, Z13, Z13
-	VXORPS        Z14, Z14, Z14
-	VXORPS        Z15, Z15, Z15
-	XORQ          R9, R9
-	TESTQ         AX, AX
-	JZ            diagonal4
-
-loop3:
-	VMOVUPD      (BX)(R9*1), Z16
-	VMOVUPD      (SI)(R9*1), Z17
-	VMOVUPD      (DI)(R9*1), Z18
-	VMOVUPD      (R8)(R9*1), Z19
-	VMOVUPD      (R10)(R9*1), Z20
-	VFNMADD231PD Z17, Z0, Z20
-	VFNMADD231PD Z16, Z1, Z20
-	VMOVUPD      Z20, (R10)(R9*1)
-	VFMADD231PD  Z20, Z2, Z19
-	VFMADD231PD  Z20, Z18, Z12
-	VMOVUPD      (R11)(R9*1), Z20
-	VFNMADD231PD Z17, Z3, Z20
-	VFNMADD231PD Z16, Z4, Z20
-	VMOVUPD      Z20, (R11)(R9*1)
-	VFMADD231PD  Z20, Z5, Z19
-	VFMADD231PD  Z20, Z18, Z13
-	VMOVUPD      (R12)(R9*1), Z20
-	VFNMADD231PD Z17, Z6, Z20
-	VFNMADD231PD Z16, Z7, Z20
-	VMOVUPD      Z20, (R12)(R9*1)
-	VFMADD231PD  Z20, Z8, Z19
-	VFMADD231PD  Z20, Z18, Z14
-	VMOVUPD      (R13)(R9*1), Z20
-	VFNMADD231PD Z17, Z9, Z20
-	VFNMADD231PD Z16, Z10, Z20
-	VMOVUPD      Z20, (R13)(R9*1)
-	VFMADD231PD  Z20, Z11, Z19
-	VFMADD231PD  Z20, Z18, Z15
-	VMOVUPD      Z19, (R8)(R9*1)
-	ADDQ         $+64, R9
-	CMPQ         R9, AX
-	JL           loop3
-
-diagonal4:
-	VMOVUPD       (BX)(R9*1), Z16
-	VMOVUPD       (SI)(R9*1), Z17
-	VMOVUPD       (DI)(R9*1), Z18
-	VMOVUPD       (R8)(R9*1), Z18
-	VMOVUPD       (R10)(R9*1), Z19
-	VFNMADD231PD  Z17, Z0, Z19
-	VFNMADD231PD  Z16, Z1, Z19
-	VMOVUPD       Z19, (R10)(R9*1)
-	VFMADD231PD   Z19, Z2, Z18
-	VMOVUPD       (R11)(R9*1), Z0
-	VFNMADD231PD  Z17, Z3, Z0
-	VFNMADD231PD  Z16, Z4, Z0
-	VMOVUPD       Z0, (R11)(R9*1)
-	VFMADD231PD   Z0, Z5, Z18
-	VMOVUPD       (R12)(R9*1), Z0
-	VFNMADD231PD  Z17, Z6, Z0
-	VFNMADD231PD  Z16, Z7, Z0
-	VMOVUPD       Z0, (R12)(R9*1)
-	VFMADD231PD   Z0, Z8, Z18
-	VMOVUPD       (R13)(R9*1), Z0
-	VFNMADD231PD  Z17, Z9, Z0
-	VFNMADD231PD  Z16, Z10, Z0
-	VMOVUPD       Z0, (R13)(R9*1)
-	VFMADD231PD   Z0, Z11, Z18
-	VMOVUPD       Z18, (R8)(R9*1)
-	ADDQ          $+64, R9
-	MOVQ          dots+56(FP), AX
-	VEXTRACTF64X4 $0x01, Z12, Y0
-	VADDPD        Y0, Y12, Y12
-	VEXTRACTF32X4 $0x01, Y12, X0
-	VADDPD        X0, X12, X12
-	VUNPCKHPD     X12, X12, X0
-	VADDPD        X0, X12, X12
-	VMOVSD        X12, 32(AX)
-	VEXTRACTF64X4 $0x01, Z13, Y0
-	VADDPD        Y0, Y13, Y13
-	VEXTRACTF32X4 $0x01, Y13, X0
-	VADDPD        X0, X13, X13
-	VUNPCKHPD     X13, X13, X0
-	VADDPD        X0, X13, X13
-	VMOVSD        X13, 40(AX)
-	VEXTRACTF64X4 $0x01, Z14, Y0
-	VADDPD        Y0, Y14, Y14
-	VEXTRACTF32X4 $0x01, Y14, X0
-	VADDPD        X0, X14, X14
-	VUNPCKHPD     X14, X14, X0
-	VADDPD        X0, X14, X14
-	VMOVSD        X14, 48(AX)
-	VEXTRACTF64X4 $0x01, Z15, Y0
-	VADDPD        Y0, Y15, Y15
-	VEXTRACTF32X4 $0x01, Y15, X0
-	VADDPD        X0, X15, X15
-	VUNPCKHPD     X15, X15, X0
-	VADDPD        X0, X15, X15
-	VMOVSD        X15, 56(AX)
-	VZEROUPPER
-	RET
-
 // func sturmAVX2F64(n int, d *byte, squares *byte, x *byte, counts *byte)
 // Requires: AVX, AVX2, FMA3
 TEXT ·sturmAVX2F64(SB), NOSPLIT, $0-40
@@ -1384,6 +790,836 @@ done2:
 	VZEROUPPER
 	RET
 
+// func twistAVX2F64(n int, d *byte, off *byte, m int, x *byte, residuals *byte, z *byte, ldz int, scratch *byte)
+// Requires: AVX, AVX2, FMA3
+TEXT ·twistAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ x+32(FP), AX
+	MOVQ residuals+40(FP), CX
+	MOVQ z+48(FP), DX
+	MOVQ m+24(FP), BX
+	CMPQ BX, $+4
+	JL   done2
+
+loop1:
+	VMOVUPD      (AX), Y0
+	MOVQ         d+8(FP), SI
+	MOVQ         off+16(FP), DI
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         $0x3970000000000000, R8
+	VMOVQ        R8, X3
+	VBROADCASTSD X3, Y3
+	MOVQ         scratch+64(FP), R9
+	MOVQ         n+0(FP), R10
+	XORQ         R8, R8
+	IMUL3Q       $+64, R10, R11
+	ADDQ         R9, R11
+	CMPQ         R10, $+1
+	JL           done4
+
+loop3:
+	SUBQ         $+64, R11
+	VBROADCASTSD (SI)(R8*8), Y4
+	VBROADCASTSD (DI)(R8*8), Y5
+	VBROADCASTSD 8(DI)(R8*8), Y6
+	VSUBPD       Y4, Y0, Y4
+	VFNMADD231PD Y5, Y1, Y4
+	VADDPD       Y3, Y4, Y4
+	VDIVPD       Y4, Y6, Y1
+	VMOVUPD      Y1, (R9)
+	VBROADCASTSD -8(SI)(R10*8), Y4
+	VBROADCASTSD (DI)(R10*8), Y5
+	VBROADCASTSD -8(DI)(R10*8), Y6
+	VSUBPD       Y4, Y0, Y4
+	VFNMADD231PD Y5, Y2, Y4
+	VADDPD       Y3, Y4, Y4
+	VDIVPD       Y4, Y6, Y2
+	VMOVUPD      Y2, 32(R11)
+	INCQ         R8
+	ADDQ         $+64, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X6
+	VBROADCASTSD X6, Y6
+	VPCMPEQD     X7, X7, X7
+	VPSLLQ       $0x3f, X7, X7
+	VBROADCASTSD X7, Y7
+	MOVQ         scratch+64(FP), R9
+	MOVQ         n+0(FP), R10
+	XORQ         R8, R8
+	IMUL3Q       $+64, R10, R11
+	ADDQ         R9, R11
+	CMPQ         R10, $+1
+	JL           done6
+
+loop5:
+	SUBQ         $+64, R11
+	VBROADCASTSD (SI)(R8*8), Y8
+	VSUBPD       Y0, Y8, Y8
+	VBROADCASTSD (DI)(R8*8), Y9
+	VFMADD231PD  Y9, Y3, Y8
+	VMOVUPD      (R9), Y3
+	CMPQ         R10, $+1
+	JE           last7
+	VBROADCASTSD 8(DI)(R8*8), Y9
+	VFMADD231PD  96(R9), Y9, Y8
+
+last7:
+	VANDNPD   Y8, Y7, Y9
+	VCMPPD    $0x11, Y5, Y9, Y10
+	VBLENDVPD Y10, Y8, Y1, Y1
+	VBLENDVPD Y10, Y4, Y2, Y2
+	VMINPD    Y5, Y9, Y5
+	VADDPD    Y6, Y4, Y4
+	INCQ      R8
+	ADDQ      $+64, R9
+	SUBQ      $+1, R10
+	CMPQ      R10, $+1
+	JGE       loop5
+
+done6:
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X3
+	VBROADCASTSD X3, Y3
+	MOVQ         $0x26f0000000000000, SI
+	VMOVQ        SI, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X6
+	VBROADCASTSD X6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         n+0(FP), SI
+	VCVTSI2SDQ   SI, X7, X8
+	VBROADCASTSD X8, Y8
+	MOVQ         scratch+64(FP), DI
+	MOVQ         n+0(FP), R8
+	XORQ         SI, SI
+	IMUL3Q       $+64, R8, R9
+	ADDQ         DI, R9
+	CMPQ         R8, $+1
+	JL           done9
+
+loop8:
+	SUBQ        $+64, R9
+	VSUBPD      Y3, Y8, Y8
+	VMOVUPD     Y3, Y9
+	VCMPPD      $0x11, Y2, Y8, Y10
+	VBLENDVPD   Y10, (R9), Y9, Y9
+	VFMADD213PD Y4, Y9, Y5
+	VSUBPD      Y4, Y5, Y5
+	VMOVUPD     Y5, (R9)
+	VMOVUPD     Y3, Y9
+	VCMPPD      $0x11, Y7, Y2, Y10
+	VBLENDVPD   Y10, 32(DI), Y9, Y9
+	VFMADD213PD Y4, Y9, Y6
+	VSUBPD      Y4, Y6, Y6
+	VMOVUPD     Y6, 32(DI)
+	VADDPD      Y3, Y7, Y7
+	INCQ        SI
+	ADDQ        $+64, DI
+	SUBQ        $+1, R8
+	CMPQ        R8, $+1
+	JGE         loop8
+
+done9:
+	VXORPS Y2, Y2, Y2
+	MOVQ   scratch+64(FP), DI
+	MOVQ   n+0(FP), R8
+	XORQ   SI, SI
+	IMUL3Q $+64, R8, R9
+	ADDQ   DI, R9
+	CMPQ   R8, $+1
+	JL     done11
+
+loop10:
+	SUBQ        $+64, R9
+	VMOVUPD     (DI), Y3
+	VMULPD      32(DI), Y3, Y3
+	VMOVUPD     Y3, (DI)
+	VFMADD231PD Y3, Y3, Y2
+	INCQ        SI
+	ADDQ        $+64, DI
+	SUBQ        $+1, R8
+	CMPQ        R8, $+1
+	JGE         loop10
+
+done11:
+	VSQRTPD      Y2, Y2
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X3
+	VBROADCASTSD X3, Y3
+	VDIVPD       Y2, Y3, Y2
+	MOVQ         DX, SI
+	MOVQ         ldz+56(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         scratch+64(FP), R9
+	MOVQ         n+0(FP), R10
+	XORQ         R8, R8
+	IMUL3Q       $+64, R10, R11
+	ADDQ         R9, R11
+	CMPQ         R10, $+1
+	JL           done13
+
+loop12:
+	SUBQ    $+64, R11
+	VMULPD  (R9), Y2, Y3
+	VMOVUPD Y3, (SI)
+	ADDQ    DI, SI
+	INCQ    R8
+	ADDQ    $+64, R9
+	SUBQ    $+1, R10
+	CMPQ    R10, $+1
+	JGE     loop12
+
+done13:
+	VMULPD       Y2, Y1, Y1
+	VFMADD231PD  Y2, Y1, Y0
+	VMOVUPD      Y0, (AX)
+	VPCMPEQD     X0, X0, X0
+	VPSLLQ       $0x3f, X0, X0
+	VBROADCASTSD X0, Y0
+	VANDNPD      Y1, Y0, Y1
+	VMOVUPD      Y1, (CX)
+	ADDQ         $+32, AX
+	ADDQ         $+32, CX
+	ADDQ         $+32, DX
+	SUBQ         $+4, BX
+	CMPQ         BX, $+4
+	JGE          loop1
+
+done2:
+	TESTQ        BX, BX
+	JLE          end14
+	ANDQ         $+3, BX
+	LEAQ         ·maskWindow+32(SB), SI
+	NEGQ         BX
+	VMOVUPD      (SI)(BX*8), Y0
+	VMASKMOVPS   (AX), Y0, Y1
+	MOVQ         d+8(FP), BX
+	MOVQ         off+16(FP), SI
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         $0x3970000000000000, DI
+	VMOVQ        DI, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         scratch+64(FP), R8
+	MOVQ         n+0(FP), R9
+	XORQ         DI, DI
+	IMUL3Q       $+64, R9, R10
+	ADDQ         R8, R10
+	CMPQ         R9, $+1
+	JL           done16
+
+loop15:
+	SUBQ         $+64, R10
+	VBROADCASTSD (BX)(DI*8), Y5
+	VBROADCASTSD (SI)(DI*8), Y6
+	VBROADCASTSD 8(SI)(DI*8), Y7
+	VSUBPD       Y5, Y1, Y5
+	VFNMADD231PD Y6, Y2, Y5
+	VADDPD       Y4, Y5, Y5
+	VDIVPD       Y5, Y7, Y2
+	VMOVUPD      Y2, (R8)
+	VBROADCASTSD -8(BX)(R9*8), Y5
+	VBROADCASTSD (SI)(R9*8), Y6
+	VBROADCASTSD -8(SI)(R9*8), Y7
+	VSUBPD       Y5, Y1, Y5
+	VFNMADD231PD Y6, Y3, Y5
+	VADDPD       Y4, Y5, Y5
+	VDIVPD       Y5, Y7, Y3
+	VMOVUPD      Y3, 32(R10)
+	INCQ         DI
+	ADDQ         $+64, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop15
+
+done16:
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         $0x7ff0000000000000, DI
+	VMOVQ        DI, X6
+	VBROADCASTSD X6, Y6
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X7
+	VBROADCASTSD X7, Y7
+	VPCMPEQD     X8, X8, X8
+	VPSLLQ       $0x3f, X8, X8
+	VBROADCASTSD X8, Y8
+	MOVQ         scratch+64(FP), R8
+	MOVQ         n+0(FP), R9
+	XORQ         DI, DI
+	IMUL3Q       $+64, R9, R10
+	ADDQ         R8, R10
+	CMPQ         R9, $+1
+	JL           done18
+
+loop17:
+	SUBQ         $+64, R10
+	VBROADCASTSD (BX)(DI*8), Y9
+	VSUBPD       Y1, Y9, Y9
+	VBROADCASTSD (SI)(DI*8), Y10
+	VFMADD231PD  Y10, Y4, Y9
+	VMOVUPD      (R8), Y4
+	CMPQ         R9, $+1
+	JE           last19
+	VBROADCASTSD 8(SI)(DI*8), Y10
+	VFMADD231PD  96(R8), Y10, Y9
+
+last19:
+	VANDNPD   Y9, Y8, Y10
+	VCMPPD    $0x11, Y6, Y10, Y11
+	VBLENDVPD Y11, Y9, Y2, Y2
+	VBLENDVPD Y11, Y5, Y3, Y3
+	VMINPD    Y6, Y10, Y6
+	VADDPD    Y7, Y5, Y5
+	INCQ      DI
+	ADDQ      $+64, R8
+	SUBQ      $+1, R9
+	CMPQ      R9, $+1
+	JGE       loop17
+
+done18:
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x26f0000000000000, BX
+	VMOVQ        BX, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X6
+	VBROADCASTSD X6, Y6
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X7
+	VBROADCASTSD X7, Y7
+	VXORPS       Y8, Y8, Y8
+	MOVQ         n+0(FP), BX
+	VCVTSI2SDQ   BX, X8, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         scratch+64(FP), SI
+	MOVQ         n+0(FP), DI
+	XORQ         BX, BX
+	IMUL3Q       $+64, DI, R8
+	ADDQ         SI, R8
+	CMPQ         DI, $+1
+	JL           done21
+
+loop20:
+	SUBQ        $+64, R8
+	VSUBPD      Y4, Y9, Y9
+	VMOVUPD     Y4, Y10
+	VCMPPD      $0x11, Y3, Y9, Y11
+	VBLENDVPD   Y11, (R8), Y10, Y10
+	VFMADD213PD Y5, Y10, Y6
+	VSUBPD      Y5, Y6, Y6
+	VMOVUPD     Y6, (R8)
+	VMOVUPD     Y4, Y10
+	VCMPPD      $0x11, Y8, Y3, Y11
+	VBLENDVPD   Y11, 32(SI), Y10, Y10
+	VFMADD213PD Y5, Y10, Y7
+	VSUBPD      Y5, Y7, Y7
+	VMOVUPD     Y7, 32(SI)
+	VADDPD      Y4, Y8, Y8
+	INCQ        BX
+	ADDQ        $+64, SI
+	SUBQ        $+1, DI
+	CMPQ        DI, $+1
+	JGE         loop20
+
+done21:
+	VXORPS Y3, Y3, Y3
+	MOVQ   scratch+64(FP), SI
+	MOVQ   n+0(FP), DI
+	XORQ   BX, BX
+	IMUL3Q $+64, DI, R8
+	ADDQ   SI, R8
+	CMPQ   DI, $+1
+	JL     done23
+
+loop22:
+	SUBQ        $+64, R8
+	VMOVUPD     (SI), Y4
+	VMULPD      32(SI), Y4, Y4
+	VMOVUPD     Y4, (SI)
+	VFMADD231PD Y4, Y4, Y3
+	INCQ        BX
+	ADDQ        $+64, SI
+	SUBQ        $+1, DI
+	CMPQ        DI, $+1
+	JGE         loop22
+
+done23:
+	VSQRTPD      Y3, Y3
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X4
+	VBROADCASTSD X4, Y4
+	VDIVPD       Y3, Y4, Y3
+	MOVQ         ldz+56(FP), BX
+	IMUL3Q       $+8, BX, BX
+	MOVQ         scratch+64(FP), DI
+	MOVQ         n+0(FP), R8
+	XORQ         SI, SI
+	IMUL3Q       $+64, R8, R9
+	ADDQ         DI, R9
+	CMPQ         R8, $+1
+	JL           done25
+
+loop24:
+	SUBQ       $+64, R9
+	VMULPD     (DI), Y3, Y4
+	VMASKMOVPS Y4, Y0, (DX)
+	ADDQ       BX, DX
+	INCQ       SI
+	ADDQ       $+64, DI
+	SUBQ       $+1, R8
+	CMPQ       R8, $+1
+	JGE        loop24
+
+done25:
+	VMULPD       Y3, Y2, Y2
+	VFMADD231PD  Y3, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (AX)
+	VPCMPEQD     X1, X1, X1
+	VPSLLQ       $0x3f, X1, X1
+	VBROADCASTSD X1, Y1
+	VANDNPD      Y2, Y1, Y2
+	VMASKMOVPS   Y2, Y0, (CX)
+
+end14:
+	VZEROUPPER
+	RET
+
+// func twistAVX512F64(n int, d *byte, off *byte, m int, x *byte, residuals *byte, z *byte, ldz int, scratch *byte)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·twistAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ x+32(FP), AX
+	MOVQ residuals+40(FP), CX
+	MOVQ z+48(FP), DX
+	MOVQ m+24(FP), BX
+	CMPQ BX, $+8
+	JL   done2
+
+loop1:
+	VMOVUPD      (AX), Z0
+	MOVQ         d+8(FP), SI
+	MOVQ         off+16(FP), DI
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         $0x3970000000000000, R8
+	VMOVQ        R8, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         scratch+64(FP), R9
+	MOVQ         n+0(FP), R10
+	XORQ         R8, R8
+	IMUL3Q       $+128, R10, R11
+	ADDQ         R9, R11
+	CMPQ         R10, $+1
+	JL           done4
+
+loop3:
+	SUBQ         $+128, R11
+	VBROADCASTSD (SI)(R8*8), Z4
+	VBROADCASTSD (DI)(R8*8), Z5
+	VBROADCASTSD 8(DI)(R8*8), Z6
+	VSUBPD       Z4, Z0, Z4
+	VFNMADD231PD Z5, Z1, Z4
+	VADDPD       Z3, Z4, Z4
+	VDIVPD       Z4, Z6, Z1
+	VMOVUPD      Z1, (R9)
+	VBROADCASTSD -8(SI)(R10*8), Z4
+	VBROADCASTSD (DI)(R10*8), Z5
+	VBROADCASTSD -8(DI)(R10*8), Z6
+	VSUBPD       Z4, Z0, Z4
+	VFNMADD231PD Z5, Z2, Z4
+	VADDPD       Z3, Z4, Z4
+	VDIVPD       Z4, Z6, Z2
+	VMOVUPD      Z2, 64(R11)
+	INCQ         R8
+	ADDQ         $+128, R9
+	SUBQ         $+1, R10
+	CMPQ         R10, $+1
+	JGE          loop3
+
+done4:
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X5
+	VBROADCASTSD X5, Z5
+	MOVQ         $0x3ff0000000000000, R8
+	VMOVQ        R8, X6
+	VBROADCASTSD X6, Z6
+	VPCMPEQD     X7, X7, X7
+	VPSLLQ       $0x3f, X7, X7
+	VBROADCASTSD X7, Z7
+	MOVQ         scratch+64(FP), R9
+	MOVQ         n+0(FP), R10
+	XORQ         R8, R8
+	IMUL3Q       $+128, R10, R11
+	ADDQ         R9, R11
+	CMPQ         R10, $+1
+	JL           done6
+
+loop5:
+	SUBQ         $+128, R11
+	VBROADCASTSD (SI)(R8*8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VBROADCASTSD (DI)(R8*8), Z9
+	VFMADD231PD  Z9, Z3, Z8
+	VMOVUPD      (R9), Z3
+	CMPQ         R10, $+1
+	JE           last7
+	VBROADCASTSD 8(DI)(R8*8), Z9
+	VFMADD231PD  192(R9), Z9, Z8
+
+last7:
+	VANDNPD   Z8, Z7, Z9
+	VCMPPD    $0x11, Z5, Z9, K1
+	VBLENDMPD Z8, Z1, K1, Z1
+	VBLENDMPD Z4, Z2, K1, Z2
+	VMINPD    Z5, Z9, Z5
+	VADDPD    Z6, Z4, Z4
+	INCQ      R8
+	ADDQ      $+128, R9
+	SUBQ      $+1, R10
+	CMPQ      R10, $+1
+	JGE       loop5
+
+done6:
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         $0x26f0000000000000, SI
+	VMOVQ        SI, X4
+	VBROADCASTSD X4, Z4
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X5
+	VBROADCASTSD X5, Z5
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X6
+	VBROADCASTSD X6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         n+0(FP), SI
+	VCVTSI2SDQ   SI, X7, X8
+	VBROADCASTSD X8, Z8
+	MOVQ         scratch+64(FP), DI
+	MOVQ         n+0(FP), R8
+	XORQ         SI, SI
+	IMUL3Q       $+128, R8, R9
+	ADDQ         DI, R9
+	CMPQ         R8, $+1
+	JL           done9
+
+loop8:
+	SUBQ        $+128, R9
+	VSUBPD      Z3, Z8, Z8
+	VMOVUPD     Z3, Z9
+	VCMPPD      $0x11, Z2, Z8, K1
+	VBLENDMPD   (R9), Z9, K1, Z9
+	VFMADD213PD Z4, Z9, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMOVUPD     Z5, (R9)
+	VMOVUPD     Z3, Z9
+	VCMPPD      $0x11, Z7, Z2, K1
+	VBLENDMPD   64(DI), Z9, K1, Z9
+	VFMADD213PD Z4, Z9, Z6
+	VSUBPD      Z4, Z6, Z6
+	VMOVUPD     Z6, 64(DI)
+	VADDPD      Z3, Z7, Z7
+	INCQ        SI
+	ADDQ        $+128, DI
+	SUBQ        $+1, R8
+	CMPQ        R8, $+1
+	JGE         loop8
+
+done9:
+	VXORPS Z2, Z2, Z2
+	MOVQ   scratch+64(FP), DI
+	MOVQ   n+0(FP), R8
+	XORQ   SI, SI
+	IMUL3Q $+128, R8, R9
+	ADDQ   DI, R9
+	CMPQ   R8, $+1
+	JL     done11
+
+loop10:
+	SUBQ        $+128, R9
+	VMOVUPD     (DI), Z3
+	VMULPD      64(DI), Z3, Z3
+	VMOVUPD     Z3, (DI)
+	VFMADD231PD Z3, Z3, Z2
+	INCQ        SI
+	ADDQ        $+128, DI
+	SUBQ        $+1, R8
+	CMPQ        R8, $+1
+	JGE         loop10
+
+done11:
+	VSQRTPD      Z2, Z2
+	MOVQ         $0x3ff0000000000000, SI
+	VMOVQ        SI, X3
+	VBROADCASTSD X3, Z3
+	VDIVPD       Z2, Z3, Z2
+	MOVQ         DX, SI
+	MOVQ         ldz+56(FP), DI
+	IMUL3Q       $+8, DI, DI
+	MOVQ         scratch+64(FP), R9
+	MOVQ         n+0(FP), R10
+	XORQ         R8, R8
+	IMUL3Q       $+128, R10, R11
+	ADDQ         R9, R11
+	CMPQ         R10, $+1
+	JL           done13
+
+loop12:
+	SUBQ    $+128, R11
+	VMULPD  (R9), Z2, Z3
+	VMOVUPD Z3, (SI)
+	ADDQ    DI, SI
+	INCQ    R8
+	ADDQ    $+128, R9
+	SUBQ    $+1, R10
+	CMPQ    R10, $+1
+	JGE     loop12
+
+done13:
+	VMULPD       Z2, Z1, Z1
+	VFMADD231PD  Z2, Z1, Z0
+	VMOVUPD      Z0, (AX)
+	VPCMPEQD     X0, X0, X0
+	VPSLLQ       $0x3f, X0, X0
+	VBROADCASTSD X0, Z0
+	VANDNPD      Z1, Z0, Z1
+	VMOVUPD      Z1, (CX)
+	ADDQ         $+64, AX
+	ADDQ         $+64, CX
+	ADDQ         $+64, DX
+	SUBQ         $+8, BX
+	CMPQ         BX, $+8
+	JGE          loop1
+
+done2:
+	TESTQ        BX, BX
+	JLE          end14
+	ANDQ         $+7, BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX), K1, Z0
+	MOVQ         d+8(FP), BX
+	MOVQ         off+16(FP), SI
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	MOVQ         $0x3970000000000000, DI
+	VMOVQ        DI, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         scratch+64(FP), R8
+	MOVQ         n+0(FP), R9
+	XORQ         DI, DI
+	IMUL3Q       $+128, R9, R10
+	ADDQ         R8, R10
+	CMPQ         R9, $+1
+	JL           done16
+
+loop15:
+	SUBQ         $+128, R10
+	VBROADCASTSD (BX)(DI*8), Z4
+	VBROADCASTSD (SI)(DI*8), Z5
+	VBROADCASTSD 8(SI)(DI*8), Z6
+	VSUBPD       Z4, Z0, Z4
+	VFNMADD231PD Z5, Z1, Z4
+	VADDPD       Z3, Z4, Z4
+	VDIVPD       Z4, Z6, Z1
+	VMOVUPD      Z1, (R8)
+	VBROADCASTSD -8(BX)(R9*8), Z4
+	VBROADCASTSD (SI)(R9*8), Z5
+	VBROADCASTSD -8(SI)(R9*8), Z6
+	VSUBPD       Z4, Z0, Z4
+	VFNMADD231PD Z5, Z2, Z4
+	VADDPD       Z3, Z4, Z4
+	VDIVPD       Z4, Z6, Z2
+	VMOVUPD      Z2, 64(R10)
+	INCQ         DI
+	ADDQ         $+128, R8
+	SUBQ         $+1, R9
+	CMPQ         R9, $+1
+	JGE          loop15
+
+done16:
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	MOVQ         $0x7ff0000000000000, DI
+	VMOVQ        DI, X5
+	VBROADCASTSD X5, Z5
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X6
+	VBROADCASTSD X6, Z6
+	VPCMPEQD     X7, X7, X7
+	VPSLLQ       $0x3f, X7, X7
+	VBROADCASTSD X7, Z7
+	MOVQ         scratch+64(FP), R8
+	MOVQ         n+0(FP), R9
+	XORQ         DI, DI
+	IMUL3Q       $+128, R9, R10
+	ADDQ         R8, R10
+	CMPQ         R9, $+1
+	JL           done18
+
+loop17:
+	SUBQ         $+128, R10
+	VBROADCASTSD (BX)(DI*8), Z8
+	VSUBPD       Z0, Z8, Z8
+	VBROADCASTSD (SI)(DI*8), Z9
+	VFMADD231PD  Z9, Z3, Z8
+	VMOVUPD      (R8), Z3
+	CMPQ         R9, $+1
+	JE           last19
+	VBROADCASTSD 8(SI)(DI*8), Z9
+	VFMADD231PD  192(R8), Z9, Z8
+
+last19:
+	VANDNPD   Z8, Z7, Z9
+	VCMPPD    $0x11, Z5, Z9, K2
+	VBLENDMPD Z8, Z1, K2, Z1
+	VBLENDMPD Z4, Z2, K2, Z2
+	VMINPD    Z5, Z9, Z5
+	VADDPD    Z6, Z4, Z4
+	INCQ      DI
+	ADDQ      $+128, R8
+	SUBQ      $+1, R9
+	CMPQ      R9, $+1
+	JGE       loop17
+
+done18:
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         $0x26f0000000000000, BX
+	VMOVQ        BX, X4
+	VBROADCASTSD X4, Z4
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X5
+	VBROADCASTSD X5, Z5
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X6
+	VBROADCASTSD X6, Z6
+	VXORPS       Z7, Z7, Z7
+	MOVQ         n+0(FP), BX
+	VCVTSI2SDQ   BX, X7, X8
+	VBROADCASTSD X8, Z8
+	MOVQ         scratch+64(FP), SI
+	MOVQ         n+0(FP), DI
+	XORQ         BX, BX
+	IMUL3Q       $+128, DI, R8
+	ADDQ         SI, R8
+	CMPQ         DI, $+1
+	JL           done21
+
+loop20:
+	SUBQ        $+128, R8
+	VSUBPD      Z3, Z8, Z8
+	VMOVUPD     Z3, Z9
+	VCMPPD      $0x11, Z2, Z8, K2
+	VBLENDMPD   (R8), Z9, K2, Z9
+	VFMADD213PD Z4, Z9, Z5
+	VSUBPD      Z4, Z5, Z5
+	VMOVUPD     Z5, (R8)
+	VMOVUPD     Z3, Z9
+	VCMPPD      $0x11, Z7, Z2, K2
+	VBLENDMPD   64(SI), Z9, K2, Z9
+	VFMADD213PD Z4, Z9, Z6
+	VSUBPD      Z4, Z6, Z6
+	VMOVUPD     Z6, 64(SI)
+	VADDPD      Z3, Z7, Z7
+	INCQ        BX
+	ADDQ        $+128, SI
+	SUBQ        $+1, DI
+	CMPQ        DI, $+1
+	JGE         loop20
+
+done21:
+	VXORPS Z2, Z2, Z2
+	MOVQ   scratch+64(FP), SI
+	MOVQ   n+0(FP), DI
+	XORQ   BX, BX
+	IMUL3Q $+128, DI, R8
+	ADDQ   SI, R8
+	CMPQ   DI, $+1
+	JL     done23
+
+loop22:
+	SUBQ        $+128, R8
+	VMOVUPD     (SI), Z3
+	VMULPD      64(SI), Z3, Z3
+	VMOVUPD     Z3, (SI)
+	VFMADD231PD Z3, Z3, Z2
+	INCQ        BX
+	ADDQ        $+128, SI
+	SUBQ        $+1, DI
+	CMPQ        DI, $+1
+	JGE         loop22
+
+done23:
+	VSQRTPD      Z2, Z2
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X3
+	VBROADCASTSD X3, Z3
+	VDIVPD       Z2, Z3, Z2
+	MOVQ         ldz+56(FP), BX
+	IMUL3Q       $+8, BX, BX
+	MOVQ         scratch+64(FP), DI
+	MOVQ         n+0(FP), R8
+	XORQ         SI, SI
+	IMUL3Q       $+128, R8, R9
+	ADDQ         DI, R9
+	CMPQ         R8, $+1
+	JL           done25
+
+loop24:
+	SUBQ    $+128, R9
+	VMULPD  (DI), Z2, Z3
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	INCQ    SI
+	ADDQ    $+128, DI
+	SUBQ    $+1, R8
+	CMPQ    R8, $+1
+	JGE     loop24
+
+done25:
+	VMULPD       Z2, Z1, Z1
+	VFMADD231PD  Z2, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	VPCMPEQD     X0, X0, X0
+	VPSLLQ       $0x3f, X0, X0
+	VBROADCASTSD X0, Z0
+	VANDNPD      Z1, Z0, Z1
+	VMOVUPD      Z1, K1, (CX)
+
+end14:
+	VZEROUPPER
+	RET
+
 // func secularAVX2F64(n int, d *byte, w *byte, m int, origin *byte, shift *byte, sums *byte)
 // Requires: AVX, AVX2, FMA3
 TEXT ·secularAVX2F64(SB), NOSPLIT, $0-56
@@ -1881,2803 +2117,5 @@ end3:
 	VUNPCKHPD     X2, X2, X0
 	VADDPD        X0, X2, X2
 	VMOVSD        X2, ret+48(FP)
-	VZEROUPPER
-	RET
-
-// func reflectRowsAVX2F64(m int, n int, k int, v *byte, tau *byte, a *byte, lda int)
-// Requires: AVX, FMA3
-TEXT ·reflectRowsAVX2F64(SB), NOSPLIT, $0-56
-	MOVQ    m+0(FP), AX
-	MOVQ    k+16(FP), CX
-	MOVQ    v+24(FP), DX
-	MOVQ    tau+32(FP), BX
-	MOVQ    a+40(FP), SI
-	MOVQ    lda+48(FP), DI
-	IMUL3Q  $+8, DI, DI
-	MOVQ    n+8(FP), R8
-	CMPQ    R8, $+4
-	JG      wider3
-	JE      full2
-	ANDQ    $+3, R8
-	LEAQ    ·maskWindow+32(SB), R9
-	NEGQ    R8
-	VMOVUPD (R9)(R8*8), Y0
-	CMPQ    CX, $+1
-	JL      done5
-
-loop4:
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done7
-
-loop6:
-	VBROADCASTSD (R9), Y3
-	VMASKMOVPS   (R8), Y0, Y4
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y3
-	VMASKMOVPS   (R8), Y0, Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y3
-	VMASKMOVPS   (R8), Y0, Y4
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y3
-	VMASKMOVPS   (R8), Y0, Y4
-	VFMADD231PD  Y4, Y3, Y2
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop6
-
-done7:
-	CMPQ R10, $+1
-	JL   done9
-
-loop8:
-	VBROADCASTSD (R9), Y3
-	VMASKMOVPS   (R8), Y0, Y4
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop8
-
-done9:
-	VBROADCASTSD (BX), Y3
-	VADDPD       Y2, Y1, Y1
-	VMULPD       Y3, Y1, Y1
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done11
-
-loop10:
-	VBROADCASTSD (DX), Y2
-	VMASKMOVPS   (SI), Y0, Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y0, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y2
-	VMASKMOVPS   (SI), Y0, Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y0, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y2
-	VMASKMOVPS   (SI), Y0, Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y0, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y2
-	VMASKMOVPS   (SI), Y0, Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y0, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop10
-
-done11:
-	CMPQ R8, $+1
-	JL   done13
-
-loop12:
-	VBROADCASTSD (DX), Y2
-	VMASKMOVPS   (SI), Y0, Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMASKMOVPS   Y3, Y0, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop12
-
-done13:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop4
-
-done5:
-	JMP end1
-
-full2:
-	CMPQ CX, $+1
-	JL   done15
-
-loop14:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done17
-
-loop16:
-	VBROADCASTSD (R9), Y2
-	VFMADD231PD  (R8), Y2, Y0
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y2
-	VFMADD231PD  (R8), Y2, Y1
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y2
-	VFMADD231PD  (R8), Y2, Y0
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y2
-	VFMADD231PD  (R8), Y2, Y1
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop16
-
-done17:
-	CMPQ R10, $+1
-	JL   done19
-
-loop18:
-	VBROADCASTSD (R9), Y2
-	VFMADD231PD  (R8), Y2, Y0
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop18
-
-done19:
-	VBROADCASTSD (BX), Y2
-	VADDPD       Y1, Y0, Y0
-	VMULPD       Y2, Y0, Y0
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done21
-
-loop20:
-	VBROADCASTSD (DX), Y1
-	VMOVUPD      (SI), Y2
-	VFNMADD231PD Y0, Y1, Y2
-	VMOVUPD      Y2, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y1
-	VMOVUPD      (SI), Y2
-	VFNMADD231PD Y0, Y1, Y2
-	VMOVUPD      Y2, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y1
-	VMOVUPD      (SI), Y2
-	VFNMADD231PD Y0, Y1, Y2
-	VMOVUPD      Y2, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y1
-	VMOVUPD      (SI), Y2
-	VFNMADD231PD Y0, Y1, Y2
-	VMOVUPD      Y2, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop20
-
-done21:
-	CMPQ R8, $+1
-	JL   done23
-
-loop22:
-	VBROADCASTSD (DX), Y1
-	VMOVUPD      (SI), Y2
-	VFNMADD231PD Y0, Y1, Y2
-	VMOVUPD      Y2, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop22
-
-done23:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop14
-
-done15:
-	JMP end1
-
-wider3:
-	CMPQ    R8, $+8
-	JG      wider25
-	JE      full24
-	ANDQ    $+3, R8
-	LEAQ    ·maskWindow+32(SB), R9
-	NEGQ    R8
-	VMOVUPD (R9)(R8*8), Y0
-	CMPQ    CX, $+1
-	JL      done27
-
-loop26:
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done29
-
-loop28:
-	VBROADCASTSD (R9), Y5
-	VFMADD231PD  (R8), Y5, Y1
-	VMASKMOVPS   32(R8), Y0, Y6
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y5
-	VFMADD231PD  (R8), Y5, Y3
-	VMASKMOVPS   32(R8), Y0, Y6
-	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y5
-	VFMADD231PD  (R8), Y5, Y1
-	VMASKMOVPS   32(R8), Y0, Y6
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y5
-	VFMADD231PD  (R8), Y5, Y3
-	VMASKMOVPS   32(R8), Y0, Y6
-	VFMADD231PD  Y6, Y5, Y4
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop28
-
-done29:
-	CMPQ R10, $+1
-	JL   done31
-
-loop30:
-	VBROADCASTSD (R9), Y5
-	VFMADD231PD  (R8), Y5, Y1
-	VMASKMOVPS   32(R8), Y0, Y6
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop30
-
-done31:
-	VBROADCASTSD (BX), Y5
-	VADDPD       Y3, Y1, Y1
-	VMULPD       Y5, Y1, Y1
-	VADDPD       Y4, Y2, Y2
-	VMULPD       Y5, Y2, Y2
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done33
-
-loop32:
-	VBROADCASTSD (DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMASKMOVPS   32(SI), Y0, Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y0, 32(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMASKMOVPS   32(SI), Y0, Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y0, 32(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMASKMOVPS   32(SI), Y0, Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y0, 32(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMASKMOVPS   32(SI), Y0, Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y0, 32(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop32
-
-done33:
-	CMPQ R8, $+1
-	JL   done35
-
-loop34:
-	VBROADCASTSD (DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMASKMOVPS   32(SI), Y0, Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMASKMOVPS   Y4, Y0, 32(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop34
-
-done35:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop26
-
-done27:
-	JMP end1
-
-full24:
-	CMPQ CX, $+1
-	JL   done37
-
-loop36:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done39
-
-loop38:
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  (R8), Y4, Y0
-	VFMADD231PD  32(R8), Y4, Y1
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y4
-	VFMADD231PD  (R8), Y4, Y2
-	VFMADD231PD  32(R8), Y4, Y3
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y4
-	VFMADD231PD  (R8), Y4, Y0
-	VFMADD231PD  32(R8), Y4, Y1
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y4
-	VFMADD231PD  (R8), Y4, Y2
-	VFMADD231PD  32(R8), Y4, Y3
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop38
-
-done39:
-	CMPQ R10, $+1
-	JL   done41
-
-loop40:
-	VBROADCASTSD (R9), Y4
-	VFMADD231PD  (R8), Y4, Y0
-	VFMADD231PD  32(R8), Y4, Y1
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop40
-
-done41:
-	VBROADCASTSD (BX), Y4
-	VADDPD       Y2, Y0, Y0
-	VMULPD       Y4, Y0, Y0
-	VADDPD       Y3, Y1, Y1
-	VMULPD       Y4, Y1, Y1
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done43
-
-loop42:
-	VBROADCASTSD (DX), Y2
-	VMOVUPD      (SI), Y3
-	VFNMADD231PD Y0, Y2, Y3
-	VMOVUPD      Y3, (SI)
-	VMOVUPD      32(SI), Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMOVUPD      Y3, 32(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y2
-	VMOVUPD      (SI), Y3
-	VFNMADD231PD Y0, Y2, Y3
-	VMOVUPD      Y3, (SI)
-	VMOVUPD      32(SI), Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMOVUPD      Y3, 32(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y2
-	VMOVUPD      (SI), Y3
-	VFNMADD231PD Y0, Y2, Y3
-	VMOVUPD      Y3, (SI)
-	VMOVUPD      32(SI), Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMOVUPD      Y3, 32(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y2
-	VMOVUPD      (SI), Y3
-	VFNMADD231PD Y0, Y2, Y3
-	VMOVUPD      Y3, (SI)
-	VMOVUPD      32(SI), Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMOVUPD      Y3, 32(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop42
-
-done43:
-	CMPQ R8, $+1
-	JL   done45
-
-loop44:
-	VBROADCASTSD (DX), Y2
-	VMOVUPD      (SI), Y3
-	VFNMADD231PD Y0, Y2, Y3
-	VMOVUPD      Y3, (SI)
-	VMOVUPD      32(SI), Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VMOVUPD      Y3, 32(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop44
-
-done45:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop36
-
-done37:
-	JMP end1
-
-wider25:
-	CMPQ    R8, $+12
-	JG      wider47
-	JE      full46
-	ANDQ    $+3, R8
-	LEAQ    ·maskWindow+32(SB), R9
-	NEGQ    R8
-	VMOVUPD (R9)(R8*8), Y0
-	CMPQ    CX, $+1
-	JL      done49
-
-loop48:
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done51
-
-loop50:
-	VBROADCASTSD (R9), Y7
-	VFMADD231PD  (R8), Y7, Y1
-	VFMADD231PD  32(R8), Y7, Y2
-	VMASKMOVPS   64(R8), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y7
-	VFMADD231PD  (R8), Y7, Y4
-	VFMADD231PD  32(R8), Y7, Y5
-	VMASKMOVPS   64(R8), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y7
-	VFMADD231PD  (R8), Y7, Y1
-	VFMADD231PD  32(R8), Y7, Y2
-	VMASKMOVPS   64(R8), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y7
-	VFMADD231PD  (R8), Y7, Y4
-	VFMADD231PD  32(R8), Y7, Y5
-	VMASKMOVPS   64(R8), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y6
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop50
-
-done51:
-	CMPQ R10, $+1
-	JL   done53
-
-loop52:
-	VBROADCASTSD (R9), Y7
-	VFMADD231PD  (R8), Y7, Y1
-	VFMADD231PD  32(R8), Y7, Y2
-	VMASKMOVPS   64(R8), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y3
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop52
-
-done53:
-	VBROADCASTSD (BX), Y7
-	VADDPD       Y4, Y1, Y1
-	VMULPD       Y7, Y1, Y1
-	VADDPD       Y5, Y2, Y2
-	VMULPD       Y7, Y2, Y2
-	VADDPD       Y6, Y3, Y3
-	VMULPD       Y7, Y3, Y3
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done55
-
-loop54:
-	VBROADCASTSD (DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMASKMOVPS   64(SI), Y0, Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y0, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMASKMOVPS   64(SI), Y0, Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y0, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMASKMOVPS   64(SI), Y0, Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y0, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMASKMOVPS   64(SI), Y0, Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y0, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop54
-
-done55:
-	CMPQ R8, $+1
-	JL   done57
-
-loop56:
-	VBROADCASTSD (DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMASKMOVPS   64(SI), Y0, Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMASKMOVPS   Y5, Y0, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop56
-
-done57:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop48
-
-done49:
-	JMP end1
-
-full46:
-	CMPQ CX, $+1
-	JL   done59
-
-loop58:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done61
-
-loop60:
-	VBROADCASTSD (R9), Y6
-	VFMADD231PD  (R8), Y6, Y0
-	VFMADD231PD  32(R8), Y6, Y1
-	VFMADD231PD  64(R8), Y6, Y2
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y6
-	VFMADD231PD  (R8), Y6, Y3
-	VFMADD231PD  32(R8), Y6, Y4
-	VFMADD231PD  64(R8), Y6, Y5
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y6
-	VFMADD231PD  (R8), Y6, Y0
-	VFMADD231PD  32(R8), Y6, Y1
-	VFMADD231PD  64(R8), Y6, Y2
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y6
-	VFMADD231PD  (R8), Y6, Y3
-	VFMADD231PD  32(R8), Y6, Y4
-	VFMADD231PD  64(R8), Y6, Y5
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop60
-
-done61:
-	CMPQ R10, $+1
-	JL   done63
-
-loop62:
-	VBROADCASTSD (R9), Y6
-	VFMADD231PD  (R8), Y6, Y0
-	VFMADD231PD  32(R8), Y6, Y1
-	VFMADD231PD  64(R8), Y6, Y2
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop62
-
-done63:
-	VBROADCASTSD (BX), Y6
-	VADDPD       Y3, Y0, Y0
-	VMULPD       Y6, Y0, Y0
-	VADDPD       Y4, Y1, Y1
-	VMULPD       Y6, Y1, Y1
-	VADDPD       Y5, Y2, Y2
-	VMULPD       Y6, Y2, Y2
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done65
-
-loop64:
-	VBROADCASTSD (DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y0, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMOVUPD      32(SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, 32(SI)
-	VMOVUPD      64(SI), Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMOVUPD      Y4, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y0, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMOVUPD      32(SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, 32(SI)
-	VMOVUPD      64(SI), Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMOVUPD      Y4, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y0, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMOVUPD      32(SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, 32(SI)
-	VMOVUPD      64(SI), Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMOVUPD      Y4, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y0, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMOVUPD      32(SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, 32(SI)
-	VMOVUPD      64(SI), Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMOVUPD      Y4, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop64
-
-done65:
-	CMPQ R8, $+1
-	JL   done67
-
-loop66:
-	VBROADCASTSD (DX), Y3
-	VMOVUPD      (SI), Y4
-	VFNMADD231PD Y0, Y3, Y4
-	VMOVUPD      Y4, (SI)
-	VMOVUPD      32(SI), Y4
-	VFNMADD231PD Y1, Y3, Y4
-	VMOVUPD      Y4, 32(SI)
-	VMOVUPD      64(SI), Y4
-	VFNMADD231PD Y2, Y3, Y4
-	VMOVUPD      Y4, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop66
-
-done67:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop58
-
-done59:
-	JMP end1
-
-wider47:
-	CMPQ    R8, $+16
-	JG      wider69
-	JE      full68
-	ANDQ    $+3, R8
-	LEAQ    ·maskWindow+32(SB), R9
-	NEGQ    R8
-	VMOVUPD (R9)(R8*8), Y0
-	CMPQ    CX, $+1
-	JL      done71
-
-loop70:
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	VXORPS Y8, Y8, Y8
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done73
-
-loop72:
-	VBROADCASTSD (R9), Y9
-	VFMADD231PD  (R8), Y9, Y1
-	VFMADD231PD  32(R8), Y9, Y2
-	VFMADD231PD  64(R8), Y9, Y3
-	VMASKMOVPS   96(R8), Y0, Y10
-	VFMADD231PD  Y10, Y9, Y4
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y9
-	VFMADD231PD  (R8), Y9, Y5
-	VFMADD231PD  32(R8), Y9, Y6
-	VFMADD231PD  64(R8), Y9, Y7
-	VMASKMOVPS   96(R8), Y0, Y10
-	VFMADD231PD  Y10, Y9, Y8
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y9
-	VFMADD231PD  (R8), Y9, Y1
-	VFMADD231PD  32(R8), Y9, Y2
-	VFMADD231PD  64(R8), Y9, Y3
-	VMASKMOVPS   96(R8), Y0, Y10
-	VFMADD231PD  Y10, Y9, Y4
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y9
-	VFMADD231PD  (R8), Y9, Y5
-	VFMADD231PD  32(R8), Y9, Y6
-	VFMADD231PD  64(R8), Y9, Y7
-	VMASKMOVPS   96(R8), Y0, Y10
-	VFMADD231PD  Y10, Y9, Y8
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop72
-
-done73:
-	CMPQ R10, $+1
-	JL   done75
-
-loop74:
-	VBROADCASTSD (R9), Y9
-	VFMADD231PD  (R8), Y9, Y1
-	VFMADD231PD  32(R8), Y9, Y2
-	VFMADD231PD  64(R8), Y9, Y3
-	VMASKMOVPS   96(R8), Y0, Y10
-	VFMADD231PD  Y10, Y9, Y4
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop74
-
-done75:
-	VBROADCASTSD (BX), Y9
-	VADDPD       Y5, Y1, Y1
-	VMULPD       Y9, Y1, Y1
-	VADDPD       Y6, Y2, Y2
-	VMULPD       Y9, Y2, Y2
-	VADDPD       Y7, Y3, Y3
-	VMULPD       Y9, Y3, Y3
-	VADDPD       Y8, Y4, Y4
-	VMULPD       Y9, Y4, Y4
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done77
-
-loop76:
-	VBROADCASTSD (DX), Y5
-	VMOVUPD      (SI), Y6
-	VFNMADD231PD Y1, Y5, Y6
-	VMOVUPD      Y6, (SI)
-	VMOVUPD      32(SI), Y6
-	VFNMADD231PD Y2, Y5, Y6
-	VMOVUPD      Y6, 32(SI)
-	VMOVUPD      64(SI), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(SI)
-	VMASKMOVPS   96(SI), Y0, Y6
-	VFNMADD231PD Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y0, 96(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y5
-	VMOVUPD      (SI), Y6
-	VFNMADD231PD Y1, Y5, Y6
-	VMOVUPD      Y6, (SI)
-	VMOVUPD      32(SI), Y6
-	VFNMADD231PD Y2, Y5, Y6
-	VMOVUPD      Y6, 32(SI)
-	VMOVUPD      64(SI), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(SI)
-	VMASKMOVPS   96(SI), Y0, Y6
-	VFNMADD231PD Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y0, 96(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y5
-	VMOVUPD      (SI), Y6
-	VFNMADD231PD Y1, Y5, Y6
-	VMOVUPD      Y6, (SI)
-	VMOVUPD      32(SI), Y6
-	VFNMADD231PD Y2, Y5, Y6
-	VMOVUPD      Y6, 32(SI)
-	VMOVUPD      64(SI), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(SI)
-	VMASKMOVPS   96(SI), Y0, Y6
-	VFNMADD231PD Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y0, 96(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y5
-	VMOVUPD      (SI), Y6
-	VFNMADD231PD Y1, Y5, Y6
-	VMOVUPD      Y6, (SI)
-	VMOVUPD      32(SI), Y6
-	VFNMADD231PD Y2, Y5, Y6
-	VMOVUPD      Y6, 32(SI)
-	VMOVUPD      64(SI), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(SI)
-	VMASKMOVPS   96(SI), Y0, Y6
-	VFNMADD231PD Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y0, 96(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop76
-
-done77:
-	CMPQ R8, $+1
-	JL   done79
-
-loop78:
-	VBROADCASTSD (DX), Y5
-	VMOVUPD      (SI), Y6
-	VFNMADD231PD Y1, Y5, Y6
-	VMOVUPD      Y6, (SI)
-	VMOVUPD      32(SI), Y6
-	VFNMADD231PD Y2, Y5, Y6
-	VMOVUPD      Y6, 32(SI)
-	VMOVUPD      64(SI), Y6
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, 64(SI)
-	VMASKMOVPS   96(SI), Y0, Y6
-	VFNMADD231PD Y4, Y5, Y6
-	VMASKMOVPS   Y6, Y0, 96(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop78
-
-done79:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop70
-
-done71:
-	JMP end1
-
-full68:
-	CMPQ CX, $+1
-	JL   done81
-
-loop80:
-	VXORPS Y0, Y0, Y0
-	VXORPS Y1, Y1, Y1
-	VXORPS Y2, Y2, Y2
-	VXORPS Y3, Y3, Y3
-	VXORPS Y4, Y4, Y4
-	VXORPS Y5, Y5, Y5
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done83
-
-loop82:
-	VBROADCASTSD (R9), Y8
-	VFMADD231PD  (R8), Y8, Y0
-	VFMADD231PD  32(R8), Y8, Y1
-	VFMADD231PD  64(R8), Y8, Y2
-	VFMADD231PD  96(R8), Y8, Y3
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Y8
-	VFMADD231PD  (R8), Y8, Y4
-	VFMADD231PD  32(R8), Y8, Y5
-	VFMADD231PD  64(R8), Y8, Y6
-	VFMADD231PD  96(R8), Y8, Y7
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Y8
-	VFMADD231PD  (R8), Y8, Y0
-	VFMADD231PD  32(R8), Y8, Y1
-	VFMADD231PD  64(R8), Y8, Y2
-	VFMADD231PD  96(R8), Y8, Y3
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Y8
-	VFMADD231PD  (R8), Y8, Y4
-	VFMADD231PD  32(R8), Y8, Y5
-	VFMADD231PD  64(R8), Y8, Y6
-	VFMADD231PD  96(R8), Y8, Y7
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop82
-
-done83:
-	CMPQ R10, $+1
-	JL   done85
-
-loop84:
-	VBROADCASTSD (R9), Y8
-	VFMADD231PD  (R8), Y8, Y0
-	VFMADD231PD  32(R8), Y8, Y1
-	VFMADD231PD  64(R8), Y8, Y2
-	VFMADD231PD  96(R8), Y8, Y3
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop84
-
-done85:
-	VBROADCASTSD (BX), Y8
-	VADDPD       Y4, Y0, Y0
-	VMULPD       Y8, Y0, Y0
-	VADDPD       Y5, Y1, Y1
-	VMULPD       Y8, Y1, Y1
-	VADDPD       Y6, Y2, Y2
-	VMULPD       Y8, Y2, Y2
-	VADDPD       Y7, Y3, Y3
-	VMULPD       Y8, Y3, Y3
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done87
-
-loop86:
-	VBROADCASTSD (DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y0, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMOVUPD      64(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 64(SI)
-	VMOVUPD      96(SI), Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMOVUPD      Y5, 96(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y0, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMOVUPD      64(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 64(SI)
-	VMOVUPD      96(SI), Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMOVUPD      Y5, 96(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y0, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMOVUPD      64(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 64(SI)
-	VMOVUPD      96(SI), Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMOVUPD      Y5, 96(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y0, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMOVUPD      64(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 64(SI)
-	VMOVUPD      96(SI), Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMOVUPD      Y5, 96(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop86
-
-done87:
-	CMPQ R8, $+1
-	JL   done89
-
-loop88:
-	VBROADCASTSD (DX), Y4
-	VMOVUPD      (SI), Y5
-	VFNMADD231PD Y0, Y4, Y5
-	VMOVUPD      Y5, (SI)
-	VMOVUPD      32(SI), Y5
-	VFNMADD231PD Y1, Y4, Y5
-	VMOVUPD      Y5, 32(SI)
-	VMOVUPD      64(SI), Y5
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, 64(SI)
-	VMOVUPD      96(SI), Y5
-	VFNMADD231PD Y3, Y4, Y5
-	VMOVUPD      Y5, 96(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop88
-
-done89:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop80
-
-done81:
-	JMP end1
-
-wider69:
-end1:
-	VZEROUPPER
-	RET
-
-// func reflectRowsAVX512F64(m int, n int, k int, v *byte, tau *byte, a *byte, lda int)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·reflectRowsAVX512F64(SB), NOSPLIT, $0-56
-	MOVQ   m+0(FP), AX
-	MOVQ   k+16(FP), CX
-	MOVQ   v+24(FP), DX
-	MOVQ   tau+32(FP), BX
-	MOVQ   a+40(FP), SI
-	MOVQ   lda+48(FP), DI
-	IMUL3Q $+8, DI, DI
-	MOVQ   n+8(FP), R8
-	CMPQ   R8, $+8
-	JG     wider3
-	JE     full2
-	ANDQ   $+7, R8
-	MOVQ   $-1, R9
-	BZHIQ  R8, R9, R9
-	KMOVW  R9, K1
-	CMPQ   CX, $+1
-	JL     done5
-
-loop4:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done7
-
-loop6:
-	VBROADCASTSD (R9), Z2
-	VMOVUPD.Z    (R8), K1, Z3
-	VFMADD231PD  Z3, Z2, Z0
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z2
-	VMOVUPD.Z    (R8), K1, Z3
-	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z2
-	VMOVUPD.Z    (R8), K1, Z3
-	VFMADD231PD  Z3, Z2, Z0
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z2
-	VMOVUPD.Z    (R8), K1, Z3
-	VFMADD231PD  Z3, Z2, Z1
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop6
-
-done7:
-	CMPQ R10, $+1
-	JL   done9
-
-loop8:
-	VBROADCASTSD (R9), Z2
-	VMOVUPD.Z    (R8), K1, Z3
-	VFMADD231PD  Z3, Z2, Z0
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop8
-
-done9:
-	VBROADCASTSD (BX), Z2
-	VADDPD       Z1, Z0, Z0
-	VMULPD       Z2, Z0, Z0
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done11
-
-loop10:
-	VBROADCASTSD (DX), Z1
-	VMOVUPD.Z    (SI), K1, Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, K1, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z1
-	VMOVUPD.Z    (SI), K1, Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, K1, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z1
-	VMOVUPD.Z    (SI), K1, Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, K1, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z1
-	VMOVUPD.Z    (SI), K1, Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, K1, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop10
-
-done11:
-	CMPQ R8, $+1
-	JL   done13
-
-loop12:
-	VBROADCASTSD (DX), Z1
-	VMOVUPD.Z    (SI), K1, Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, K1, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop12
-
-done13:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop4
-
-done5:
-	JMP end1
-
-full2:
-	CMPQ CX, $+1
-	JL   done15
-
-loop14:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done17
-
-loop16:
-	VBROADCASTSD (R9), Z2
-	VFMADD231PD  (R8), Z2, Z0
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z2
-	VFMADD231PD  (R8), Z2, Z1
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z2
-	VFMADD231PD  (R8), Z2, Z0
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z2
-	VFMADD231PD  (R8), Z2, Z1
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop16
-
-done17:
-	CMPQ R10, $+1
-	JL   done19
-
-loop18:
-	VBROADCASTSD (R9), Z2
-	VFMADD231PD  (R8), Z2, Z0
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop18
-
-done19:
-	VBROADCASTSD (BX), Z2
-	VADDPD       Z1, Z0, Z0
-	VMULPD       Z2, Z0, Z0
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done21
-
-loop20:
-	VBROADCASTSD (DX), Z1
-	VMOVUPD      (SI), Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z1
-	VMOVUPD      (SI), Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z1
-	VMOVUPD      (SI), Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, (SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z1
-	VMOVUPD      (SI), Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop20
-
-done21:
-	CMPQ R8, $+1
-	JL   done23
-
-loop22:
-	VBROADCASTSD (DX), Z1
-	VMOVUPD      (SI), Z2
-	VFNMADD231PD Z0, Z1, Z2
-	VMOVUPD      Z2, (SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop22
-
-done23:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop14
-
-done15:
-	JMP end1
-
-wider3:
-	CMPQ  R8, $+16
-	JG    wider25
-	JE    full24
-	ANDQ  $+7, R8
-	MOVQ  $-1, R9
-	BZHIQ R8, R9, R9
-	KMOVW R9, K1
-	CMPQ  CX, $+1
-	JL    done27
-
-loop26:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done29
-
-loop28:
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VMOVUPD.Z    64(R8), K1, Z5
-	VFMADD231PD  Z5, Z4, Z1
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z4
-	VFMADD231PD  (R8), Z4, Z2
-	VMOVUPD.Z    64(R8), K1, Z5
-	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VMOVUPD.Z    64(R8), K1, Z5
-	VFMADD231PD  Z5, Z4, Z1
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z4
-	VFMADD231PD  (R8), Z4, Z2
-	VMOVUPD.Z    64(R8), K1, Z5
-	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop28
-
-done29:
-	CMPQ R10, $+1
-	JL   done31
-
-loop30:
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VMOVUPD.Z    64(R8), K1, Z5
-	VFMADD231PD  Z5, Z4, Z1
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop30
-
-done31:
-	VBROADCASTSD (BX), Z4
-	VADDPD       Z2, Z0, Z0
-	VMULPD       Z4, Z0, Z0
-	VADDPD       Z3, Z1, Z1
-	VMULPD       Z4, Z1, Z1
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done33
-
-loop32:
-	VBROADCASTSD (DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD.Z    64(SI), K1, Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, K1, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD.Z    64(SI), K1, Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, K1, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD.Z    64(SI), K1, Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, K1, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD.Z    64(SI), K1, Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, K1, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop32
-
-done33:
-	CMPQ R8, $+1
-	JL   done35
-
-loop34:
-	VBROADCASTSD (DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD.Z    64(SI), K1, Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, K1, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop34
-
-done35:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop26
-
-done27:
-	JMP end1
-
-full24:
-	CMPQ CX, $+1
-	JL   done37
-
-loop36:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done39
-
-loop38:
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VFMADD231PD  64(R8), Z4, Z1
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z4
-	VFMADD231PD  (R8), Z4, Z2
-	VFMADD231PD  64(R8), Z4, Z3
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VFMADD231PD  64(R8), Z4, Z1
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z4
-	VFMADD231PD  (R8), Z4, Z2
-	VFMADD231PD  64(R8), Z4, Z3
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop38
-
-done39:
-	CMPQ R10, $+1
-	JL   done41
-
-loop40:
-	VBROADCASTSD (R9), Z4
-	VFMADD231PD  (R8), Z4, Z0
-	VFMADD231PD  64(R8), Z4, Z1
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop40
-
-done41:
-	VBROADCASTSD (BX), Z4
-	VADDPD       Z2, Z0, Z0
-	VMULPD       Z4, Z0, Z0
-	VADDPD       Z3, Z1, Z1
-	VMULPD       Z4, Z1, Z1
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done43
-
-loop42:
-	VBROADCASTSD (DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      64(SI), Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      64(SI), Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      64(SI), Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, 64(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      64(SI), Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop42
-
-done43:
-	CMPQ R8, $+1
-	JL   done45
-
-loop44:
-	VBROADCASTSD (DX), Z2
-	VMOVUPD      (SI), Z3
-	VFNMADD231PD Z0, Z2, Z3
-	VMOVUPD      Z3, (SI)
-	VMOVUPD      64(SI), Z3
-	VFNMADD231PD Z1, Z2, Z3
-	VMOVUPD      Z3, 64(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop44
-
-done45:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop36
-
-done37:
-	JMP end1
-
-wider25:
-	CMPQ  R8, $+24
-	JG    wider47
-	JE    full46
-	ANDQ  $+7, R8
-	MOVQ  $-1, R9
-	BZHIQ R8, R9, R9
-	KMOVW R9, K1
-	CMPQ  CX, $+1
-	JL    done49
-
-loop48:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done51
-
-loop50:
-	VBROADCASTSD (R9), Z6
-	VFMADD231PD  (R8), Z6, Z0
-	VFMADD231PD  64(R8), Z6, Z1
-	VMOVUPD.Z    128(R8), K1, Z7
-	VFMADD231PD  Z7, Z6, Z2
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z6
-	VFMADD231PD  (R8), Z6, Z3
-	VFMADD231PD  64(R8), Z6, Z4
-	VMOVUPD.Z    128(R8), K1, Z7
-	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z6
-	VFMADD231PD  (R8), Z6, Z0
-	VFMADD231PD  64(R8), Z6, Z1
-	VMOVUPD.Z    128(R8), K1, Z7
-	VFMADD231PD  Z7, Z6, Z2
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z6
-	VFMADD231PD  (R8), Z6, Z3
-	VFMADD231PD  64(R8), Z6, Z4
-	VMOVUPD.Z    128(R8), K1, Z7
-	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop50
-
-done51:
-	CMPQ R10, $+1
-	JL   done53
-
-loop52:
-	VBROADCASTSD (R9), Z6
-	VFMADD231PD  (R8), Z6, Z0
-	VFMADD231PD  64(R8), Z6, Z1
-	VMOVUPD.Z    128(R8), K1, Z7
-	VFMADD231PD  Z7, Z6, Z2
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop52
-
-done53:
-	VBROADCASTSD (BX), Z6
-	VADDPD       Z3, Z0, Z0
-	VMULPD       Z6, Z0, Z0
-	VADDPD       Z4, Z1, Z1
-	VMULPD       Z6, Z1, Z1
-	VADDPD       Z5, Z2, Z2
-	VMULPD       Z6, Z2, Z2
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done55
-
-loop54:
-	VBROADCASTSD (DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD.Z    128(SI), K1, Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, K1, 128(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD.Z    128(SI), K1, Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, K1, 128(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD.Z    128(SI), K1, Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, K1, 128(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD.Z    128(SI), K1, Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, K1, 128(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop54
-
-done55:
-	CMPQ R8, $+1
-	JL   done57
-
-loop56:
-	VBROADCASTSD (DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD.Z    128(SI), K1, Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, K1, 128(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop56
-
-done57:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop48
-
-done49:
-	JMP end1
-
-full46:
-	CMPQ CX, $+1
-	JL   done59
-
-loop58:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done61
-
-loop60:
-	VBROADCASTSD (R9), Z6
-	VFMADD231PD  (R8), Z6, Z0
-	VFMADD231PD  64(R8), Z6, Z1
-	VFMADD231PD  128(R8), Z6, Z2
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z6
-	VFMADD231PD  (R8), Z6, Z3
-	VFMADD231PD  64(R8), Z6, Z4
-	VFMADD231PD  128(R8), Z6, Z5
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z6
-	VFMADD231PD  (R8), Z6, Z0
-	VFMADD231PD  64(R8), Z6, Z1
-	VFMADD231PD  128(R8), Z6, Z2
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z6
-	VFMADD231PD  (R8), Z6, Z3
-	VFMADD231PD  64(R8), Z6, Z4
-	VFMADD231PD  128(R8), Z6, Z5
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop60
-
-done61:
-	CMPQ R10, $+1
-	JL   done63
-
-loop62:
-	VBROADCASTSD (R9), Z6
-	VFMADD231PD  (R8), Z6, Z0
-	VFMADD231PD  64(R8), Z6, Z1
-	VFMADD231PD  128(R8), Z6, Z2
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop62
-
-done63:
-	VBROADCASTSD (BX), Z6
-	VADDPD       Z3, Z0, Z0
-	VMULPD       Z6, Z0, Z0
-	VADDPD       Z4, Z1, Z1
-	VMULPD       Z6, Z1, Z1
-	VADDPD       Z5, Z2, Z2
-	VMULPD       Z6, Z2, Z2
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done65
-
-loop64:
-	VBROADCASTSD (DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      128(SI), Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, 128(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      128(SI), Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, 128(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      128(SI), Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, 128(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      128(SI), Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, 128(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop64
-
-done65:
-	CMPQ R8, $+1
-	JL   done67
-
-loop66:
-	VBROADCASTSD (DX), Z3
-	VMOVUPD      (SI), Z4
-	VFNMADD231PD Z0, Z3, Z4
-	VMOVUPD      Z4, (SI)
-	VMOVUPD      64(SI), Z4
-	VFNMADD231PD Z1, Z3, Z4
-	VMOVUPD      Z4, 64(SI)
-	VMOVUPD      128(SI), Z4
-	VFNMADD231PD Z2, Z3, Z4
-	VMOVUPD      Z4, 128(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop66
-
-done67:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop58
-
-done59:
-	JMP end1
-
-wider47:
-	CMPQ  R8, $+32
-	JG    wider69
-	JE    full68
-	ANDQ  $+7, R8
-	MOVQ  $-1, R9
-	BZHIQ R8, R9, R9
-	KMOVW R9, K1
-	CMPQ  CX, $+1
-	JL    done71
-
-loop70:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done73
-
-loop72:
-	VBROADCASTSD (R9), Z8
-	VFMADD231PD  (R8), Z8, Z0
-	VFMADD231PD  64(R8), Z8, Z1
-	VFMADD231PD  128(R8), Z8, Z2
-	VMOVUPD.Z    192(R8), K1, Z9
-	VFMADD231PD  Z9, Z8, Z3
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z8
-	VFMADD231PD  (R8), Z8, Z4
-	VFMADD231PD  64(R8), Z8, Z5
-	VFMADD231PD  128(R8), Z8, Z6
-	VMOVUPD.Z    192(R8), K1, Z9
-	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z8
-	VFMADD231PD  (R8), Z8, Z0
-	VFMADD231PD  64(R8), Z8, Z1
-	VFMADD231PD  128(R8), Z8, Z2
-	VMOVUPD.Z    192(R8), K1, Z9
-	VFMADD231PD  Z9, Z8, Z3
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z8
-	VFMADD231PD  (R8), Z8, Z4
-	VFMADD231PD  64(R8), Z8, Z5
-	VFMADD231PD  128(R8), Z8, Z6
-	VMOVUPD.Z    192(R8), K1, Z9
-	VFMADD231PD  Z9, Z8, Z7
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop72
-
-done73:
-	CMPQ R10, $+1
-	JL   done75
-
-loop74:
-	VBROADCASTSD (R9), Z8
-	VFMADD231PD  (R8), Z8, Z0
-	VFMADD231PD  64(R8), Z8, Z1
-	VFMADD231PD  128(R8), Z8, Z2
-	VMOVUPD.Z    192(R8), K1, Z9
-	VFMADD231PD  Z9, Z8, Z3
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop74
-
-done75:
-	VBROADCASTSD (BX), Z8
-	VADDPD       Z4, Z0, Z0
-	VMULPD       Z8, Z0, Z0
-	VADDPD       Z5, Z1, Z1
-	VMULPD       Z8, Z1, Z1
-	VADDPD       Z6, Z2, Z2
-	VMULPD       Z8, Z2, Z2
-	VADDPD       Z7, Z3, Z3
-	VMULPD       Z8, Z3, Z3
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done77
-
-loop76:
-	VBROADCASTSD (DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD.Z    192(SI), K1, Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, K1, 192(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD.Z    192(SI), K1, Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, K1, 192(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD.Z    192(SI), K1, Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, K1, 192(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD.Z    192(SI), K1, Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, K1, 192(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop76
-
-done77:
-	CMPQ R8, $+1
-	JL   done79
-
-loop78:
-	VBROADCASTSD (DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD.Z    192(SI), K1, Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, K1, 192(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop78
-
-done79:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop70
-
-done71:
-	JMP end1
-
-full68:
-	CMPQ CX, $+1
-	JL   done81
-
-loop80:
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	MOVQ   SI, R8
-	MOVQ   DX, R9
-	MOVQ   AX, R10
-	CMPQ   R10, $+4
-	JL     done83
-
-loop82:
-	VBROADCASTSD (R9), Z8
-	VFMADD231PD  (R8), Z8, Z0
-	VFMADD231PD  64(R8), Z8, Z1
-	VFMADD231PD  128(R8), Z8, Z2
-	VFMADD231PD  192(R8), Z8, Z3
-	ADDQ         DI, R8
-	VBROADCASTSD 8(R9), Z8
-	VFMADD231PD  (R8), Z8, Z4
-	VFMADD231PD  64(R8), Z8, Z5
-	VFMADD231PD  128(R8), Z8, Z6
-	VFMADD231PD  192(R8), Z8, Z7
-	ADDQ         DI, R8
-	VBROADCASTSD 16(R9), Z8
-	VFMADD231PD  (R8), Z8, Z0
-	VFMADD231PD  64(R8), Z8, Z1
-	VFMADD231PD  128(R8), Z8, Z2
-	VFMADD231PD  192(R8), Z8, Z3
-	ADDQ         DI, R8
-	VBROADCASTSD 24(R9), Z8
-	VFMADD231PD  (R8), Z8, Z4
-	VFMADD231PD  64(R8), Z8, Z5
-	VFMADD231PD  128(R8), Z8, Z6
-	VFMADD231PD  192(R8), Z8, Z7
-	ADDQ         DI, R8
-	ADDQ         $+32, R9
-	SUBQ         $+4, R10
-	CMPQ         R10, $+4
-	JGE          loop82
-
-done83:
-	CMPQ R10, $+1
-	JL   done85
-
-loop84:
-	VBROADCASTSD (R9), Z8
-	VFMADD231PD  (R8), Z8, Z0
-	VFMADD231PD  64(R8), Z8, Z1
-	VFMADD231PD  128(R8), Z8, Z2
-	VFMADD231PD  192(R8), Z8, Z3
-	ADDQ         DI, R8
-	ADDQ         $+8, R9
-	SUBQ         $+1, R10
-	CMPQ         R10, $+1
-	JGE          loop84
-
-done85:
-	VBROADCASTSD (BX), Z8
-	VADDPD       Z4, Z0, Z0
-	VMULPD       Z8, Z0, Z0
-	VADDPD       Z5, Z1, Z1
-	VMULPD       Z8, Z1, Z1
-	VADDPD       Z6, Z2, Z2
-	VMULPD       Z8, Z2, Z2
-	VADDPD       Z7, Z3, Z3
-	VMULPD       Z8, Z3, Z3
-	MOVQ         AX, R8
-	CMPQ         R8, $+4
-	JL           done87
-
-loop86:
-	VBROADCASTSD (DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      192(SI), Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, 192(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 8(DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      192(SI), Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, 192(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 16(DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      192(SI), Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, 192(SI)
-	ADDQ         DI, SI
-	VBROADCASTSD 24(DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      192(SI), Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, 192(SI)
-	ADDQ         DI, SI
-	ADDQ         $+32, DX
-	SUBQ         $+4, R8
-	CMPQ         R8, $+4
-	JGE          loop86
-
-done87:
-	CMPQ R8, $+1
-	JL   done89
-
-loop88:
-	VBROADCASTSD (DX), Z4
-	VMOVUPD      (SI), Z5
-	VFNMADD231PD Z0, Z4, Z5
-	VMOVUPD      Z5, (SI)
-	VMOVUPD      64(SI), Z5
-	VFNMADD231PD Z1, Z4, Z5
-	VMOVUPD      Z5, 64(SI)
-	VMOVUPD      128(SI), Z5
-	VFNMADD231PD Z2, Z4, Z5
-	VMOVUPD      Z5, 128(SI)
-	VMOVUPD      192(SI), Z5
-	VFNMADD231PD Z3, Z4, Z5
-	VMOVUPD      Z5, 192(SI)
-	ADDQ         DI, SI
-	ADDQ         $+8, DX
-	SUBQ         $+1, R8
-	CMPQ         R8, $+1
-	JGE          loop88
-
-done89:
-	ADDQ $+8, BX
-	SUBQ $+1, CX
-	CMPQ CX, $+1
-	JGE  loop80
-
-done81:
-	JMP end1
-
-wider69:
-end1:
-	VZEROUPPER
-	RET
-
-// func reflectColsAVX2F64(m int, n int, v *byte, tau float64, a *byte, lda int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·reflectColsAVX2F64(SB), NOSPLIT, $0-48
-	MOVQ         m+0(FP), AX
-	MOVQ         v+16(FP), CX
-	MOVQ         a+32(FP), DX
-	MOVQ         lda+40(FP), BX
-	IMUL3Q       $+8, BX, BX
-	VMOVSD       tau+24(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVQ         n+8(FP), SI
-	CMPQ         SI, $+4
-	JG           wider3
-	JE           full2
-	ANDQ         $+3, SI
-	LEAQ         ·maskWindow+32(SB), DI
-	NEGQ         SI
-	VMOVUPD      (DI)(SI*8), Y1
-	VMASKMOVPS   (CX), Y1, Y2
-	VMULPD       Y0, Y2, Y0
-	CMPQ         AX, $+1
-	JL           done5
-
-loop4:
-	VXORPS       Y3, Y3, Y3
-	VMASKMOVPS   (DX), Y1, Y4
-	VFMADD231PD  Y4, Y2, Y3
-	VEXTRACTF128 $0x01, Y3, X5
-	VADDPD       X5, X3, X3
-	VUNPCKHPD    X3, X3, X5
-	VADDPD       X5, X3, X3
-	VBROADCASTSD X3, Y3
-	VFNMADD231PD Y0, Y3, Y4
-	VMASKMOVPS   Y4, Y1, (DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop4
-
-done5:
-	JMP end1
-
-full2:
-	VMOVUPD (CX), Y1
-	VMULPD  Y0, Y1, Y0
-	CMPQ    AX, $+1
-	JL      done7
-
-loop6:
-	VXORPS       Y2, Y2, Y2
-	VMOVUPD      (DX), Y3
-	VFMADD231PD  Y3, Y1, Y2
-	VEXTRACTF128 $0x01, Y2, X4
-	VADDPD       X4, X2, X2
-	VUNPCKHPD    X2, X2, X4
-	VADDPD       X4, X2, X2
-	VBROADCASTSD X2, Y2
-	VFNMADD231PD Y0, Y2, Y3
-	VMOVUPD      Y3, (DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop6
-
-done7:
-	JMP end1
-
-wider3:
-	CMPQ       SI, $+8
-	JG         wider9
-	JE         full8
-	ANDQ       $+3, SI
-	LEAQ       ·maskWindow+32(SB), DI
-	NEGQ       SI
-	VMOVUPD    (DI)(SI*8), Y1
-	VMOVUPD    (CX), Y2
-	VMULPD     Y0, Y2, Y3
-	VMASKMOVPS 32(CX), Y1, Y4
-	VMULPD     Y0, Y4, Y0
-	CMPQ       AX, $+1
-	JL         done11
-
-loop10:
-	VXORPS       Y5, Y5, Y5
-	VMOVUPD      (DX), Y6
-	VFMADD231PD  Y6, Y2, Y5
-	VMASKMOVPS   32(DX), Y1, Y7
-	VFMADD231PD  Y7, Y4, Y5
-	VEXTRACTF128 $0x01, Y5, X8
-	VADDPD       X8, X5, X5
-	VUNPCKHPD    X5, X5, X8
-	VADDPD       X8, X5, X5
-	VBROADCASTSD X5, Y5
-	VFNMADD231PD Y3, Y5, Y6
-	VMOVUPD      Y6, (DX)
-	VFNMADD231PD Y0, Y5, Y7
-	VMASKMOVPS   Y7, Y1, 32(DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop10
-
-done11:
-	JMP end1
-
-full8:
-	VMOVUPD (CX), Y1
-	VMULPD  Y0, Y1, Y2
-	VMOVUPD 32(CX), Y3
-	VMULPD  Y0, Y3, Y0
-	CMPQ    AX, $+1
-	JL      done13
-
-loop12:
-	VXORPS       Y4, Y4, Y4
-	VMOVUPD      (DX), Y5
-	VFMADD231PD  Y5, Y1, Y4
-	VMOVUPD      32(DX), Y6
-	VFMADD231PD  Y6, Y3, Y4
-	VEXTRACTF128 $0x01, Y4, X7
-	VADDPD       X7, X4, X4
-	VUNPCKHPD    X4, X4, X7
-	VADDPD       X7, X4, X4
-	VBROADCASTSD X4, Y4
-	VFNMADD231PD Y2, Y4, Y5
-	VMOVUPD      Y5, (DX)
-	VFNMADD231PD Y0, Y4, Y6
-	VMOVUPD      Y6, 32(DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop12
-
-done13:
-	JMP end1
-
-wider9:
-	CMPQ       SI, $+12
-	JG         wider15
-	JE         full14
-	ANDQ       $+3, SI
-	LEAQ       ·maskWindow+32(SB), DI
-	NEGQ       SI
-	VMOVUPD    (DI)(SI*8), Y1
-	VMOVUPD    (CX), Y2
-	VMULPD     Y0, Y2, Y3
-	VMOVUPD    32(CX), Y4
-	VMULPD     Y0, Y4, Y5
-	VMASKMOVPS 64(CX), Y1, Y6
-	VMULPD     Y0, Y6, Y0
-	CMPQ       AX, $+1
-	JL         done17
-
-loop16:
-	VXORPS       Y7, Y7, Y7
-	VMOVUPD      (DX), Y8
-	VFMADD231PD  Y8, Y2, Y7
-	VMOVUPD      32(DX), Y9
-	VFMADD231PD  Y9, Y4, Y7
-	VMASKMOVPS   64(DX), Y1, Y10
-	VFMADD231PD  Y10, Y6, Y7
-	VEXTRACTF128 $0x01, Y7, X11
-	VADDPD       X11, X7, X7
-	VUNPCKHPD    X7, X7, X11
-	VADDPD       X11, X7, X7
-	VBROADCASTSD X7, Y7
-	VFNMADD231PD Y3, Y7, Y8
-	VMOVUPD      Y8, (DX)
-	VFNMADD231PD Y5, Y7, Y9
-	VMOVUPD      Y9, 32(DX)
-	VFNMADD231PD Y0, Y7, Y10
-	VMASKMOVPS   Y10, Y1, 64(DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop16
-
-done17:
-	JMP end1
-
-full14:
-	VMOVUPD (CX), Y1
-	VMULPD  Y0, Y1, Y2
-	VMOVUPD 32(CX), Y3
-	VMULPD  Y0, Y3, Y4
-	VMOVUPD 64(CX), Y5
-	VMULPD  Y0, Y5, Y0
-	CMPQ    AX, $+1
-	JL      done19
-
-loop18:
-	VXORPS       Y6, Y6, Y6
-	VMOVUPD      (DX), Y7
-	VFMADD231PD  Y7, Y1, Y6
-	VMOVUPD      32(DX), Y8
-	VFMADD231PD  Y8, Y3, Y6
-	VMOVUPD      64(DX), Y9
-	VFMADD231PD  Y9, Y5, Y6
-	VEXTRACTF128 $0x01, Y6, X10
-	VADDPD       X10, X6, X6
-	VUNPCKHPD    X6, X6, X10
-	VADDPD       X10, X6, X6
-	VBROADCASTSD X6, Y6
-	VFNMADD231PD Y2, Y6, Y7
-	VMOVUPD      Y7, (DX)
-	VFNMADD231PD Y4, Y6, Y8
-	VMOVUPD      Y8, 32(DX)
-	VFNMADD231PD Y0, Y6, Y9
-	VMOVUPD      Y9, 64(DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop18
-
-done19:
-	JMP end1
-
-wider15:
-	CMPQ       SI, $+16
-	JG         wider21
-	JE         full20
-	ANDQ       $+3, SI
-	LEAQ       ·maskWindow+32(SB), DI
-	NEGQ       SI
-	VMOVUPD    (DI)(SI*8), Y1
-	VMOVUPD    (CX), Y2
-	VMULPD     Y0, Y2, Y3
-	VMOVUPD    32(CX), Y4
-	VMULPD     Y0, Y4, Y5
-	VMOVUPD    64(CX), Y6
-	VMULPD     Y0, Y6, Y7
-	VMASKMOVPS 96(CX), Y1, Y8
-	VMULPD     Y0, Y8, Y0
-	CMPQ       AX, $+1
-	JL         done23
-
-loop22:
-	VXORPS       Y9, Y9, Y9
-	VMOVUPD      (DX), Y10
-	VFMADD231PD  Y10, Y2, Y9
-	VMOVUPD      32(DX), Y11
-	VFMADD231PD  Y11, Y4, Y9
-	VMOVUPD      64(DX), Y12
-	VFMADD231PD  Y12, Y6, Y9
-	VMASKMOVPS   96(DX), Y1, Y13
-	VFMADD231PD  Y13, Y8, Y9
-	VEXTRACTF128 $0x01, Y9, X14
-	VADDPD       X14, X9, X9
-	VUNPCKHPD    X9, X9, X14
-	VADDPD       X14, X9, X9
-	VBROADCASTSD X9, Y9
-	VFNMADD231PD Y3, Y9, Y10
-	VMOVUPD      Y10, (DX)
-	VFNMADD231PD Y5, Y9, Y11
-	VMOVUPD      Y11, 32(DX)
-	VFNMADD231PD Y7, Y9, Y12
-	VMOVUPD      Y12, 64(DX)
-	VFNMADD231PD Y0, Y9, Y13
-	VMASKMOVPS   Y13, Y1, 96(DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop22
-
-done23:
-	JMP end1
-
-full20:
-	VMOVUPD (CX), Y1
-	VMULPD  Y0, Y1, Y2
-	VMOVUPD 32(CX), Y3
-	VMULPD  Y0, Y3, Y4
-	VMOVUPD 64(CX), Y5
-	VMULPD  Y0, Y5, Y6
-	VMOVUPD 96(CX), Y7
-	VMULPD  Y0, Y7, Y0
-	CMPQ    AX, $+1
-	JL      done25
-
-loop24:
-	VXORPS       Y8, Y8, Y8
-	VMOVUPD      (DX), Y9
-	VFMADD231PD  Y9, Y1, Y8
-	VMOVUPD      32(DX), Y10
-	VFMADD231PD  Y10, Y3, Y8
-	VMOVUPD      64(DX), Y11
-	VFMADD231PD  Y11, Y5, Y8
-	VMOVUPD      96(DX), Y12
-	VFMADD231PD  Y12, Y7, Y8
-	VEXTRACTF128 $0x01, Y8, X13
-	VADDPD       X13, X8, X8
-	VUNPCKHPD    X8, X8, X13
-	VADDPD       X13, X8, X8
-	VBROADCASTSD X8, Y8
-	VFNMADD231PD Y2, Y8, Y9
-	VMOVUPD      Y9, (DX)
-	VFNMADD231PD Y4, Y8, Y10
-	VMOVUPD      Y10, 32(DX)
-	VFNMADD231PD Y6, Y8, Y11
-	VMOVUPD      Y11, 64(DX)
-	VFNMADD231PD Y0, Y8, Y12
-	VMOVUPD      Y12, 96(DX)
-	ADDQ         BX, DX
-	SUBQ         $+1, AX
-	CMPQ         AX, $+1
-	JGE          loop24
-
-done25:
-	JMP end1
-
-wider21:
-end1:
-	VZEROUPPER
-	RET
-
-// func reflectColsAVX512F64(m int, n int, v *byte, tau float64, a *byte, lda int)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
-TEXT ·reflectColsAVX512F64(SB), NOSPLIT, $0-48
-	MOVQ         m+0(FP), AX
-	MOVQ         v+16(FP), CX
-	MOVQ         a+32(FP), DX
-	MOVQ         lda+40(FP), BX
-	IMUL3Q       $+8, BX, BX
-	VMOVSD       tau+24(FP), X0
-	VBROADCASTSD X0, Z0
-	MOVQ         n+8(FP), SI
-	CMPQ         SI, $+8
-	JG           wider3
-	JE           full2
-	ANDQ         $+7, SI
-	MOVQ         $-1, DI
-	BZHIQ        SI, DI, DI
-	KMOVW        DI, K1
-	VMOVUPD.Z    (CX), K1, Z1
-	VMULPD       Z0, Z1, Z0
-	CMPQ         AX, $+1
-	JL           done5
-
-loop4:
-	VXORPS        Z2, Z2, Z2
-	VMOVUPD.Z     (DX), K1, Z3
-	VFMADD231PD   Z3, Z1, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y4
-	VADDPD        Y4, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X4
-	VADDPD        X4, X2, X2
-	VUNPCKHPD     X2, X2, X4
-	VADDPD        X4, X2, X2
-	VBROADCASTSD  X2, Z2
-	VFNMADD231PD  Z0, Z2, Z3
-	VMOVUPD       Z3, K1, (DX)
-	ADDQ          BX, DX
-	SUBQ          $+1, AX
-	CMPQ          AX, $+1
-	JGE           loop4
-
-done5:
-	JMP end1
-
-full2:
-	VMOVUPD (CX), Z1
-	VMULPD  Z0, Z1, Z0
-	CMPQ    AX, $+1
-	JL      done7
-
-loop6:
-	VXORPS        Z2, Z2, Z2
-	VMOVUPD       (DX), Z3
-	VFMADD231PD   Z3, Z1, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y4
-	VADDPD        Y4, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X4
-	VADDPD        X4, X2, X2
-	VUNPCKHPD     X2, X2, X4
-	VADDPD        X4, X2, X2
-	VBROADCASTSD  X2, Z2
-	VFNMADD231PD  Z0, Z2, Z3
-	VMOVUPD       Z3, (DX)
-	ADDQ          BX, DX
-	SUBQ          $+1, AX
-	CMPQ          AX, $+1
-	JGE           loop6
-
-done7:
-	JMP end1
-
-wider3:
-	CMPQ      SI, $+16
-	JG        wider9
-	JE        full8
-	ANDQ      $+7, SI
-	MOVQ      $-1, DI
-	BZHIQ     SI, DI, DI
-	KMOVW     DI, K1
-	VMOVUPD   (CX), Z1
-	VMULPD    Z0, Z1, Z2
-	VMOVUPD.Z 64(CX), K1, Z3
-	VMULPD    Z0, Z3, Z0
-	CMPQ      AX, $+1
-	JL        done11
-
-loop10:
-	VXORPS        Z4, Z4, Z4
-	VMOVUPD       (DX), Z5
-	VFMADD231PD   Z5, Z1, Z4
-	VMOVUPD.Z     64(DX), K1, Z6
-	VFMADD231PD   Z6, Z3, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y7
-	VADDPD        Y7, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X7
-	VADDPD        X7, X4, X4
-	VUNPCKHPD     X4, X4, X7
-	VADDPD        X7, X4, X4
-	VBROADCASTSD  X4, Z4
-	VFNMADD231PD  Z2, Z4, Z5
-	VMOVUPD       Z5, (DX)
-	VFNMADD231PD  Z0, Z4, Z6
-	VMOVUPD       Z6, K1, 64(DX)
-	ADDQ          BX, DX
-	SUBQ          $+1, AX
-	CMPQ          AX, $+1
-	JGE           loop10
-
-done11:
-	JMP end1
-
-full8:
-	VMOVUPD (CX), Z1
-	VMULPD  Z0, Z1, Z2
-	VMOVUPD 64(CX), Z3
-	VMULPD  Z0, Z3, Z0
-	CMPQ    AX, $+1
-	JL      done13
-
-loop12:
-	VXORPS        Z4, Z4, Z4
-	VMOVUPD       (DX), Z5
-	VFMADD231PD   Z5, Z1, Z4
-	VMOVUPD       64(DX), Z6
-	VFMADD231PD   Z6, Z3, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y7
-	VADDPD        Y7, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X7
-	VADDPD        X7, X4, X4
-	VUNPCKHPD     X4, X4, X7
-	VADDPD        X7, X4, X4
-	VBROADCASTSD  X4, Z4
-	VFNMADD231PD  Z2, Z4, Z5
-	VMOVUPD       Z5, (DX)
-	VFNMADD231PD  Z0, Z4, Z6
-	VMOVUPD       Z6, 64(DX)
-	ADDQ          BX, DX
-	SUBQ          $+1, AX
-	CMPQ          AX, $+1
-	JGE           loop12
-
-done13:
-	JMP end1
-
-wider9:
-end1:
 	VZEROUPPER
 	RET

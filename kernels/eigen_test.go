@@ -39,19 +39,6 @@ func interlaced(rng *rand.Rand, n int) (poles, origin, shift []float64) {
 	return poles, origin, shift
 }
 
-func TestSymStep(t *testing.T) {
-	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
-		lo := kernels.SymBlock * rng.IntN(6)
-		n := lo + kernels.SymBlock
-		a := testkit.Padded[float64](rng, kernels.SymBlock, n)
-		arrays := [][]float64{a.Data, guarded(rng, n), guarded(rng, n), guarded(rng, n), guarded(rng, n)}
-		againstTwin(t, eigenTol, arrays, func(v [][]float64) float64 {
-			kernels.SymStep(lo, v[0], a.Stride, v[1], v[2], v[3], v[4])
-			return 0
-		})
-	})
-}
-
 func TestSturm(t *testing.T) {
 	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		// Equal entries and the weakest couplings bring minors to zero or near it.
@@ -74,6 +61,30 @@ func TestSturm(t *testing.T) {
 			for j, count := range counts {
 				out[j] = float64(count)
 			}
+		})
+	})
+}
+
+func TestTwist(t *testing.T) {
+	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
+		// With a spread diagonal, the twist for each value is on its own row.
+		n := rng.IntN(40)
+		m := rng.IntN(n + 1)
+		d, off, x := guarded(rng, n)[:n], guarded(rng, n+1), guarded(rng, m)[:m]
+		for i := range d {
+			d[i], off[i] = float64(i)/16, off[i]/512
+		}
+		off[0], off[n] = 0, 0
+		for j, i := range rng.Perm(n)[:m] {
+			x[j] = d[i]
+		}
+		z, scratch := testkit.Padded[float64](rng, n, m), make([]float64, kernels.TwistScratch*n)
+		againstTwin(t, eigenTol, [][]float64{x, guarded(rng, m), z.Data}, func(v [][]float64) float64 {
+			for i := range scratch {
+				scratch[i] = math.NaN()
+			}
+			kernels.Twist(d, off, v[0], v[1], v[2], z.Stride, scratch)
+			return 0
 		})
 	})
 }
@@ -112,21 +123,5 @@ func TestCauchy(t *testing.T) {
 		againstTwin(t, eigenTol, [][]float64{guarded(rng, n), guarded(rng, n)}, func(v [][]float64) float64 {
 			return kernels.Cauchy(poles[:n], v[0], 1, -1, v[1])
 		})
-	})
-}
-
-func TestReflectRows(t *testing.T) {
-	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
-		m, n, k := rng.IntN(20), rng.IntN(70), rng.IntN(4)
-		a, v, tau := testkit.Padded[float64](rng, m*k, n), guarded(rng, m*k), guarded(rng, k)[:k]
-		writesAsTwin(t, eigenTol, a.Data, func(out []float64) { kernels.ReflectRows(m, n, v, tau, out, a.Stride) })
-	})
-}
-
-func TestReflectCols(t *testing.T) {
-	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
-		m, n := rng.IntN(20), rng.IntN(kernels.MaxReflector+1)
-		a, v, tau := testkit.Padded[float64](rng, m, n), guarded(rng, n)[:n], rng.Float64()
-		writesAsTwin(t, eigenTol, a.Data, func(out []float64) { kernels.ReflectCols(m, v, tau, out, a.Stride) })
 	})
 }

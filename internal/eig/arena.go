@@ -6,12 +6,24 @@ import (
 )
 
 // An arena hands out scratch with arbitrary contents, and takes it all back at once.
-type arena struct{ arrays [][]float64 }
+type arena struct {
+	arrays [][]float64
+	spare  []float64 // the rest of an array that short slices share
+}
 
 func (a *arena) floats(n int) []float64 {
-	s := mem.Take[float64](n)
-	a.arrays = append(a.arrays, s)
-	return s[:n:n]
+	const shared = 4096
+	size := mem.Padded[float64](n)
+	if size > len(a.spare) {
+		s := mem.Take[float64](max(size, shared))
+		if a.arrays = append(a.arrays, s); size >= shared {
+			return s[:n:n]
+		}
+		a.spare = s
+	}
+	s := a.spare[:n:n]
+	a.spare = a.spare[size:]
+	return s
 }
 
 func (a *arena) zeros(n int) []float64 {
@@ -31,5 +43,4 @@ func (a *arena) release() {
 	for _, s := range a.arrays {
 		mem.Give(s)
 	}
-	a.arrays = nil
 }

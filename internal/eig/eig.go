@@ -21,10 +21,8 @@ import (
 )
 
 const (
-	eps = 0x1p-52
-	// negligible is treated as zero in a matrix scaled to about 1. It is far below
-	// rounding, yet large enough that no square or reciprocal leaves the range.
-	negligible = 0x1p-160
+	eps        = 0x1p-52
+	negligible = kernels.Negligible
 )
 
 var errNotFinite = errors.New("the matrix of an eigenproblem has an entry that is not finite")
@@ -40,7 +38,7 @@ func Top(ctx context.Context, p *par.Pool, a blas.Dense[float64], k int) ([]floa
 	if k == 0 {
 		return values, vectors, nil
 	}
-	scale, err := unitScale(a)
+	first, scale, err := unitScale(a)
 	if err != nil {
 		return nil, blas.Dense[float64]{}, err
 	}
@@ -52,29 +50,50 @@ func Top(ctx context.Context, p *par.Pool, a blas.Dense[float64], k int) ([]floa
 	if err != nil {
 		return nil, blas.Dense[float64]{}, err
 	}
-	kernels.Scale(1/scale, values, values)
+	for j, x := range values {
+		values[j] = x / scale / first
+	}
 	return values, vectors, nil
 }
 
-// unitScale returns a power of two that brings the largest entry of a near 1.
-func unitScale(a blas.Dense[float64]) (float64, error) {
-	var most uint64 // without the sign, bits order as magnitudes do, and NaN is last
-	for i := range a.Rows {
-		for _, x := range a.Row(i)[:i+1] {
-			most = max(most, math.Float64bits(x)<<1)
-		}
+// unitScale returns two powers of two whose product brings the norm of a near 1. It
+// applies the first, which is 1 unless the squares of the entries are out of range.
+func unitScale(a blas.Dense[float64]) (first, second float64, err error) {
+	first, squares := 1, lowerSquares(a)
+	switch {
+	case squares < 0x1p-800:
+		first = 0x1p700
+	case squares > 0x1p800:
+		first = 0x1p-700
 	}
-	largest := math.Float64frombits(most >> 1)
-	if math.IsNaN(largest) || math.IsInf(largest, 0) {
-		return 0, errNotFinite
+	if first != 1 {
+		scaleRows(first, a)
+		squares = lowerSquares(a)
 	}
-	return toUnit(largest), nil
+	if !(squares <= math.MaxFloat64) {
+		return 0, 0, errNotFinite
+	}
+	return first, toUnit(math.Sqrt(squares)), nil
 }
 
-// toUnit returns the power of two that brings x into [1/2, 1), or as near as it can.
+// lowerSquares returns the sum of the squares in the lower triangle of a.
+func lowerSquares(a blas.Dense[float64]) (sum float64) {
+	for i := range a.Rows {
+		sum += kernels.Dot(a.Row(i)[:i+1], a.Row(i))
+	}
+	return sum
+}
+
+func scaleRows(scale float64, a blas.Dense[float64]) {
+	for i := range a.Rows {
+		kernels.Scale(scale, a.Row(i), a.Row(i))
+	}
+}
+
+// toUnit returns the power of two that brings x into [1/2, 1), or 1 for zero.
 func toUnit(x float64) float64 {
 	_, exp := math.Frexp(x)
-	return math.Ldexp(1, -min(max(exp, -1022), 1022))
+	return math.Ldexp(1, -exp)
 }
 
 // solveLinked is solve in the linked library, where it cannot be cancelled.
@@ -83,9 +102,7 @@ func solveLinked(ctx context.Context, a blas.Dense[float64], scale float64, valu
 		return err
 	}
 	n := a.Rows
-	for i := range n {
-		kernels.Scale(scale, a.Row(i), a.Row(i))
-	}
+	scaleRows(scale, a)
 	all, err := backend.Get().Eigen(n, a.Data, a.Stride)
 	if err != nil {
 		return err

@@ -185,13 +185,14 @@ func check(t rapid.TB, p *par.Pool, a matrix, k, exp int) {
 	testkit.Near(t, values, all[:k], 3*tol*norm)
 }
 
-// eachReduction runs f as it is, and with every matrix reduced by way of a band.
+// eachReduction runs f with every matrix reduced directly, and by way of a band.
 func eachReduction(t *testing.T, f func(*testing.T)) {
 	t.Helper()
-	t.Run("usual", f)
-	defer func(n int) { minTwoStages = n }(minTwoStages)
-	minTwoStages = -1000
-	t.Run("band", f)
+	defer func(usual func(_, _, _ int) bool) { worthBand = usual }(worthBand)
+	for _, band := range []bool{false, true} {
+		worthBand = func(_, _, _ int) bool { return band }
+		t.Run(fmt.Sprint("band=", band), f)
+	}
 }
 
 func TestSmallOrders(t *testing.T) {

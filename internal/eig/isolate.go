@@ -49,11 +49,9 @@ func isolate(ctx context.Context, p *par.Pool, room *arena, d, e, values []float
 	}
 
 	const batch = 8 // columns of vectors in a cache line
-	residuals, scratch := room.floats(k), room.matrix(p.Workers(), 4*n)
+	residuals, scratch := room.floats(k), room.matrix(p.Workers(), kernels.TwistScratch*n)
 	p.Range(k, batch, func(lo, hi, worker int) {
-		for j := lo; j < hi; j++ {
-			values[j], residuals[j] = c.twist(values[j], vectors.Data[j:], vectors.Stride, scratch.Row(worker))
-		}
+		kernels.Twist(c.diagonal, c.off, values[lo:hi], residuals[lo:], vectors.Data[lo:], vectors.Stride, scratch.Row(worker))
 	})
 	for _, residual := range residuals {
 		if !(residual <= (2+math.Sqrt(float64(n)))*eps) {
@@ -120,61 +118,6 @@ func (c *chain) bisect(below int, values []float64) {
 			values[j] += float64(passed) * step
 		}
 	}
-}
-
-// twist sets z, whose elements are stride apart, to the unit eigenvector for a value
-// near x. It returns a better value, and a bound on the residual. The matrix less x
-// is eliminated from both ends towards the row where that leaves the least pivot,
-// which is where the vector is large (Parlett and Dhillon).
-func (c *chain) twist(x float64, z []float64, stride int, scratch []float64) (value, residual float64) {
-	n := len(c.diagonal)
-	d, off := c.diagonal, c.off[:n+1]
-	// Going down, element i is down[i] times the one before; going up, up[i] times the next.
-	up, down, v := scratch[:n], scratch[n:][:n], scratch[2*n:][:n]
-	var above, beneath float64
-	for i := range d {
-		j := n - 1 - i
-		above = off[i+1] / nonZero((x-d[i])-off[i]*above)
-		beneath = off[j] / nonZero((x-d[j])-off[j+1]*beneath)
-		up[i], down[j] = above, beneath
-	}
-	row, pivot := 0, math.Inf(1)
-	above = 0
-	for i := range d {
-		beneath = 0
-		if i+1 < n {
-			beneath = down[i+1]
-		}
-		if g := (d[i] - x) + off[i]*above + off[i+1]*beneath; math.Abs(g) < math.Abs(pivot) {
-			row, pivot = i, g
-		}
-		above = up[i]
-	}
-
-	// Once two elements in a row are negligible the rest stay zero, and clear of underflow.
-	clear(v)
-	v[row] = 1
-	for i, last := row-1, 1.0; i >= 0 && math.Abs(last)+math.Abs(v[min(i+2, row)]) > eps*eps; i-- {
-		last *= up[i]
-		v[i] = last
-	}
-	for i, last := row+1, 1.0; i < n && math.Abs(last)+math.Abs(v[max(i-2, row)]) > eps*eps; i++ {
-		last *= down[i]
-		v[i] = last
-	}
-	unit := 1 / math.Sqrt(kernels.Dot(v, v))
-	for i, element := range v {
-		z[i*stride] = unit * element
-	}
-	return x + pivot*unit*unit, math.Abs(pivot) * unit
-}
-
-// nonZero moves a pivot off zero, by far less than rounding moves the matrix.
-func nonZero(pivot float64) float64 {
-	if math.Abs(pivot) < eps*eps {
-		return eps * eps
-	}
-	return pivot
 }
 
 // orthogonalize makes the nearly orthonormal columns of z so to rounding, by steps

@@ -2,7 +2,6 @@ package eig
 
 import (
 	"context"
-	"slices"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/mem"
@@ -16,17 +15,6 @@ const (
 	// sumParts is about the number of tasks in one pass over the matrix.
 	sumParts = 16
 )
-
-// denseOrder returns the order of the leading block outside which a is a band.
-// The matrices of block Lanczos have none, or after a restart, a small one.
-func denseOrder(a blas.Dense[float64]) int {
-	for i := a.Rows - 1; i > bandwidth; i-- {
-		if slices.ContainsFunc(a.Row(i)[:i-bandwidth], func(x float64) bool { return x != 0 }) {
-			return i + 1
-		}
-	}
-	return min(a.Rows, bandwidth)
-}
 
 // A bandReduction turns a dense symmetric matrix into a band, a panel of rows at
 // a time from the bottom up. Nearly all of its work is in products.
@@ -42,8 +30,7 @@ type bandReduction struct {
 
 // reduceToBand sets the leading rows of b from a, of order n, in which it leaves
 // the reflectors.
-func reduceToBand(ctx context.Context, p *par.Pool, room *arena, a blas.Dense[float64], n int, b *band) (*reflectors, error) {
-	q := &reflectors{v: a, tau: room.zeros(n), gap: bandwidth}
+func reduceToBand(ctx context.Context, p *par.Pool, room *arena, a blas.Dense[float64], n int, b *band) (reflectors, error) {
 	r := bandReduction{
 		pool: p, a: a, vwv: room.matrix(3*bandwidth, n),
 		y: blas.NewDense(n, bandwidth, room.floats(n*bandwidth)),
@@ -52,19 +39,19 @@ func reduceToBand(ctx context.Context, p *par.Pool, room *arena, a blas.Dense[fl
 	clear(r.vwv.Data)
 	for hi := n; hi > bandwidth; hi -= bandwidth {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return reflectors{}, err
 		}
 		lo := max(bandwidth, hi-bandwidth)
 		r.update(lo, hi, 0, hi)
-		r.factor(lo, hi, q.tau, b)
-		r.advance(a.Slice(lo, hi, 0, lo), q.tau[lo:hi])
+		r.factor(lo, hi, b)
+		r.advance(a.Slice(lo, hi, 0, lo))
 	}
 	rest := min(n, bandwidth)
 	r.update(0, rest, 0, rest)
 	for i := range rest {
 		b.setRow(i, a.Row(i))
 	}
-	return q, nil
+	return reflectors{a.RowRange(0, n), bandwidth}, nil
 }
 
 // update applies the pending reflectors to rows [i, k) and columns [j, l).
@@ -74,24 +61,25 @@ func (r *bandReduction) update(i, k, j, l int) {
 }
 
 // factor clears rows [lo, hi) outside the band, and moves the rest of them to b.
-func (r *bandReduction) factor(lo, hi int, tau []float64, b *band) {
+func (r *bandReduction) factor(lo, hi int, b *band) {
 	for i := hi - 1; i >= lo; i-- {
 		row, edge := r.a.Row(i), i-bandwidth
 		v := row[:edge+1]
-		row[edge], tau[i] = householder(v)
+		kept := kernels.Householder(v)
+		row[edge], kept = kept, row[edge]
 		b.setRow(i, row)
-		row[edge] = 1
-		clear(row[edge+1 : lo])
+		row[edge] = kept
+		clear(row[edge+1 : i])
 		for j := lo; j < i; j++ {
 			above := r.a.Row(j)
-			kernels.Axpy(-tau[i]*kernels.Dot(v, above), v, above)
+			kernels.Axpy(-kernels.Dot(v, above), v, above)
 		}
 	}
 }
 
 // advance finishes the pending update, and makes that of the reflectors in v the
 // pending one: with X = A V' T, its W is X' - (X' V' T / 2) V.
-func (r *bandReduction) advance(v blas.Dense[float64], tau []float64) {
+func (r *bandReduction) advance(v blas.Dense[float64]) {
 	k, m := v.Dims()
 	y, x := r.y.Slice(0, m, 0, k), r.x.Slice(0, m, 0, k)
 	kernels.Transpose(k, m, v.Data, v.Stride, y.Data, y.Stride)
@@ -106,7 +94,8 @@ func (r *bandReduction) advance(v blas.Dense[float64], tau []float64) {
 
 	var room [3][bandwidth * bandwidth]float64
 	t, xy, half := blas.NewDense(k, k, room[0][:k*k]), blas.NewDense(k, k, room[1][:k*k]), blas.NewDense(k, k, room[2][:k*k])
-	triangularFactor(v, tau, t.Data)
+	blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, y, y, 0, xy)
+	triangularFactor(xy, t)
 	if k < bandwidth {
 		clear(r.vwv.Data)
 	}
@@ -118,6 +107,15 @@ func (r *bandReduction) advance(v blas.Dense[float64], tau []float64) {
 	for i := range k {
 		copy(r.vwv.Row(i), v.Row(i))
 		copy(r.vwv.Row(2*bandwidth+i), v.Row(i))
+	}
+}
+
+// triangularFactor sets the zero matrix t to the lower triangular T for which
+// I - V' T V applies the reflectors in the rows of V, first to last. gram is V V'.
+func triangularFactor(gram, t blas.Dense[float64]) {
+	for i := range t.Rows {
+		kernels.Combine(i, -1, t.Data, t.Stride, gram.Row(i), 1, t.Row(i))
+		t.Row(i)[i] = 1
 	}
 }
 

@@ -8,95 +8,20 @@ import (
 )
 
 var eigenFamily = family{"eigen", []kernel{
-	{name: "symStep", signature: "(lo int, a unsafe.Pointer, lda int, u, w, v, y, dots unsafe.Pointer)", amd64: symStep, arm64: symStepNEON, only64: true},
 	{name: "sturm", signature: "(n int, d, squares, x, counts unsafe.Pointer)", amd64: sturm, arm64: sturmNEON, only64: true},
+	{name: "twist", signature: "(n int, d, off unsafe.Pointer, m int, x, residuals, z unsafe.Pointer, ldz int, scratch unsafe.Pointer)", amd64: twist, only64: true},
 	{name: "secular", signature: "(n int, d, w unsafe.Pointer, m int, origin, shift, sums unsafe.Pointer)", amd64: secular, arm64: secularNEON, only64: true},
 	{name: "loewner", signature: "(n int, d, origin, shift unsafe.Pointer, m int, x, y unsafe.Pointer)", amd64: loewner, arm64: loewnerNEON, only64: true},
 	{name: "cauchy", signature: "(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64", amd64: cauchy, arm64: cauchyNEON, only64: true},
-	{name: "reflectRows", signature: "(m, n, k int, v, tau, a unsafe.Pointer, lda int)", amd64: reflectRows, arm64: reflectRowsNEON, only64: true},
-	{name: "reflectCols", signature: "(m, n int, v unsafe.Pointer, tau float64, a unsafe.Pointer, lda int)", amd64: reflectCols, arm64: reflectColsNEON, only64: true},
 }}
 
-// Sizes that package kernels also has.
+// Constants that package kernels also has.
 const (
-	symBlock     = 8
-	secularBatch = 8
 	sturmBatch   = 32
-	maxReflector = 16
+	secularBatch = 8
+	nudge        = 0x1p-104
+	flush        = 0x1p-400
 )
-
-// splat returns a new register with the element at base+offset in every lane.
-func (g *gen) splat(base reg.Register, offset int) reg.VecVirtual {
-	v := g.vector()
-	g.broadcast(at(base).Offset(offset), v)
-	return v
-}
-
-// constant returns a new register with the float64 x in every lane.
-func (g *gen) constant(x float64) reg.VecVirtual {
-	v, bits := g.vector(), g.GP64()
-	g.MOVQ(operand.U64(math.Float64bits(x)), bits)
-	g.VMOVQ(bits, v.AsX())
-	g.broadcast(v.AsX(), v)
-	return v
-}
-
-// symStep takes the rows of one block a few at a time.
-func symStep(g *gen) {
-	rows := 2
-	if g.avx512() {
-		rows = 4
-	}
-	lo, a, lda := g.stride("lo"), g.param("a"), g.stride("lda")
-	u, w, v, y := g.param("u"), g.param("w"), g.param("v"), g.param("y")
-	s, j := span{g, 1, nil}, g.GP64()
-	for first := 0; first < symBlock; first += rows {
-		var ptrs []reg.Register
-		var ui, wi, vi []reg.VecVirtual
-		for r := range rows {
-			ptrs = append(ptrs, g.GP64())
-			g.MOVQ(a, ptrs[r])
-			g.ADDQ(lda, a)
-			ui, wi, vi = append(ui, g.vector()), append(wi, g.vector()), append(vi, g.vector())
-			g.broadcast(indexed(u, lo, 1).Offset((first+r)*g.elem), ui[r])
-			g.broadcast(indexed(w, lo, 1).Offset((first+r)*g.elem), wi[r])
-			g.broadcast(indexed(v, lo, 1).Offset((first+r)*g.elem), vi[r])
-		}
-		acc := g.zeros(rows)
-		columns := func(mirrored bool) {
-			uj, wj, vj, yj := s.load(indexed(u, j, 1), 0), s.load(indexed(w, j, 1), 0), s.load(indexed(v, j, 1), 0), s.load(indexed(y, j, 1), 0)
-			for r, p := range ptrs {
-				x := s.load(indexed(p, j, 1), 0)
-				g.fnma(wj, ui[r], x)
-				g.fnma(uj, wi[r], x)
-				s.store(x, indexed(p, j, 1), 0)
-				g.fma(x, vi[r], yj)
-				if mirrored {
-					g.fma(x, vj, acc[r])
-				}
-			}
-			s.store(yj, indexed(y, j, 1), 0)
-			g.ADDQ(imm(g.vec), j)
-		}
-		loop, diagonal := g.label("loop"), g.label("diagonal")
-		g.XORQ(j, j)
-		g.TESTQ(lo, lo)
-		g.JZ(diagonal)
-		g.here(loop)
-		columns(true)
-		g.CMPQ(j, lo)
-		g.JL(loop)
-		g.here(diagonal)
-		for range symBlock / g.lanes() {
-			columns(false)
-		}
-		dots := g.param("dots")
-		for r, sum := range acc {
-			g.total(sum)
-			g.VMOVSD(sum.AsX(), at(dots).Offset((first+r)*g.elem))
-		}
-	}
-}
 
 // The Sturm kernels follow sturmChains vectors of points at once, to hide latency.
 // They rescale after sturmRows rows, in which a polynomial cannot underflow.
@@ -154,6 +79,143 @@ func sturm(g *gen) {
 		}
 		g.ADDQ(imm(sturmChains*g.vec), x)
 		g.ADDQ(imm(sturmChains*g.vec), counts)
+	})
+}
+
+// whereLess compares float64 lanes, and returns a function that copies one register
+// to another in the lanes where x < y.
+func (g *gen) whereLess(x, y reg.VecVirtual) func(from operand.Op, to reg.VecVirtual) {
+	const less = operand.U8(0x11)
+	if g.avx512() {
+		mask := g.K()
+		g.VCMPPD(less, y, x, mask)
+		return func(from operand.Op, to reg.VecVirtual) { g.VBLENDMPD(from, to, mask, to) }
+	}
+	mask := g.vector()
+	g.VCMPPD(less, y, x, mask)
+	return func(from operand.Op, to reg.VecVirtual) { g.VBLENDVPD(mask, from, to, to) }
+}
+
+// twist gives each value a lane. A row of scratch is two vectors, for the ways up and
+// down: first the ratios of neighbouring elements, and then their running products,
+// which are 1 on the far side of the twist.
+func twist(g *gen) {
+	xs, residuals, zs := g.param("x"), g.param("residuals"), g.param("z")
+	g.sweep(g.param("m"), 1, []reg.Register{xs, residuals, zs}, func(s span) {
+		x := s.load(at(xs), 0)
+		pivot, row := g.leastPivot(x)
+		g.runningProducts(row)
+
+		unit := g.zeros(1)[0]
+		g.fromBothEnds(func(top, _ twistRow) {
+			v := g.fetch(top.up())
+			g.mul(top.down(), v, v)
+			g.move(v, top.up())
+			g.fma(v, v, unit)
+		})
+		g.VSQRTPD(unit, unit)
+		g.VDIVPD(unit, g.constant(1), unit)
+		z, ldz := g.copyOf(zs), g.stride("ldz")
+		g.fromBothEnds(func(top, _ twistRow) {
+			v := g.vector()
+			g.mul(top.up(), unit, v)
+			s.store(v, at(z), 0)
+			g.ADDQ(ldz, z)
+		})
+		g.mul(unit, pivot, pivot)
+		g.fma(unit, pivot, x)
+		s.store(x, at(xs), 0)
+		g.VANDNPD(pivot, g.signBit(), pivot)
+		s.store(pivot, at(residuals), 0)
+	})
+}
+
+// A twistRow is the index of a row, and a pointer to its scratch.
+type twistRow struct {
+	*gen
+	index, scratch reg.Register
+}
+
+func (r twistRow) up() operand.Mem   { return at(r.scratch) }
+func (r twistRow) down() operand.Mem { return at(r.scratch).Offset(r.vec) }
+
+// entry returns the row's element of an array, or a later one, in every lane.
+func (r twistRow) entry(array reg.Register, later int) reg.VecVirtual {
+	return r.spread(indexed(array, r.index, r.elem).Offset(later * r.elem))
+}
+
+// fromBothEnds runs body for each row from the top, and its match from the bottom.
+func (g *gen) fromBothEnds(body func(top, bottom twistRow)) {
+	top, bottom := twistRow{g, g.GP64(), g.param("scratch")}, twistRow{g, g.param("n"), g.GP64()}
+	g.XORQ(top.index, top.index)
+	g.IMUL3Q(imm(2*g.vec), bottom.index, bottom.scratch)
+	g.ADDQ(top.scratch, bottom.scratch)
+	g.countDown(bottom.index, 1, func() {
+		g.SUBQ(imm(2*g.vec), bottom.scratch)
+		body(top, bottom)
+		g.INCQ(top.index)
+		g.ADDQ(imm(2*g.vec), top.scratch)
+	})
+}
+
+// leastPivot fills the scratch with ratios, and returns the least pivot and its row.
+// The index of bottom is one past its row.
+func (g *gen) leastPivot(x reg.VecVirtual) (pivot, row reg.VecVirtual) {
+	d, off := g.param("d"), g.param("off")
+	ratios, tiny := g.zeros(2), g.constant(nudge)
+	eliminate := func(ratio, diagonal, behind, ahead reg.VecVirtual, to operand.Mem) {
+		g.sub(diagonal, x, diagonal)
+		g.fnma(behind, ratio, diagonal)
+		g.add(tiny, diagonal, diagonal)
+		g.VDIVPD(diagonal, ahead, ratio)
+		g.move(ratio, to)
+	}
+	g.fromBothEnds(func(top, bottom twistRow) {
+		eliminate(ratios[0], top.entry(d, 0), top.entry(off, 0), top.entry(off, 1), top.up())
+		eliminate(ratios[1], bottom.entry(d, -1), bottom.entry(off, 0), bottom.entry(off, -1), bottom.down())
+	})
+
+	// A row's pivot takes the ratios of its neighbours. The last has none below it.
+	state, least, one, sign := g.zeros(4), g.constant(math.Inf(1)), g.constant(1), g.signBit()
+	pivot, row = state[0], state[1]
+	above, index := state[2], state[3]
+	g.fromBothEnds(func(top, bottom twistRow) {
+		p, size, last := top.entry(d, 0), g.vector(), g.label("last")
+		g.sub(x, p, p)
+		g.fma(top.entry(off, 0), above, p)
+		g.move(top.up(), above)
+		g.CMPQ(bottom.index, imm(1))
+		g.JE(last)
+		g.fma(top.down().Offset(2*g.vec), top.entry(off, 1), p)
+		g.here(last)
+		g.VANDNPD(p, sign, size)
+		take := g.whereLess(size, least)
+		take(p, pivot)
+		take(index, row)
+		g.VMINPD(least, size, least)
+		g.add(one, index, index)
+	})
+	return pivot, row
+}
+
+// runningProducts multiplies up the ratios, outwards from the given row.
+func (g *gen) runningProducts(row reg.VecVirtual) {
+	one, tiny, upward, downward := g.constant(1), g.constant(flush), g.constant(1), g.constant(1)
+	first, last := g.zeros(1)[0], g.vector()
+	g.VCVTSI2SDQ(g.param("n"), first.AsX(), last.AsX())
+	g.broadcast(last.AsX(), last)
+	extend := func(product, x, y reg.VecVirtual, m operand.Mem) {
+		ratio := g.fetch(one)
+		g.whereLess(x, y)(m, ratio)
+		g.VFMADD213PD(tiny, ratio, product)
+		g.sub(tiny, product, product)
+		g.move(product, m)
+	}
+	g.fromBothEnds(func(top, bottom twistRow) {
+		g.sub(one, last, last)
+		extend(upward, last, row, bottom.up())
+		extend(downward, row, first, top.down())
+		g.add(one, first, first)
 	})
 }
 
@@ -226,71 +288,4 @@ func cauchy(g *gen) {
 	})
 	g.total(sum)
 	g.result(sum)
-}
-
-func reflectRows(g *gen) {
-	m, k, v, tau, a, lda := g.param("m"), g.param("k"), g.param("v"), g.param("tau"), g.param("a"), g.stride("lda")
-	g.forWidths(g.param("n"), rowVectors, func(s span) {
-		g.countDown(k, 1, func() {
-			// Both passes step through the m rows and the m elements of v.
-			pass := func(row, elem reg.Register, body func(x reg.VecVirtual, i, j int)) {
-				count := g.GP64()
-				g.MOVQ(m, count)
-				for _, unroll := range []int{4, 1} {
-					g.countDown(count, unroll, func() {
-						for i := range unroll {
-							x := g.splat(elem, i*g.elem)
-							for j := range s.vectors {
-								body(x, i, j)
-							}
-							g.ADDQ(lda, row)
-						}
-						g.ADDQ(imm(unroll*g.elem), elem)
-					})
-				}
-			}
-			// Even and odd rows have their own sums, to hide the latency of additions.
-			acc, row, elem := [2][]reg.VecVirtual{g.zeros(s.vectors), g.zeros(s.vectors)}, g.GP64(), g.GP64()
-			g.MOVQ(a, row)
-			g.MOVQ(v, elem)
-			pass(row, elem, func(x reg.VecVirtual, i, j int) { g.fma(s.source(at(row), j), x, acc[i%2][j]) })
-			factor := g.splat(tau, 0)
-			for j, sum := range acc[0] {
-				g.add(acc[1][j], sum, sum)
-				g.mul(factor, sum, sum)
-			}
-			pass(a, v, func(x reg.VecVirtual, _, j int) {
-				y := s.load(at(a), j)
-				g.fnma(acc[0][j], x, y)
-				s.store(y, at(a), j)
-			})
-			g.ADDQ(imm(g.elem), tau)
-		})
-	})
-}
-
-func reflectCols(g *gen) {
-	m, v, a, lda, tau := g.param("m"), g.param("v"), g.param("a"), g.stride("lda"), g.scalar("tau")
-	g.forWidths(g.param("n"), maxReflector/g.lanes(), func(s span) {
-		var vs, scaled []reg.VecVirtual
-		for j := range s.vectors {
-			vs, scaled = append(vs, s.load(at(v), j)), append(scaled, g.vector())
-			g.mul(tau, vs[j], scaled[j])
-		}
-		g.countDown(m, 1, func() {
-			var row []reg.VecVirtual
-			sum := g.zeros(1)[0]
-			for j := range s.vectors {
-				row = append(row, s.load(at(a), j))
-				g.fma(row[j], vs[j], sum)
-			}
-			g.total(sum)
-			g.broadcast(sum.AsX(), sum)
-			for j, x := range row {
-				g.fnma(scaled[j], sum, x)
-				s.store(x, at(a), j)
-			}
-			g.ADDQ(lda, a)
-		})
-	})
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mmcloughlin/avo/build"
@@ -94,6 +95,22 @@ func (g *gen) scalar(name string) reg.VecVirtual {
 	if g.elem == 4 {
 		g.VCVTSD2SS(v.AsX(), v.AsX(), v.AsX())
 	}
+	g.broadcast(v.AsX(), v)
+	return v
+}
+
+// splat returns a new register with the element at base+offset in every lane.
+func (g *gen) splat(base reg.Register, offset int) reg.VecVirtual {
+	v := g.vector()
+	g.broadcast(at(base).Offset(offset), v)
+	return v
+}
+
+// constant returns a new register with the float64 x in every lane.
+func (g *gen) constant(x float64) reg.VecVirtual {
+	v, bits := g.vector(), g.GP64()
+	g.MOVQ(operand.U64(math.Float64bits(x)), bits)
+	g.VMOVQ(bits, v.AsX())
 	g.broadcast(v.AsX(), v)
 	return v
 }
@@ -242,6 +259,15 @@ func (s span) load(m operand.Mem, i int) reg.VecVirtual {
 		s.VMASKMOVPS(m, s.mask, v)
 	}
 	return v
+}
+
+// loadAll returns every vector of the row at m.
+func (s span) loadAll(m operand.Mem) []reg.VecVirtual {
+	vs := make([]reg.VecVirtual, s.vectors)
+	for i := range vs {
+		vs[i] = s.load(m, i)
+	}
+	return vs
 }
 
 // source is like load, but leaves the vector in memory if it needs no mask.

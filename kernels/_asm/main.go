@@ -46,6 +46,7 @@ var families = []family{
 	gramFamily,
 	matvecFamily,
 	poissonFamily,
+	reflectFamily,
 	sparseFamily,
 	surveyFamily,
 	tileFamily,

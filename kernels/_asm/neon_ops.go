@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // Go's assembler has few instructions for vectors of floats. The rest are written
 // as words, each with its GNU spelling in a comment, which a test of package
@@ -68,6 +71,17 @@ func (a *neon) spread(v vreg) { a.emit("VDUP", v.as(a.pick("D[0]", "S[0]")), a.w
 func (a *neon) splat(m addr) vreg {
 	v := a.first(m)
 	a.spread(v)
+	return v
+}
+
+// constant returns a new register with the float64 x in every lane.
+func (a *neon) constant(x float64) vreg {
+	v := a.vector()
+	a.scope(func() {
+		bits := a.general()
+		a.emit("MOVD", lit(math.Float64bits(x)), bits)
+		a.emit("VDUP", bits, a.whole(v))
+	})
 	return v
 }
 
