@@ -18,6 +18,7 @@ type part struct {
 	labels  [][]byte  // the label columns, row by row
 	starts  []int     // where each row begins in the block
 	missing int
+	noted   bool // notes follow the last row
 }
 
 // read parses the body in parallel, and passes its parts to commit in order, with
@@ -26,6 +27,9 @@ func (l *layout) read(size int64, commit func(p *part, b chunk.Block, rows int) 
 	var rows, length float64
 	return chunk.Read(l.body, l.line, l.sep.whole, l.parse, func(p *part, b chunk.Block) error {
 		rows, length = rows+float64(len(p.starts)), length+float64(len(b.Text))
+		if p.noted {
+			l.notef("skipped the notes below the table")
+		}
 		if b.Last || size < 0 {
 			return commit(p, b, 0)
 		}
@@ -36,7 +40,12 @@ func (l *layout) read(size int64, commit func(p *part, b chunk.Block, rows int) 
 
 func (l *layout) parse(p *part, b chunk.Block) error {
 	*p = part{values: p.values[:0], labels: p.labels[:0], starts: p.starts[:0]}
-	for at := 0; at < len(b.Text); {
+	end := len(b.Text)
+	if b.Last && len(l.columns) > 1 {
+		end = l.sep.footnotes(b.Text)
+		p.noted = end < len(b.Text)
+	}
+	for at := 0; at < end; {
 		before := *p
 		next, blank, err := l.parseRow(p, b, at)
 		if err != nil {
@@ -56,11 +65,11 @@ func (l *layout) parse(p *part, b chunk.Block) error {
 }
 
 // isRemark reports whether the line at text[at], which is no valid row, is a
-// comment. One with a row's fields and a number is a faulty row whose label begins
+// rule or a comment. One with a row's fields and a number is a faulty row whose label begins
 // like a comment, as the word piece ##ing does.
 func (l *layout) isRemark(text []byte, at int) bool {
 	if !isComment(text[at:]) {
-		return false
+		return isRule(text[at:])
 	}
 	fields, _, _ := l.sep.record(text, at)
 	return len(fields) != len(l.columns) || l.columns[0].role != label || string(fields[0]) == "#" ||

@@ -42,6 +42,9 @@ func newLayout(r io.Reader, opts Options, names []string, assign func(*layout) e
 		}
 		return nil, errNoRows
 	}
+	if end := s.sep.footnotes(h.text); s.width > 1 && s.records[0].at < end {
+		s.records = slices.DeleteFunc(s.records, func(r record) bool { return r.at >= end })
+	}
 	s.trim()
 	first, header, err := s.findHeader(opts.Header, names)
 	top := s.records[first]

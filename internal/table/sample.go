@@ -97,7 +97,7 @@ func split(text []byte, at int, sep separator) *sample {
 		if sep == ' ' && len(fields) > 1 && string(fields[0]) == "#" {
 			fields = append([][]byte{append([]byte("# "), fields[1]...)}, fields[2:]...) // as with other separators
 		}
-		if filled(fields) > 0 {
+		if filled(fields) > 0 && !isRule(text[at:]) {
 			line := bytes.TrimSpace(text[at:next])
 			marks := func(end byte, field []byte) bool {
 				return end == '"' && bytes.IndexByte(field, byte(sep)) < 0 && bytes.IndexByte(field, ',') < 0

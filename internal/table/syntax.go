@@ -125,6 +125,36 @@ func (s separator) beginsField(text []byte, at int) bool {
 	return at == 0 || s.ends(text[at-1])
 }
 
+// isRule reports whether the line that begins text is only drawn, as the one under
+// the header of a Markdown table or a database's output is.
+func isRule(text []byte) bool {
+	rest := bytes.TrimLeft(text, "-|:+ \t\r")
+	return len(rest) > 0 && rest[0] == '\n' && bytes.Contains(text[:len(text)-len(rest)], []byte("---"))
+}
+
+// footnotes returns where the notes at the end of a file begin, or else its length.
+// They are lines of text, set off by a blank one, with nothing in the other fields.
+func (s separator) footnotes(text []byte) int {
+	start, noted := len(text), false
+	for end := len(text); end > 0; {
+		at := chunk.WholeLines(text[:end-1])
+		fields, next, err := s.record(text, at)
+		switch n := filled(fields); {
+		case err != nil || next != end:
+			return start
+		case n == 0 && noted:
+			start = at
+		case n == 0:
+		case n == 1 && readCell(fields[0]).class == word && (len(fields) == 1 || bytes.ContainsAny(fields[0], " :")):
+			noted = true
+		default:
+			return start
+		}
+		end = at
+	}
+	return start
+}
+
 // filled returns the number of fields that are not empty.
 func filled(fields [][]byte) (n int) {
 	for _, field := range fields {

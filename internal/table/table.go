@@ -62,6 +62,10 @@ func Read(r io.Reader, size int64, opts Options) (*Table, error) {
 	if len(numbers) == 0 {
 		return nil, errors.New("the table has no column of numbers; for pairs of ids, use --triplets")
 	}
+	if len(numbers) == 1 && len(labels) > 1 && len(opts.Columns)+len(opts.Exclude)+len(opts.Labels)+len(opts.Expected) == 0 {
+		return nil, fmt.Errorf("the only data is %s, beside the labels in %s: if each line is an entry of the matrix, pass --triplets ROW,COL,VALUE; or else name the data with --columns",
+			l.list(numbers), l.list(labels))
+	}
 	t := &Table{Cols: len(numbers), Fields: make([]Field, len(labels))}
 	err = l.read(size, func(p *part, _ chunk.Block, rows int) (err error) {
 		// A hundredth of the file gives a fair estimate, less a quarter for safety.

@@ -68,14 +68,14 @@ var readable = []struct {
 	{name: "pandas, a class", text: "0,1,label\n3,1,a\n2,2,b\n", want: "0,1|a,b|[[3 1] [2 2]]"},
 	{name: "pandas, a named index", text: "n,0,1\n0,7,2\n1,3,4\n", want: "0,1|0,1|[[7 2] [3 4]]"},
 	{name: "pandas, two levels of index", text: ",,x,y,z\n0,0,7,2,1\n0,1,3,4,1\n", want: "x,y,z|0,0|[[7 2 1] [3 4 1]]"},
-	{name: "pandas, two levels and one column", text: ",,x\n0,0,7\n0,1,3\n", want: "x|0,0|[[7] [3]]"},
+	{name: "pandas, two levels and one column", text: ",,x\n0,0,7\n0,1,3\n", opts: Options{Columns: []string{"x"}}, want: "x|0,0|[[7] [3]]"},
 	{name: "pandas, margins", text: "r,x,y,All\na,1,2,3\nb,4,5,9\nAll,5,7,12\n", want: "x,y|a,b|[[1 2] [4 5]]"},
 	{name: "a total that is a variable", text: "r,x,y,Total\na,1,2,3\nb,4,5,9\n", want: "x,y,Total|a,b|[[1 2 3] [4 5 9]]"},
 	{name: "pivot of names", text: "user,1,2,3\nann,4,5,3\nbo,2,2,1\n", want: "1,2,3|ann,bo|[[4 5 3] [2 2 1]]"},
 	{name: "gene ids", text: "sample,7157,672\na,9000,5\nb,2,800\n", want: "7157,672|a,b|[[9000 5] [2 800]]"},
 	{name: "R's quoted numbers", text: "\"9\",\"4\"\n7,2\n3,4\n", want: "9,4||[[7 2] [3 4]]"},
 	{name: "R's quoted numbers, one short", text: "\"9\" \"4\"\n\"1\" 7 2\n\"2\" 3 4\n", want: "9,4|1,2|[[7 2] [3 4]]"},
-	{name: "R's row names, saved twice", text: ",X,y\n1,1,7\n2,2,3\n3,3,3\n", want: "y|1,2,3|[[7] [3] [3]]"},
+	{name: "R's row names, saved twice", text: ",X,y,z\n1,1,7,1\n2,2,3,5\n3,3,3,2\n", want: "y,z|1,2,3|[[7 1] [3 5] [3 2]]"},
 	{name: "R's row names, no header", text: "\"1\" 7 2\n\"2\" 3 4\n\"3\" 9 1\n", want: "|1,2,3|[[7 2] [3 4] [9 1]]"},
 	{name: "quoted ids", text: "who,y\n\"9\",7\n\"4\",3\nx,3\n", want: "y|9,4,x|[[7] [3] [3]]"},
 	{name: "all quoted", text: "x,y\n\"9\",\"7\"\n\"4\",\"3\"\n", want: "x,y||[[9 7] [4 3]]"},
@@ -87,6 +87,28 @@ var readable = []struct {
 	{name: "R's numbered rows", text: "x\ty\n1\t7\t2\n2\t3\t4\n", want: "x,y|1,2|[[7 2] [3 4]]"},
 	{name: "years", text: "country,2000,2005\nPeru,7,2\nChad,3,4\n", want: "2000,2005|Peru,Chad|[[7 2] [3 4]]"},
 	{name: "wavelengths", text: "sample,400,410.5,420\na,0.1,0.5,0.2\nb,0.3,0.1,0.4\n", want: "400,410.5,420|a,b|[[0.1 0.5 0.2] [0.3 0.1 0.4]]"},
+	{name: "wavelengths alone", text: "400,450,500\n0.1,0.2,0.3\n0.4,0.5,0.6\n", want: "400,450,500||[[0.1 0.2 0.3] [0.4 0.5 0.6]]"},
+	{name: "years alone", text: "2022,2021,2020\n1900,2,7\n", want: "2022,2021,2020||[[1900 2 7]]"},
+	{name: "typed tens", text: "10,20,30\n1,3,2\n2,1,1\n", want: "||[[10 20 30] [1 3 2] [2 1 1]]"},
+	{name: "spectra in columns", text: "Wavelength (nm),a,b\n400.5,7,2\n401.1,3,4\n", want: "a,b|400.5,401.1|[[7 2] [3 4]]"},
+	{name: "time steps", text: "time,x\n0,7\n0.1,3\n0.2,4\n", want: "x|0,0.1,0.2|[[7] [3] [4]]"},
+	{name: "times measured", text: "time,x\n5,7\n8,3\n21,4\n", want: "time,x||[[5 7] [8 3] [21 4]]"},
+	{name: "repeated dates", text: "date,x\n20240309,7\n20240309,3\n", want: "x|20240309,20240309|[[7] [3]]"},
+	{name: "panel", text: "n,Year,x,y\na,2000,7,2\nb,2000,3,4\n", want: "x,y|a,b|[[7 2] [3 4]]"},
+	{name: "a year measured", text: "x,year\n7,2000\n3,2000\n", want: "x,year||[[7 2000] [3 2000]]"},
+	{name: "numbered genes", text: "gene,x\n7157,7\n672,3\n100,3\n", want: "x|7157,672,100|[[7] [3] [3]]"},
+	{name: "postal codes", text: "zip,x\n02134,7\n10001,3\n", want: "x|02134,10001|[[7] [3]]"},
+	{name: "padded numbers", text: "x,y\n02,07\n10,03\n", want: "x,y||[[2 7] [10 3]]"},
+	{name: "doses", text: "x,dose\n1,5 mg\n2,5 mg\n3,10 mg\n", want: "x|5 mg,5 mg,10 mg|[[1] [2] [3]]"},
+	{name: "total first", text: "n,x,y\nTotal,3.5,4008\na,1.5,2\nb,-3,4000.25\nc,5,6\n", want: clean},
+	{name: "autosum", text: "n,x,y\na,1.5,2\nb,-3,4000.25\nc,5,6\n,3.5,4008.25\n", want: clean},
+	{name: "sums and means", text: "n,x,y\na,1.5,2\nb,-3,4000.25\nc,5,6\nSum,3.5,4008\nAverage,1.17,1336\n", want: clean},
+	{name: "the class average", text: "n,x\naverage,300\ngood,302\naverage,301\n", want: "x|average,good,average|[[300] [302] [301]]"},
+	{name: "the word all", text: "n,x,y,z\nall,0,0,9\nb,0,0,1\nc,0,0,2\n", want: "x,y,z|all,b,c|[[0 0 9] [0 0 1] [0 0 2]]"},
+	{name: "footnotes", text: "n,x,y\na,1.5,2\nb,-3,4000.25\nc,5,6\n,,\nSource: a survey,,\n\n\"Rounded, in part\"\n", want: clean},
+	{name: "an empty last row", text: "n,x,y\na,1,2\n\nb,,\n", want: "x,y|a,b|[[1 2] [NaN NaN]]"},
+	{name: "spacer", text: "n,x,,y\na,1.5,,2\nb,-3,,4000.25\nc,5,,6\n", want: clean},
+	{name: "markdown", text: "| n | x | y |\n|---|--:|--:|\n| a | 1.5 | 2 |\n| b | -3 | 4000.25 |\n| c | 5 | 6 |\n", want: clean},
 	{name: "ids", text: "patient_id,paid,x\n7,1,2\n7,3,4\n", want: "paid,x|7,7|[[1 2] [3 4]]"},
 	{name: "counts of the word id", text: "doc,id,date\na,0,1\nb,0,1\n", want: "id,date|a,b|[[0 1] [0 1]]"},
 	{name: "dummies", text: "x,y\n1,True\n2,False\n", want: "x,y||[[1 1] [2 0]]"},
@@ -147,6 +169,12 @@ var refused = []struct{ text, want string }{
 	{"who,2,5,9\n" + strings.Repeat("a,9,1,2\nb,1,9,8\n", 3), "--header"},
 	{"7157,672\n" + strings.Repeat("3,1\n0,9\n", 3), "--header"},
 	{"n,x,y\na,1,2\n##ing,oops,2\nb,3,4\n", "line 3, column 2"},
+	{"user,film,stars\nann,up,4\nbo,up,2\n", "--triplets"},
+	{"[[1. 2. 3. 5.]\n [3. 4. 5. 1.]\n [1. 1. 7. 2.]]\n", `"[[1." is not a number`},
+	{"7 2 3;\n3 4 5;\n1 1 7;\n", `"3;" is not a number`},
+	{"x,y,z\n1,3 kg,2\n3,4.5 kg,5\n", `"3 kg" is not a number`},
+	{"n,x,y\na,1,2\nb,3,4\nc\n", "line 4"},
+	{"9.5,7.5,5.5,3.5,1.5\n3.1,8.2,0.4,6.6,2.5\n7.7,1.9,9.3,4.1,5.2\n", "--header"},
 	{"nm,400,410.5,420\na,0.1,0.5,0.2\nb,0.3,0.1,0.4\n", "--header"},
 	{"n,x\nZ\xfcrich,1\n", "line 2, column 1 (\"n\"): the text is not UTF-8"},
 	{"x\x00,\x00y\x00", "utf-16le"},
@@ -162,6 +190,51 @@ func TestRefusals(t *testing.T) {
 		} else if !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.60q: got %q, want %q", c.text, err, c.want)
 		}
+	}
+}
+
+// TestFirstLineOfNumbers puts axes above random rows. None may be read as a row,
+// and the rows alone must hardly ever be refused, and never lose their first.
+func TestFirstLineOfNumbers(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	line := func(n int, value func(j float64) float64) string {
+		fields := make([]string, n)
+		for j := range fields {
+			fields[j] = strconv.FormatFloat(value(float64(j)), 'g', 6, 64)
+		}
+		return strings.Join(fields, ",") + "\n"
+	}
+	kinds := []func(float64) float64{
+		func(float64) float64 { return rng.Float64() },
+		func(float64) float64 { return float64(1 + rng.IntN(5)) },
+		func(j float64) float64 { return j + rng.NormFloat64() },
+		func(float64) float64 { return math.Round(math.Exp(3 + rng.NormFloat64()/2)) },
+	}
+	axes := []func(float64) float64{
+		func(j float64) float64 { return 2024 - j },
+		func(j float64) float64 { return 4000 - 1.9287*j },
+		func(j float64) float64 { return 400 + 10*j },
+	}
+	const trials = 400
+	refusals := 0
+	for trial := range trials {
+		rows, cols, body := 6+rng.IntN(30), 3+rng.IntN(12), ""
+		for range rows {
+			body += line(cols, kinds[trial%len(kinds)])
+		}
+		if got, err := Read(strings.NewReader(body), -1, Options{}); err != nil {
+			refusals++
+
+		} else if got.Rows != rows {
+			t.Errorf("lost a row of\n%s", body)
+		}
+		text := line(cols, axes[trial%len(axes)]) + body
+		if got, err := Read(strings.NewReader(text), -1, Options{}); err != nil || got.Rows != rows {
+			t.Errorf("missed the header (%v) of\n%s", err, text)
+		}
+	}
+	if refusals > trials/100 {
+		t.Errorf("refused %d of %d plain tables", refusals, trials)
 	}
 }
 

@@ -1,0 +1,131 @@
+package table
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// idName matches names such as user_id and userId. pandas calls an index that it
+	// has saved and read again "Unnamed: 0", and R "...1".
+	idName = regexp.MustCompile(`(?i:^(unnamed: 0(\.\d+)?|\.\.\.1|timestamp)$|[ _.]id$)|[a-z]I[dD]$`)
+	// keyName matches words that could also head a column of counts or measurements.
+	keyName  = regexp.MustCompile(`(?i)^(id|index|row|date|year|#)$`)
+	dateName = regexp.MustCompile(`(?i)^(date|year|month|day|period)$`)
+	// counterName matches words that are keys only above 1, 2, 3.
+	counterName = regexp.MustCompile(`(?i)^(no|nr|obs|case)\.?$`)
+	// thingName matches what is known by a number, rather than measured by one.
+	thingName = regexp.MustCompile(`(?i)^(sample|subject|patient|participant|respondent|gene|user|customer|item)([ _.]?(no|nr|number))?\.?$`)
+	// stepName and spectralName match what measurements are taken along, with any unit.
+	stepName     = regexp.MustCompile(`(?i)^(t|time|month|week|day|step|frame|epoch|period)( ?[(\[].*|_(s|ms|min|h))?$`)
+	spectralName = regexp.MustCompile(`(?i)^(wave ?(length|number)s?|raman[ _]shift|m/z)([ _(\[].*)?$`)
+)
+
+// namesRows reports whether the numbers of column j only identify rows.
+func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
+	switch name := l.columns[j].name; {
+	case j == 0 && (isQuotedText(body) || isCode(body)):
+		return true
+	case name == "":
+		// pandas leaves every level of an index unnamed.
+		return l.header && (leftmost || l.columns[j-1].name == "" && l.columns[j-1].role == label)
+	case leftmost && l.isPivot(j):
+		return distinctIntegers(body, j)
+	case leftmost && counterName.MatchString(name),
+		name == "X" && j == 1 && l.columns[0].name == "": // R's row names, saved, read and saved again
+		return countsRows(body, j)
+	case leftmost && thingName.MatchString(name):
+		return len(body) > 2 && distinctIntegers(body, j)
+	case leftmost && stepName.MatchString(name) && evenlySpaced(valuesOf(body, j)):
+		return true
+	case leftmost && spectralName.MatchString(name):
+		return rising(valuesOf(body, j)) || falling(valuesOf(body, j))
+	case dateName.MatchString(name) && areDates(valuesOf(body, j)):
+		// After the data begins, a year is as likely a variable, such as that of a car.
+		return !strings.EqualFold(name, "year") || !slices.ContainsFunc(l.columns[:j], func(c column) bool { return c.role == data })
+	case keyName.MatchString(name):
+		return (leftmost || !strings.EqualFold(name, "year")) && distinctIntegers(body, j)
+	default:
+		return idName.MatchString(name) && !slices.ContainsFunc(body, func(r record) bool {
+			return r.cell(j).class == number && !r.cell(j).integer() && !strings.EqualFold(name, "timestamp")
+		})
+	}
+}
+
+// isQuotedText reports whether the numbers of the first column are all whole, and in
+// quotes that those of the last lack.
+func isQuotedText(body []record) bool {
+	return !slices.ContainsFunc(body, func(r record) bool {
+		return r.cell(0).class == number && (!r.quotesFirst || !r.cell(0).integer()) || r.quotesLast
+	}) && slices.ContainsFunc(body, func(r record) bool { return r.quotesFirst })
+}
+
+// isCode reports whether the first column alone has leading zeros, as postal codes do.
+func isCode(body []record) bool {
+	padded := func(field []byte) bool { return len(field) > 1 && field[0] == '0' && digitsOnly(field) }
+	return slices.ContainsFunc(body, func(r record) bool { return padded(r.fields[0]) }) &&
+		!slices.ContainsFunc(body, func(r record) bool {
+			return !digitsOnly(r.fields[0]) || slices.ContainsFunc(r.fields[1:], padded)
+		})
+}
+
+// areDates reports whether values are all like 2024, 202403 or 20240309.
+func areDates(values []float64) bool {
+	return len(values) > 0 && !slices.ContainsFunc(values, func(x float64) bool {
+		return fractional(x) || !isYear(x) && !isYear(math.Floor(x/100)) && !isYear(math.Floor(x/1e4))
+	})
+}
+
+// dressedNumber matches a number with a unit, or with the punctuation of an array
+// in a program, or with Fortran's exponent.
+var dressedNumber = regexp.MustCompile(strings.ReplaceAll(`^(?:[\[{]+ ?NUM|NUM ?[\]};]+|NUM[dD][-+]\d+|NUM [\pL°][\pL/²³]{0,4}|-?\d+[.,]\d+[\pL°][\pL/²³]{0,4})$`,
+	"NUM", `-?\d[\d.,]*(?:e[-+]?\d+)?`))
+
+// isDressed reports whether the words of column j are numbers after all, and too
+// varied to be classes such as doses. Taking them for labels would lose a variable.
+func isDressed(body []record, j int, t tally) bool {
+	dressed := 0
+	for _, r := range body {
+		if dressedNumber.Match(r.field(j)) {
+			dressed++
+		}
+	}
+	return dressed == t.words && len(t.spellings) > min(maxMarks, t.words-1)
+}
+
+// isPivot reports whether column j is named by a word and all after it by numbers.
+func (l *layout) isPivot(j int) bool {
+	isWord := func(c column) bool { return readCell([]byte(c.name)).class != number }
+	return j+1 < len(l.columns) && isWord(l.columns[j]) && !slices.ContainsFunc(l.columns[j+1:], isWord)
+}
+
+// distinctIntegers reports whether column j could be an index.
+func distinctIntegers(body []record, j int) bool {
+	seen := map[string]bool{}
+	for _, r := range body {
+		if id := string(r.field(j)); r.cell(j).integer() && !seen[id] {
+			seen[id] = true
+		} else if !isComment(r.fields[0]) {
+			return false
+		}
+	}
+	return true
+}
+
+// countsRows reports whether column j counts up from 0 or 1.
+func countsRows(body []record, j int) bool {
+	values := valuesOf(body, j)
+	return len(values) > 2 && (countsFrom(values, 0) || countsFrom(values, 1))
+}
+
+// valuesOf returns the numbers of column j.
+func valuesOf(body []record, j int) (values []float64) {
+	for _, r := range body {
+		if c := r.cell(j); c.class == number {
+			values = append(values, c.value())
+		}
+	}
+	return values
+}

@@ -1,0 +1,144 @@
+package table
+
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// signs are the ways in which a topRow differs from the rows below it.
+type signs struct {
+	n    int  // of its numbers
+	long bool // there are too many rows for a typed example
+
+	rises, falls    bool
+	even            bool    // in equal steps
+	orderedRows     float64 // the share of rows that run the same way
+	trend           float64 // and of their steps
+	evenRows        float64
+	whole, distinct bool
+	pandas, counts  bool // it counts from 0; from 0 or 1
+	years           bool
+	rounder         bool
+	outlying        bool // far from the numbers of all columns
+	odd             bool // far from those of its own columns, at least
+	labelled        bool
+}
+
+func (t topRow) signs() signs {
+	s := signs{
+		n: len(t.values), long: len(t.body) >= typedRows,
+		rises: rising(t.values), falls: falling(t.values), even: evenlySpaced(t.values),
+		whole: !slices.ContainsFunc(t.values, fractional), distinct: rising(slices.Sorted(slices.Values(t.values))),
+		pandas: countsFrom(t.values, 0), labelled: t.cell(0).class == word,
+	}
+	s.counts = s.pandas || countsFrom(t.values, 1)
+	s.orderedRows = t.shareOfRows(func(r record) bool { return s.rises && rising(numbersOf(r)) || s.falls && falling(numbersOf(r)) })
+	s.trend = t.trend(s.rises)
+	s.evenRows = t.shareOfRows(func(r record) bool { return evenlySpaced(numbersOf(r)) })
+	s.years = (s.rises || s.falls) && s.n >= 2 && isYear(t.values[0]) && isYear(t.values[s.n-1]) &&
+		(s.even && s.evenRows == 0 || !slices.ContainsFunc(numbersOf(t.body[0]), isYear))
+	if s.distinct {
+		columns, all := t.ranges()
+		s.rounder, s.outlying = t.rounder(), t.farFrom(func(int) span { return all })
+		// A few rows say too little of the range of each column.
+		s.odd = s.outlying || s.long && t.farFrom(func(j int) span { return columns[j] })
+	}
+	return s
+}
+
+// axis reports whether the numbers are an axis, such as years or wavelengths. That
+// takes two signs: an order that chance would not give, and another scale or
+// spelling than that of the rows.
+func (s signs) axis() bool {
+	ordered := s.even || (s.rises || s.falls) && s.n >= 10 && s.orderedRows == 0
+	ample := s.long || s.n >= 10
+	return s.years && (s.labelled || s.even || s.outlying) ||
+		ordered && s.outlying && (ample || s.rounder && !s.counts) ||
+		ordered && s.rounder && ample && s.n >= 5 && s.orderedRows == 0 ||
+		s.counts && s.rounder && (s.pandas || s.labelled) && (s.n > 2 || s.long)
+}
+
+// standsOut reports whether there is one such sign, which a row seldom has.
+func (s signs) standsOut() bool {
+	// Where rows tend one way, some run that way throughout by chance.
+	alone := (s.rises || s.falls) && s.orderedRows < 0.5 && (s.trend < 0.6 || math.Pow(s.trend, float64(s.n)) < 1e-3)
+	return s.years || s.pandas || s.counts && s.long && s.n > 1 ||
+		s.rounder && (s.long || s.n >= 10 || s.counts && s.n > 2 || s.even && s.n > 3 && s.evenRows == 0) ||
+		s.even && s.evenRows == 0 && (s.n >= 5 || s.n > 3 && s.long) ||
+		alone && (s.n >= 10 || s.long && (s.n > 5 || s.rises && (s.n == 5 || s.n > 2 && s.labelled && s.whole))) ||
+		s.odd && (s.long || s.n >= 10 || s.labelled && s.rises && s.n > 2)
+}
+
+// rounder reports whether all of t's numbers are written as digits alone, while
+// hardly any below them are.
+func (t topRow) rounder() bool {
+	plain := 0.0
+	for j, c := range t.cells {
+		if c.class != number {
+			continue
+		}
+		if !digitsOnly(t.fields[j]) {
+			return false
+		}
+		plain += t.shareOfRows(func(r record) bool {
+			return r.cell(j).class == number && digitsOnly(bytes.TrimPrefix(r.field(j), []byte("-")))
+		})
+	}
+	// A few columns cannot afford the chance that a real row is whole.
+	n := float64(len(t.values))
+	return plain < 0.1*n || n > 2 && plain < 0.5*n
+}
+
+// trend returns the share of the steps along the rows that go up, or else down.
+func (t topRow) trend(up bool) float64 {
+	along, all := 0, 0
+	for _, r := range t.body {
+		values := numbersOf(r)
+		for j := 1; j < len(values); j++ {
+			if all++; values[j] != values[j-1] && values[j] > values[j-1] == up {
+				along++
+			}
+		}
+	}
+	return float64(along) / float64(max(all, 1))
+}
+
+// ranges returns the range of the numbers below each of t's, and that of them all.
+func (t topRow) ranges() (columns []span, all span) {
+	columns = make([]span, len(t.cells))
+	for _, r := range t.body {
+		for j := range columns {
+			if c := r.cell(j); c.class == number && t.cells[j].class == number {
+				columns[j].add(c.value())
+				all.add(c.value())
+			}
+		}
+	}
+	return columns, all
+}
+
+// farFrom reports whether most of t's numbers are further from a range than that
+// range is wide.
+func (t topRow) farFrom(column func(j int) span) bool {
+	far := 0
+	for j, c := range t.cells {
+		if s := column(j); s.count > 1 && (c.value() < s.lo-(s.hi-s.lo) || c.value() > s.hi+(s.hi-s.lo)) {
+			far++
+		}
+	}
+	return 2*far > len(t.values)
+}
+
+// A span is the range of some numbers.
+type span struct {
+	lo, hi float64
+	count  int
+}
+
+func (s *span) add(x float64) {
+	if s.count++; s.count == 1 {
+		s.lo, s.hi = x, x
+	}
+	s.lo, s.hi = min(s.lo, x), max(s.hi, x)
+}
