@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
@@ -16,8 +14,6 @@ import (
 	"github.com/lowrank-go/lowrank/internal/prep"
 )
 
-func init() { register(newApplyCommand) }
-
 // A modelKind is what apply does with the models of one command.
 type modelKind struct {
 	// output is the name of the one factor that apply computes, as in "scores".
@@ -27,11 +23,14 @@ type modelKind struct {
 	apply func(c *applyCommand, cmd *cobra.Command, model io.Reader) (factor, error)
 }
 
-var modelKinds = map[string]modelKind{}
-
-// registerModel lets apply use the models of a kind. The kind's file calls this
-// from init.
-func registerModel(kind string, k modelKind) { modelKinds[kind] = k }
+var modelKinds = map[string]modelKind{
+	svdKind:   {"scores", applySVD},
+	"pca":     {"scores", applyPCA},
+	nmfKind:   {"w", applyNMF},
+	"lsa":     {"documents", textKinds["lsa"].apply},
+	"themes":  {"w", textKinds["themes"].apply},
+	"wordvec": {"documents", textKinds["wordvec"].apply},
+}
 
 type applyCommand struct {
 	modelPath, path string
@@ -39,6 +38,7 @@ type applyCommand struct {
 	corpus          corpusFlags
 	save            saveFlag
 	output          outputFlags
+	grown           []fileio.Output // the model that --save has added to
 }
 
 func newApplyCommand() *cobra.Command {
@@ -57,14 +57,8 @@ in any order and among others. Otherwise they are matched by position.`,
 		Args: operands("MODEL", "FILE"),
 		RunE: c.run,
 	}
-	var outputs []string
-	for _, k := range modelKinds {
-		outputs = append(outputs, k.output)
-	}
-	slices.Sort(outputs)
-	outputs = slices.Compact(outputs)
-	c.output.register(cmd, outputs...)
-	cmd.Flags().Lookup("out").Usage = "write the result to the folder `DIR`, as " + strings.Join(outputs, " or ") + " by the kind of model"
+	c.output.register(cmd, "scores")
+	cmd.Flags().Lookup("out").Usage = "write the result to the folder `DIR`, as scores, w or documents by the kind of model"
 	c.input.register(cmd)
 	c.corpus.registerFields(cmd)
 	c.save.register(cmd)
@@ -107,7 +101,7 @@ func (c *applyCommand) runKind(cmd *cobra.Command, name string, model io.Reader)
 		return err
 	}
 	c.output.names = []string{kind.output}
-	if err := c.output.check(append(c.input.files(c.path), c.modelPath), c.save.path); err != nil {
+	if err := c.output.check(append(c.input.paths(c.path), c.modelPath), c.save.path); err != nil {
 		return err
 	}
 
@@ -116,7 +110,7 @@ func (c *applyCommand) runKind(cmd *cobra.Command, name string, model io.Reader)
 		return applyErr
 	}
 	result.name = kind.output
-	if err := c.output.write(result); err != nil {
+	if err := writeAll(c.output.files(result), c.grown); err != nil {
 		return err
 	}
 	var object map[string]any
@@ -180,20 +174,5 @@ func summarizeApplied(w io.Writer, result factor) {
 	printCorner(w, result, min(rows, mostRows), min(cols, mostCols))
 	if rows > mostRows || cols > mostCols {
 		fmt.Fprintf(w, "This is the start of %s and %s: --out or --json gives all.\n", count(rows, "row"), count(cols, "column"))
-	}
-}
-
-// printCorner prints the first rows and columns of a factor, with their labels.
-func printCorner(w io.Writer, x factor, rows, cols int) {
-	for j := range cols {
-		fmt.Fprintf(w, "\t%s", x.cols.Label(j))
-	}
-	fmt.Fprintln(w)
-	for i := range rows {
-		fmt.Fprint(w, strings.Join(strings.Fields(x.rows.Label(i)), " "))
-		for j := range cols {
-			fmt.Fprintf(w, "\t% .5g", x.data.At(i, j))
-		}
-		fmt.Fprintln(w)
 	}
 }

@@ -23,8 +23,6 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-func init() { register(newBenchCommand) }
-
 type benchCommand struct {
 	k, count, megabytes int
 	task                string
@@ -33,7 +31,7 @@ type benchCommand struct {
 }
 
 func newBenchCommand() *cobra.Command {
-	var c benchCommand
+	c := benchCommand{count: 1, megabytes: 256}
 	cmd := &cobra.Command{
 		Use:   "bench [MATRIX]",
 		Short: "Time a factorization on each CPU tier and number of threads",
@@ -55,20 +53,16 @@ each main kernel's share of whichever bounds it. The output is for benchstat.
 	for _, task := range bench.Tasks() {
 		names = append(names, task.Name)
 	}
-	flags := cmd.Flags()
-	flags.IntVarP(&c.k, "rank", "k", 10, "find `K` components; the default is lowered to fit a small matrix")
+	rankFlag(cmd, &c.k, "components")
 	choiceFlag(cmd, &c.task, "task", "solver", names...)
-	flags.IntVar(&c.count, "count", 1, "make each measurement `N` times")
-	flags.DurationVar(&c.each, "time", 200*time.Millisecond, "spend at least this `DURATION` on a measurement")
-	flags.IntVar(&c.megabytes, "probe", 256, "measure the machine on `N` megabytes, several times its cache, or with 0 not at all")
+	countFlag(cmd, &c.count, "count", "make each measurement `N` times")
+	cmd.Flags().DurationVar(&c.each, "time", 200*time.Millisecond, "spend at least this `DURATION` on a measurement")
+	naturalFlag(cmd, &c.megabytes, "probe", "measure the machine on `N` megabytes, several times its cache, or with 0 not at all")
 	c.input.register(cmd)
 	return cmd
 }
 
 func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
-	if c.count < 1 || c.megabytes < 0 {
-		return usagef("--count must be at least 1, and --probe at least 0")
-	}
 	if err := mem.Check("--probe", 2*float64(c.megabytes)*(1<<20)); err != nil {
 		return err
 	}
@@ -76,7 +70,7 @@ func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := fitRank(cmd, m, &c.k); err != nil {
+	if err := fitRank(cmd, m, &c.k, svdCopies); err != nil {
 		return err
 	}
 	w := cmd.OutOrStdout()
@@ -161,12 +155,4 @@ func eachTier(f func() error) error {
 		}
 	}
 	return nil
-}
-
-// fitRank lowers a k that the user did not give to fit m, and checks the job's size.
-func fitRank(cmd *cobra.Command, m *matfile.Matrix, k *int) error {
-	if rows, cols := m.Data.Dims(); !cmd.Flags().Changed("rank") {
-		*k = min(*k, rows, cols)
-	}
-	return checkSize(m, *k, svdCopies)
 }

@@ -18,8 +18,6 @@ import (
 	"github.com/lowrank-go/lowrank/svd"
 )
 
-func init() { register(newCheckCommand) }
-
 type checkCommand struct {
 	k                       int
 	task, factors, baseline string
@@ -52,7 +50,7 @@ With --baseline, also compare with the result that --update stored in that file.
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
-	flags.IntVarP(&c.k, "rank", "k", 10, "find `K` components; the default is lowered to fit a small matrix")
+	rankFlag(cmd, &c.k, "components")
 	choiceFlag(cmd, &c.task, "task", "factorization, where kl is NMF by Kullback-Leibler loss", "svd", "nmf", "kl")
 	flags.StringVar(&c.factors, "factors", "", "check the factors in the folder `DIR`")
 	flags.StringVar(&c.baseline, "baseline", "", "compare with the baseline in `FILE`")
@@ -141,7 +139,7 @@ func (c *checkCommand) checkOwn(cmd *cobra.Command, args []string) (accuracy.Rep
 		}
 	}
 	if c.factors == "" {
-		if err := fitRank(cmd, m, &c.k); err != nil {
+		if err := fitRank(cmd, m, &c.k, svdCopies); err != nil {
 			return nil, err
 		}
 	}
@@ -176,7 +174,7 @@ func (c *checkCommand) openBaseline(args []string) (*accuracy.Baseline, error) {
 	case c.update:
 		inputs := factorFiles(c.factors, "u", "s", "v", "vt", "w", "h")
 		for _, path := range args {
-			inputs = append(inputs, c.input.files(path)...)
+			inputs = append(inputs, c.input.paths(path)...)
 		}
 		return nil, fileio.CheckOutputs(inputs, []string{c.baseline})
 	case c.baseline == "":

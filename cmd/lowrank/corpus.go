@@ -1,18 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/internal/fileio"
-	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/text"
 )
 
@@ -27,9 +22,6 @@ type corpusFlags struct {
 	format string
 	bar    *progress
 	stage  text.Stage
-	// ballast is never touched. It spares a small job the many collections of a
-	// heap that starts at 4 MB, which are a tenth of its time.
-	ballast []byte
 }
 
 func (f *corpusFlags) register(cmd *cobra.Command) {
@@ -52,15 +44,8 @@ func (f *corpusFlags) open(path string) text.Corpus {
 	if f.format != "auto" {
 		opts.Format = text.Format(f.format)
 	}
-	f.bar, f.ballast = newProgress("Reading"), make([]byte, 32<<20)
-	opts.Progress = func(done, total int64) {
-		const steps = 1000
-		if total > 0 {
-			f.bar.set(int(steps*done/total), steps)
-		} else {
-			f.bar.set(int(done>>10), 0)
-		}
-	}
+	f.bar = newProgress("Reading")
+	opts.Progress = f.bar.read
 	return text.Open(path, opts)
 }
 
@@ -103,8 +88,8 @@ func (f *termFlags) register(cmd *cobra.Command) {
 	countFlag(cmd, &f.limits.MaxTerms, "max-words", "keep only the `N` commonest terms")
 }
 
-// files returns the corpus and any file of stop words, for outputFlags.check.
-func (f *termFlags) files(corpus string) []string { return []string{corpus, f.stopWords} }
+// paths returns the corpus and any file of stop words, for outputFlags.check.
+func (f *termFlags) paths(corpus string) []string { return []string{corpus, f.stopWords} }
 
 // analyzer reads the stop words.
 func (f *termFlags) analyzer(corpus string) (a text.Analyzer, err error) {
@@ -126,119 +111,4 @@ func (f *termFlags) analyzer(corpus string) (a text.Analyzer, err error) {
 		}
 	}
 	return a, nil
-}
-
-// textFlags are the flags of the three commands that factor a corpus.
-type textFlags struct {
-	k      int
-	corpus corpusFlags
-	terms  termFlags
-	solver solverFlags
-	out    outputFlags
-	save   saveFlag
-	report textReport
-	top    int
-}
-
-// register adds the flags, with f's values as their defaults. Things are what k
-// counts, usualK is its default, and the rest is for the solver and the output.
-func (f *textFlags) register(cmd *cobra.Command, things string, usualK int, tolerance string, outputs ...string) {
-	cmd.Flags().IntVarP(&f.k, "rank", "k", 0, fmt.Sprintf("number `K` of %s (default %d, or as many as the corpus allows)", things, usualK))
-	f.corpus.register(cmd)
-	f.terms.register(cmd)
-	f.solver.register(cmd, tolerance)
-	f.out.register(cmd, outputs...)
-	f.save.register(cmd)
-	f.report.register(cmd)
-}
-
-// prepare checks the command line and the outputs, and returns the analyzer.
-func (f *textFlags) prepare(cmd *cobra.Command, corpus string) (text.Analyzer, error) {
-	if cmd.Flags().Changed("rank") && f.k < 1 {
-		return text.Analyzer{}, fmt.Errorf("k is %d, but must be from 1 to the number of documents or of terms, whichever is less", f.k)
-	}
-	if err := f.out.check(f.terms.files(corpus), f.report.files(f.save.path)...); err != nil {
-		return text.Analyzer{}, err
-	}
-	return f.terms.analyzer(corpus)
-}
-
-// saveModel writes the model if --save was given, with the fields that apply is to read.
-func (f *textFlags) saveModel(m textModel) error {
-	vocabularyOf(m).Fields = f.corpus.opts.Fields
-	return f.save.write(m.Save)
-}
-
-// together runs the steps at once, since each mostly keeps one processor busy or
-// waits for the disk. It returns the first of their errors.
-func together(steps ...func() error) error {
-	errs := make([]error, len(steps))
-	var running sync.WaitGroup
-	for i, step := range steps {
-		running.Go(func() { errs[i] = step() })
-	}
-	running.Wait()
-	return cmp.Or(errs...)
-}
-
-// options returns those of a matrix of documents by terms.
-func (f *textFlags) options(a text.Analyzer, w text.Weighting) text.Options {
-	return text.Options{Analyzer: a, Limits: f.terms.limits, Weighting: w, Progress: f.corpus.progress}
-}
-
-func weightingFlag(cmd *cobra.Command, w *text.Weighting) {
-	enumFlag(cmd, w, "weighting", "weight of a term in a document", text.TFIDF.String(), text.LogEntropy.String(), text.Count.String())
-}
-
-// sayRead tells what was read from a corpus.
-func sayRead(cmd *cobra.Command, path, what string, v *text.Vocabulary) {
-	cmd.PrintErrf("Read %s from %s; kept %s.\n", what, fileio.DisplayName(path), count(len(v.Terms()), "term"))
-}
-
-// documentCount describes the rows of a matrix of documents.
-func documentCount(vectors *mat.Dense) string {
-	rows, _ := vectors.Dims()
-	zero := 0
-	for i := range rows {
-		if !slices.ContainsFunc(vectors.RawRowView(i), func(x float64) bool { return x != 0 }) {
-			zero++
-		}
-	}
-	if zero == 0 {
-		return count(rows, "document")
-	}
-	return fmt.Sprintf("%s (%d with a zero vector)", count(rows, "document"), zero)
-}
-
-func termAxis(v *text.Vocabulary) matfile.Axis { return matfile.Axis{Name: "term", Labels: v.Terms()} }
-
-func documentAxis(ids []string) matfile.Axis { return matfile.Axis{Name: "document", Labels: ids} }
-
-// abridge joins the first n of the names on one line, and says how many more there are.
-func abridge(names []string, n int) string {
-	list := strings.Join(strings.Fields(strings.Join(names[:min(n, len(names))], ", ")), " ")
-	if len(names) <= n {
-		return list
-	}
-	return fmt.Sprintf("%s and %d more", list, len(names)-n)
-}
-
-// printValues prints the leading singular values with their shares of the squared
-// norm, and the last.
-func printValues(w io.Writer, values []float64, norm float64) {
-	const shown = 10
-	fmt.Fprintln(w, "dimension\tvalue\tshare\tcumulative")
-	total := 0.0
-	for i, s := range values {
-		share := 0.0
-		if norm > 0 {
-			share = 100 * (s / norm) * (s / norm)
-		}
-		switch total += share; {
-		case i < shown || i == len(values)-1:
-			fmt.Fprintf(w, "%d\t%.6g\t%.2f%%\t%.2f%%\n", i+1, s, share, total)
-		case i == shown:
-			fmt.Fprintln(w, "...\t\t\t")
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,12 +21,7 @@ type solverFlags struct {
 
 // register adds the flags. Tolerance says what --tol bounds, and its default.
 func (f *solverFlags) register(cmd *cobra.Command, tolerance string) {
-	cmd.Flags().Func("tol", "tolerance `T`: "+tolerance, func(text string) (err error) {
-		if f.tol, err = strconv.ParseFloat(text, 64); err != nil || !(f.tol >= 0 && f.tol < 1) {
-			return errors.New("must be a number between 0 and 1, such as 1e-6")
-		}
-		return nil
-	})
+	numberFlag(cmd, &f.tol, "tol", "tolerance `T`: "+tolerance, "a number between 0 and 1, such as 1e-6", func(x float64) bool { return x >= 0 && x < 1 })
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "seed `N` of the random start; one seed gives one result at any --threads")
 }
 
@@ -80,26 +76,47 @@ func addChoice(cmd *cobra.Command, name, usage string, choices []string, set fun
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// countFlag adds a flag for a whole number from 1 up, whose default is *value
-// unless that is zero.
-func countFlag(cmd *cobra.Command, value *int, name, usage string) {
+// numberFlag adds a flag for a finite number that is valid, as rule puts it in
+// words. Its help gives *value as the default, unless that is zero.
+func numberFlag[T int | float64](cmd *cobra.Command, value *T, name, usage, rule string, valid func(T) bool) {
 	if *value != 0 {
-		usage += fmt.Sprintf(" (default %d)", *value)
+		usage += fmt.Sprintf(" (default %v)", *value)
 	}
-	cmd.Flags().Func(name, usage, func(s string) (err error) {
-		if *value, err = strconv.Atoi(s); err != nil || *value < 1 {
-			return errors.New("must be a whole number, 1 or more")
+	cmd.Flags().Func(name, usage, func(text string) error {
+		x, err := strconv.ParseFloat(text, 64)
+		if *value = T(x); err != nil || float64(*value) != x || math.IsInf(x, 0) || !valid(*value) {
+			return errors.New("must be " + rule)
 		}
 		return nil
 	})
 }
 
-// shareFlag adds a flag for a number above 0 and at most 1.
+func countFlag(cmd *cobra.Command, value *int, name, usage string) {
+	numberFlag(cmd, value, name, usage, "a whole number, 1 or more", func(n int) bool { return n >= 1 })
+}
+
+func naturalFlag(cmd *cobra.Command, value *int, name, usage string) {
+	numberFlag(cmd, value, name, usage, "a whole number, 0 or more", func(n int) bool { return n >= 0 })
+}
+
+func rangeFlag(cmd *cobra.Command, value *int, name, usage string, least, most int) {
+	rule := fmt.Sprintf("a whole number from %d to %d", least, most)
+	numberFlag(cmd, value, name, usage, rule, func(n int) bool { return n >= least && n <= most })
+}
+
 func shareFlag(cmd *cobra.Command, value *float64, name, usage string) {
-	cmd.Flags().Func(name, usage, func(s string) (err error) {
-		if *value, err = strconv.ParseFloat(s, 64); err != nil || !(*value > 0 && *value <= 1) {
-			return errors.New("must be a number above 0 and at most 1")
-		}
-		return nil
-	})
+	numberFlag(cmd, value, name, usage, "a number above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 })
+}
+
+func weightFlag(cmd *cobra.Command, value *float64, name, usage string) {
+	numberFlag(cmd, value, name, usage, "a number, 0 or more", func(x float64) bool { return x >= 0 })
+}
+
+// rankFlag adds -k to a command that reads a matrix. See fitRank.
+func rankFlag(cmd *cobra.Command, k *int, things string) {
+	cmd.Flags().IntVarP(k, "rank", "k", 10, "find `K` "+things+"; the default is lowered to fit a small matrix")
+}
+
+func restartsFlag(cmd *cobra.Command, n *int) {
+	rangeFlag(cmd, n, "restarts", "make `N` more runs from random starts, and keep the best", 0, math.MaxUint16)
 }

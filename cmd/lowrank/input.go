@@ -36,7 +36,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 		t.Header = map[string]table.Header{"auto": table.DetectHeader, "yes": table.WithHeader, "no": table.NoHeader}[choice]
 		return nil
 	})
-	flags.IntVar(&t.Skip, "skip", 0, "pass over the first `N` lines of a table")
+	naturalFlag(cmd, &t.Skip, "skip", "pass over the first `N` lines of a table")
 	flags.Func("separator", "the `CHARACTER` between a table's fields, or tab or space (default: detected)", func(text string) error {
 		text = cmp.Or(map[string]string{"tab": "\t", `\t`: "\t", "space": " ", "comma": ",", "semicolon": ";", "::": ":"}[strings.ToLower(text)], text)
 		if len(text) != 1 || strings.ContainsAny(text, "\"\r\n0123456789.+-eE") {
@@ -63,8 +63,8 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	}
 }
 
-// files returns the files that read opens, for outputFlags.check.
-func (f *inputFlags) files(path string) []string { return matfile.Inputs(path, f.opts) }
+// paths returns the files that read opens, for outputFlags.check.
+func (f *inputFlags) paths(path string) []string { return matfile.Inputs(path, f.opts) }
 
 // read reads a matrix and says what it found. Pass a solver's error to the
 // matrix's Explain method, which names cells as the user knows them.
@@ -72,12 +72,9 @@ func (f *inputFlags) read(cmd *cobra.Command, path string) (*matfile.Matrix, err
 	if n := len(f.opts.Triplets); n == 1 || n > 3 {
 		return nil, usagef("--triplets takes two or three columns, as in --triplets user,film,rating")
 	}
-	if f.opts.Table.Skip < 0 {
-		return nil, usagef("--skip must not be negative")
-	}
 	bar := newProgress("Reading")
 	opts := f.opts
-	opts.Progress = func(done, total int64) { bar.set(int(done>>10), int(total>>10)) }
+	opts.Progress = bar.read
 	m, err := matfile.Read(path, opts)
 	bar.finish()
 	if err != nil {
@@ -89,9 +86,22 @@ func (f *inputFlags) read(cmd *cobra.Command, path string) (*matfile.Matrix, err
 	return m, nil
 }
 
-// checkSize refuses a k that m does not allow, and a job that cannot fit in
-// memory. Copies is how many float64 arrays the size of both factors the solver
-// holds at its peak.
+// The peak memory of each solver, in float64 arrays the size of both factors.
+const (
+	svdCopies = 3
+	nmfCopies = 7
+)
+
+// fitRank lowers a k that the user did not give to fit m. It refuses a k that m
+// does not allow, and a job that cannot fit in memory.
+func fitRank(cmd *cobra.Command, m *matfile.Matrix, k *int, copies float64) error {
+	if rows, cols := m.Data.Dims(); !cmd.Flags().Changed("rank") {
+		*k = min(*k, rows, cols)
+	}
+	return checkSize(m, *k, copies)
+}
+
+// checkSize is fitRank for a k that must stay as it is.
 func checkSize(m *matfile.Matrix, k int, copies float64) error {
 	rows, cols := m.Data.Dims()
 	if err := operand.CheckRank(rows, cols, k); err != nil {

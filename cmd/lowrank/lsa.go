@@ -9,12 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lowrank-go/lowrank/internal/fileio"
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/text"
 	"github.com/lowrank-go/lowrank/text/lsa"
 )
-
-func init() { register(newLSA) }
 
 type lsaCommand struct {
 	textFlags
@@ -23,7 +22,7 @@ type lsaCommand struct {
 	scaled    bool
 }
 
-func newLSA() *cobra.Command {
+func newLSACommand() *cobra.Command {
 	var c lsaCommand
 	cmd := &cobra.Command{
 		Use:   "lsa CORPUS",
@@ -68,18 +67,11 @@ func (c *lsaCommand) run(cmd *cobra.Command, args []string) error {
 	if c.dims == nil {
 		c.dims = m.DefaultDims()
 	}
-	var clusters []lsa.Cluster
-	if err := together(
-		func() error { return c.write(m) },
-		func() error { return c.saveModel(m) },
-		func() (err error) {
-			clusters, err = m.Clusters(c.dims...)
-			return err
-		},
-	); err != nil {
+	clusters, err := m.Clusters(c.dims...)
+	if err != nil {
 		return err
 	}
-	if err := c.report.lsa(c, m, clusters); err != nil {
+	if err := writeAll(c.files(m), c.modelFiles(m), c.report.lsa(c, m, clusters)); err != nil {
 		return err
 	}
 	result := c.result(m, clusters)
@@ -89,13 +81,13 @@ func (c *lsaCommand) run(cmd *cobra.Command, args []string) error {
 	}), fitErr)
 }
 
-func (c *lsaCommand) write(m *lsa.Model) error {
+func (c *lsaCommand) files(m *lsa.Model) []fileio.Output {
 	ids, documents := m.Documents()
 	terms, dims := m.Terms, matfile.Numbered(dimPrefix, len(m.Values))
 	if c.scaled {
 		terms, documents = m.Scaled(terms), m.Scaled(documents)
 	}
-	return c.out.write(factor{"terms", terms, termAxis(m.Vectorizer.Vocabulary), dims}, factor{"documents", documents, documentAxis(ids), dims})
+	return c.out.files(factor{"terms", terms, termAxis(m.Vectorizer.Vocabulary), dims}, factor{"documents", documents, documentAxis(ids), dims})
 }
 
 type lsaResult struct {

@@ -1,8 +1,9 @@
 // Lowrank factors matrices and text: truncated SVD, PCA, NMF, latent semantic
 // analysis, themes and word vectors. Run "lowrank --help" for its commands.
 //
-// Each command is one file, which registers it. The files input.go, output.go,
-// flags.go and progress.go hold what commands share.
+// Each command has a file of its own. Its RunE returns a usageError for a wrong
+// command line, and an error that wraps ErrNotConverged only after it has written
+// its results.
 package main
 
 import (
@@ -28,14 +29,6 @@ const (
 	exitNotConverged = 3 // results were still written
 	exitSignal       = 128
 )
-
-// commands holds the constructor of each command.
-var commands []func() *cobra.Command
-
-// register adds a command. Its file calls this from init. The command's RunE
-// returns a usageError for a wrong command line, and an error that wraps
-// ErrNotConverged only after it has written its results.
-func register(newCommand func() *cobra.Command) { commands = append(commands, newCommand) }
 
 func main() {
 	signals := make(chan os.Signal, 1)
@@ -102,11 +95,13 @@ usage, and 3 if the solver did not converge (results are still written).`,
 		Example: `  lowrank svd matrix.mtx -k 20 --out factors
   lowrank pca table.csv --scale
   lowrank themes articles.txt -k 10`,
+		Version:       moduleVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if threads < 0 || threads > maxThreads {
-				return usagef("--threads is %d, but must be from 1 to %d, or 0 for every processor", threads, maxThreads)
+			const most = 4096
+			if threads < 0 || threads > most {
+				return usagef("--threads is %d, but must be from 1 to %d, or 0 for every processor", threads, most)
 			}
 			// Readers and solvers all take their number of workers from here.
 			runtime.GOMAXPROCS(threads)
@@ -114,15 +109,16 @@ usage, and 3 if the solver did not converge (results are still written).`,
 		},
 	}
 	root.PersistentFlags().IntVar(&threads, "threads", 0, "use `N` threads (default: one for each processor)")
-	for _, newCommand := range commands {
-		cmd := newCommand()
+	root.AddCommand(
+		newSVDCommand(), newPCACommand(), newNMFCommand(), newApplyCommand(),
+		newLSACommand(), newThemesCommand(), newWordvecCommand(), newSearchCommand(), newSimilarCommand(),
+		newCheckCommand(), newBenchCommand(), newVersionCommand(),
+	)
+	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
-		root.AddCommand(cmd)
 	}
 	return root
 }
-
-const maxThreads = 4096
 
 // A usageError is a wrong command line, as opposed to bad input.
 type usageError struct{ error }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -113,17 +111,4 @@ func respelled(names, extra, absent []string) []string {
 		names[j] = cmp.Or(spelling[name], name)
 	}
 	return names
-}
-
-// quoteSome lists the first few names.
-func quoteSome(names []string) string {
-	const most = 5
-	var quoted []string
-	for _, name := range names[:min(most, len(names))] {
-		quoted = append(quoted, strconv.Quote(name))
-	}
-	if len(names) > most {
-		quoted = append(quoted, "...")
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -19,22 +19,19 @@ import (
 	"github.com/lowrank-go/lowrank/nmf"
 )
 
-func init() { register(newNMFCommand) }
-
 type nmfCommand struct {
-	restarts, recommend uint16
-	k, top              int
-	ks                  []int // to choose from
-	missing             string
-	startW, startH      string
-	predict, test       string
-	opts                nmf.Options
-	solver              solverFlags
-	prep                prepFlags
-	input               inputFlags
-	save                saveFlag
-	report              reportFlag
-	output              outputFlags
+	k, top, recommend int
+	ks                []int // to choose from
+	missing           string
+	startW, startH    string
+	predict, test     string
+	opts              nmf.Options
+	solver            solverFlags
+	prep              prepFlags
+	input             inputFlags
+	save              saveFlag
+	report            reportFlag
+	output            outputFlags
 }
 
 // The files of --out that list cells. Each is written only if there are such cells.
@@ -45,7 +42,7 @@ const (
 )
 
 func newNMFCommand() *cobra.Command {
-	var c nmfCommand
+	c := nmfCommand{top: 5, recommend: 10}
 	cmd := &cobra.Command{
 		Use:   "nmf MATRIX",
 		Short: "Find the additive features of a non-negative matrix",
@@ -62,7 +59,7 @@ of W how much of it each row has. Empty cells of a table are skipped and imputed
 		RunE: c.run,
 	}
 	flags, o := cmd.Flags(), &c.opts
-	flags.IntVarP(&c.k, "rank", "k", 10, "find `K` features; the default is lowered to fit a small matrix")
+	rankFlag(cmd, &c.k, "features")
 	flags.Func("choose-k", "take the k that best predicts held-out cells, from a `LIST` such as 2-6,8,10", func(text string) (err error) {
 		c.ks, err = parseRanks(text)
 		return err
@@ -75,15 +72,14 @@ of W how much of it each row has. Empty cells of a table are skipped and imputed
 	enumFlag(cmd, &o.Start, "start", "first guess", "nndsvd", "random")
 	flags.StringVar(&c.startW, "start-w", "", "start from the W in `FILE`")
 	flags.StringVar(&c.startH, "start-h", "", "start from the H in `FILE`")
-	flags.Uint16Var(&c.restarts, "restarts", 0, "make `N` more runs from random starts, and keep the best")
+	restartsFlag(cmd, &o.Restarts)
 	weightFlag(cmd, &o.L1W, "l1-w", "penalty `X` that gives each row fewer features; try 1")
 	weightFlag(cmd, &o.L1H, "l1-h", "penalty `X` that gives each feature fewer columns; try 1")
 	weightFlag(cmd, &o.L2, "l2", "penalty `X` on the squared weights of the features; try 0.01")
 	choiceFlag(cmd, &c.missing, "missing", "which cells are unknown; unstored is for ratings", "empty", "unstored")
 	weightFlag(cmd, &o.Shrink, "shrink", "draw rows and columns toward their average as `X` cells would (default: chosen if cells are missing)")
-	c.top = 5
 	countFlag(cmd, &c.top, "top", "list `N` columns and rows for each feature")
-	flags.Uint16Var(&c.recommend, "recommend", 10, "with --missing unstored, list each row's `N` best unseen columns")
+	rangeFlag(cmd, &c.recommend, "recommend", "with --missing unstored, list each row's `N` best unseen columns", 0, math.MaxUint16)
 	flags.StringVar(&c.predict, "predict", "", "predict the cells that `FILE` lists; it is read as MATRIX is, but needs no VALUE")
 	flags.StringVar(&c.test, "test", "", "predict the cells that `FILE` lists, and compare with its values")
 	cmd.MarkFlagsMutuallyExclusive("predict", "test")
@@ -95,16 +91,6 @@ of W how much of it each row has. Empty cells of a table are skipped and imputed
 	c.report.register(cmd)
 	c.input.register(cmd)
 	return cmd
-}
-
-// weightFlag adds a flag that takes a finite number, 0 or more.
-func weightFlag(cmd *cobra.Command, value *float64, name, usage string) {
-	cmd.Flags().Func(name, usage, func(text string) (err error) {
-		if *value, err = strconv.ParseFloat(text, 64); err != nil || !(*value >= 0) || math.IsInf(*value, 0) {
-			return errors.New("must be a number, 0 or more")
-		}
-		return nil
-	})
 }
 
 // parseRanks reads a list such as "2-6,8,10".
@@ -128,9 +114,6 @@ func parseRanks(text string) (ks []int, err error) {
 	return slices.Compact(ks), nil
 }
 
-// nmfCopies is the solver's peak memory in units of W and H, for checkSize.
-const nmfCopies = 7
-
 // An nmfRun is a fit with all that the command reports of it.
 type nmfRun struct {
 	*nmf.Result
@@ -145,7 +128,7 @@ type nmfRun struct {
 }
 
 func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.output.check(append(c.input.files(args[0]), c.startW, c.startH, c.predict, c.test), c.report.files(c.save.path)...); err != nil {
+	if err := c.output.check(append(c.input.paths(args[0]), c.startW, c.startH, c.predict, c.test), c.report.paths(c.save.path)...); err != nil {
 		return err
 	}
 	m, err := c.input.read(cmd, args[0])
@@ -160,7 +143,7 @@ func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	r.steps = model.steps
 	if model.unstored {
-		r.recommend = int(c.recommend)
+		r.recommend = c.recommend
 	}
 	if c.predict != "" || c.test != "" {
 		if r.predicted, err = c.readPairs(cmd, m); err != nil {
@@ -176,13 +159,7 @@ func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
 	}
 
 	model.Model, model.weights = r.Model, r.Weights
-	if err := c.write(cmd, r); err != nil {
-		return err
-	}
-	if err := c.save.write(model.save); err != nil {
-		return err
-	}
-	if err := c.report.nmf(r, c.opts); err != nil {
+	if err := writeAll(c.files(cmd, r), c.save.files(model.save), c.report.nmf(r, c.opts)); err != nil {
 		return err
 	}
 	var object any
@@ -198,7 +175,7 @@ func (c *nmfCommand) run(cmd *cobra.Command, args []string) error {
 // solve chooses k if it is asked to, and sets r.Result.
 func (c *nmfCommand) solve(cmd *cobra.Command, r *nmfRun, missing nmf.Missing) (err error) {
 	o := &c.opts
-	o.Seed, o.Tol, o.Restarts, o.Missing = c.solver.seed, c.solver.tol, int(c.restarts), missing
+	o.Seed, o.Tol, o.Missing = c.solver.seed, c.solver.tol, missing
 	if o.Shrink == 0 && cmd.Flags().Changed("shrink") {
 		o.Shrink = -1
 	}
@@ -249,17 +226,17 @@ func readStart(path string, start *mat.Matrix) error {
 	return err
 }
 
-// write writes the files of --out. It names those that are there but are not this
+// files returns the files of --out. It names those that are there but are not this
 // run's: they may be the user's own, so they stay.
-func (c *nmfCommand) write(cmd *cobra.Command, r *nmfRun) error {
+func (c *nmfCommand) files(cmd *cobra.Command, r *nmfRun) []fileio.Output {
 	if c.output.dir == "" {
 		return nil
 	}
-	var lists []fileio.Output
+	files := c.output.files(factor{"w", r.W, r.m.Rows, r.features}, factor{"h", r.H, r.features, r.m.Cols})
 	add := func(wanted bool, file string, write func(io.Writer) error) {
 		path := c.output.path(file)
 		if wanted {
-			lists = append(lists, fileio.Output{Path: path, Write: write})
+			files = append(files, fileio.Output{Path: path, Write: write})
 		} else if _, err := os.Stat(path); err == nil {
 			cmd.PrintErrf("%s is not from this run, and was left as it is.\n", path)
 		}
@@ -267,8 +244,5 @@ func (c *nmfCommand) write(cmd *cobra.Command, r *nmfRun) error {
 	add(r.m.Missing > 0 && !isSparse(r.m.Data), imputedFile, r.writeImputed)
 	add(r.predicted != nil, predictionsFile, r.writePredictions)
 	add(r.recommend > 0, recommendationsFile, r.writeRecommendations)
-	if err := c.output.write(factor{"w", r.W, r.m.Rows, r.features}, factor{"h", r.H, r.features, r.m.Cols}); err != nil {
-		return err
-	}
-	return fileio.WriteFiles(lists...)
+	return files
 }

@@ -14,8 +14,6 @@ import (
 
 const nmfKind = "nmf"
 
-func init() { registerModel(nmfKind, modelKind{output: "w", apply: applyNMF}) }
-
 // An nmfModel is what "lowrank nmf --save" keeps.
 type nmfModel struct {
 	nmf.Model

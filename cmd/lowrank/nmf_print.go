@@ -137,11 +137,7 @@ func (r *nmfRun) summarize(w io.Writer) {
 		}
 	}
 
-	state := "Converged"
-	if !r.Converged {
-		state = "Not converged"
-	}
-	fmt.Fprintf(w, "\n%s after %s (loss %s). Relative error %.4g.\n", state, count(r.Iterations, "iteration"), r.Loss, r.RelativeError)
+	fmt.Fprintf(w, "\n%s after %s (loss %s). Relative error %.4g.\n", convergence(r.Converged), count(r.Iterations, "iteration"), r.Loss, r.RelativeError)
 	if r.Shrink > 0 {
 		fmt.Fprintf(w, "Rows and columns were drawn toward their average with --shrink %.3g.\n", r.Shrink)
 	}
@@ -162,6 +158,3 @@ func listEntries(entries []entryJSON) string {
 	}
 	return strings.Join(parts, ", ")
 }
-
-// oneLine keeps a label from breaking a line or a column of the summary.
-func oneLine(label string) string { return strings.Join(strings.Fields(label), " ") }

@@ -6,13 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/internal/fileio"
@@ -75,12 +74,14 @@ type factor struct {
 	rows, cols matfile.Axis
 }
 
-// write writes the factors if --out was given: all of them, or none.
-func (f *outputFlags) write(factors ...factor) error {
+// writeAll writes the files of a run: all of them, or none.
+func writeAll(groups ...[]fileio.Output) error { return fileio.WriteFiles(slices.Concat(groups...)...) }
+
+// files returns the files of the factors, if --out was given.
+func (f *outputFlags) files(factors ...factor) (outputs []fileio.Output) {
 	if f.dir == "" {
 		return nil
 	}
-	var outputs []fileio.Output
 	add := func(file string, write func(io.Writer) error) {
 		outputs = append(outputs, fileio.Output{Path: f.path(file), Write: write})
 	}
@@ -101,7 +102,7 @@ func (f *outputFlags) write(factors ...factor) error {
 			return matfile.WriteCSV(w, &matfile.Matrix{Data: x.data, Rows: x.rows, Cols: x.cols})
 		})
 	}
-	return fileio.WriteFiles(outputs...)
+	return outputs
 }
 
 // print prints object if --json was given, and otherwise what summary writes, with
@@ -134,18 +135,10 @@ func (f *saveFlag) register(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.MarkFlagFilename("save", "npz"))
 }
 
-// write saves the model if --save was given: all of it, or nothing.
-func (f *saveFlag) write(save func(io.Writer) error) error {
+// files returns the file of a model, if --save was given.
+func (f *saveFlag) files(save func(io.Writer) error) []fileio.Output {
 	if f.path == "" {
 		return nil
 	}
-	return fileio.WriteFile(f.path, save)
-}
-
-// count returns a phrase such as "1 row" or "1,259 rows".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return message.NewPrinter(language.English).Sprintf("%d %s", n, noun)
+	return []fileio.Output{{Path: f.path, Write: save}}
 }

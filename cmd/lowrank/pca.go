@@ -14,11 +14,6 @@ import (
 	"github.com/lowrank-go/lowrank/svd/pca"
 )
 
-func init() {
-	register(newPCACommand)
-	registerModel("pca", modelKind{output: "scores", apply: applyPCA})
-}
-
 type pcaCommand struct {
 	k      int
 	share  float64 // zero unless --variance chooses k
@@ -49,7 +44,7 @@ genes x samples. Columns are centred, and sparse data stays sparse.
 		RunE: c.run,
 	}
 	flags := cmd.Flags()
-	flags.IntVarP(&c.k, "rank", "k", 10, "find `K` components; the default is lowered to fit a small matrix")
+	rankFlag(cmd, &c.k, "components")
 	shareFlag(cmd, &c.share, "variance", "find the fewest components that hold this `SHARE` of the variance, such as 0.9")
 	cmd.MarkFlagsMutuallyExclusive("rank", "variance")
 	flags.BoolVar(&c.opts.Scale, "scale", false, "divide each column by its standard deviation")
@@ -65,7 +60,7 @@ genes x samples. Columns are centred, and sparse data stays sparse.
 }
 
 func (c *pcaCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.output.check(c.input.files(args[0]), c.report.files(c.save.path)...); err != nil {
+	if err := c.output.check(c.input.paths(args[0]), c.report.paths(c.save.path)...); err != nil {
 		return err
 	}
 	m, err := c.input.read(cmd, args[0])
@@ -90,17 +85,12 @@ func (c *pcaCommand) run(cmd *cobra.Command, args []string) error {
 	components := matfile.Numbered("PC", k)
 	rotation := factor{"rotation", model.Rotation, m.Cols, components}
 	importance := mat.NewDense(3, k, slices.Concat(model.StdDev, model.Proportion, model.Cumulative)).T()
-	if err := c.output.write(
+	factors := c.output.files(
 		rotation,
 		factor{"scores", model.Scores, m.Rows, components},
 		factor{"sdev", importance, components, matfile.Axis{Labels: []string{"sdev", "proportion", "cumulative"}, Numbered: true}},
-	); err != nil {
-		return err
-	}
-	if err := c.save.write(model.Save); err != nil {
-		return err
-	}
-	if err := c.report.pca(m, model, c.opts); err != nil {
+	)
+	if err := writeAll(factors, c.save.files(model.Save), c.report.pca(m, model, c.opts)); err != nil {
 		return err
 	}
 	rows, _ := m.Data.Dims()
@@ -113,10 +103,10 @@ func (c *pcaCommand) run(cmd *cobra.Command, args []string) error {
 
 func (c *pcaCommand) fit(cmd *cobra.Command, m *matfile.Matrix) (*pca.Model, error) {
 	steps := c.prep.opts
-	if rows, cols := m.Data.Dims(); !cmd.Flags().Changed("rank") {
-		c.k = min(c.k, rows, cols, cmp.Or(steps.TopVariable, cols))
+	if !cmd.Flags().Changed("rank") {
+		c.k = min(c.k, cmp.Or(steps.TopVariable, c.k))
 	}
-	if err := cmp.Or(checkSize(m, c.k, svdCopies), c.prep.checkSize(m)); err != nil {
+	if err := cmp.Or(fitRank(cmd, m, &c.k, svdCopies), c.prep.checkSize(m)); err != nil {
 		return nil, err
 	}
 	bar := newProgress("Factoring")

@@ -50,6 +50,16 @@ func (p *progress) set(done, total int) {
 	_ = p.bar.Set(done) // a bar that cannot be drawn is no reason to stop
 }
 
+// read is set for the progress that readers report, in bytes or in files.
+func (p *progress) read(done, total int64) {
+	const steps = 1000
+	if total > 0 {
+		p.set(int(steps*done/total), steps)
+	} else {
+		p.set(int(done>>10), 0)
+	}
+}
+
 // finish erases the bar. Call it before printing anything else.
 func (p *progress) finish() {
 	if p.bar != nil {

@@ -33,8 +33,8 @@ var reportFigures = map[string][]string{
 	"wordvec": {"spectrum", "words"},
 }
 
-// reportFlag is --report. Pass its files to outputFlags.check. It has a method for
-// each command, which writes nothing unless the flag was given.
+// reportFlag is --report. Pass its paths to outputFlags.check. It has a method for
+// each command, which returns no files unless the flag was given.
 type reportFlag struct {
 	cmd  *cobra.Command
 	path string
@@ -56,8 +56,8 @@ func (f *reportFlag) figurePath(name string) string {
 	return strings.TrimSuffix(f.path, filepath.Ext(f.path)) + "-" + name + ".svg"
 }
 
-// files returns the others, and every file that the report may write.
-func (f *reportFlag) files(others ...string) []string {
+// paths returns the others, and every file that the report may write.
+func (f *reportFlag) paths(others ...string) []string {
 	if f.path == "" {
 		return others
 	}
@@ -67,9 +67,9 @@ func (f *reportFlag) files(others ...string) []string {
 	return append(others, f.path)
 }
 
-// write adds what all reports say to r, and writes its files: all, or none. method
-// names what was done to the input.
-func (f *reportFlag) write(method string, converged bool, r report.Report) error {
+// files adds what all reports say to r, and returns its files. Method names what
+// was done to the input.
+func (f *reportFlag) files(method string, converged bool, r report.Report) []fileio.Output {
 	r.Title = method + " of " + filepath.Base(fileio.DisplayName(f.cmd.Flags().Arg(0)))
 	backend := blas.Backend()
 	r.Settings = slices.Concat([]report.Fact{fact("Command", "%s", commandLine())}, r.Settings, []report.Fact{
@@ -91,7 +91,7 @@ func (f *reportFlag) write(method string, converged bool, r report.Report) error
 			}})
 		}
 	}
-	return fileio.WriteFiles(outputs...)
+	return outputs
 }
 
 func fact(name, format string, args ...any) report.Fact {
@@ -137,11 +137,11 @@ func spectrumReport(res *svd.Result) report.Report {
 	}
 }
 
-func (f *reportFlag) svd(m *matfile.Matrix, res *svd.Result) error {
+func (f *reportFlag) svd(m *matfile.Matrix, res *svd.Result) []fileio.Output {
 	if f.path == "" {
 		return nil
 	}
 	r := spectrumReport(res)
 	r.Settings = append([]report.Fact{matrixFact(m), fact("Method", "%s", res.Method)}, r.Settings...)
-	return f.write("Truncated SVD", res.Converged, r)
+	return f.files("Truncated SVD", res.Converged, r)
 }

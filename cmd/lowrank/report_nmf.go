@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lowrank-go/lowrank/internal/fileio"
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/report"
 	"github.com/lowrank-go/lowrank/nmf"
@@ -73,7 +74,7 @@ func (v featureView) report(fit *nmf.Result) report.Report {
 	return r
 }
 
-func (f *reportFlag) nmf(run *nmfRun, opts nmf.Options) error {
+func (f *reportFlag) nmf(run *nmfRun, opts nmf.Options) []fileio.Output {
 	if f.path == "" {
 		return nil
 	}
@@ -89,5 +90,5 @@ func (f *reportFlag) nmf(run *nmfRun, opts nmf.Options) error {
 		}
 		r.Sections = append(r.Sections, report.Section{Table: t})
 	}
-	return f.write("Non-negative factorization", run.Converged, r)
+	return f.files("Non-negative factorization", run.Converged, r)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lowrank-go/lowrank/internal/fileio"
 	"github.com/lowrank-go/lowrank/internal/matfile"
 	"github.com/lowrank-go/lowrank/internal/report"
 	"github.com/lowrank-go/lowrank/svd/pca"
@@ -66,7 +67,7 @@ func distinct(labels []string, most int) int {
 	return len(seen)
 }
 
-func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) error {
+func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) []fileio.Output {
 	if f.path == "" {
 		return nil
 	}
@@ -94,6 +95,9 @@ func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) e
 			Value: "Standard deviation", Index: "Component", Total: "the variance", Values: model.StdDev, Shares: model.Proportion,
 		}.Section()},
 	}
+	if model.Kept != nil {
+		r.Settings[0].Value += "; kept " + count(len(model.Kept), "column")
+	}
 	switch {
 	case model.StdDev[0] == 0:
 		r.Warning = "The data has no variance, so there are no components to draw."
@@ -102,7 +106,7 @@ func (f *pcaReport) pca(m *matfile.Matrix, model *pca.Model, opts pca.Options) e
 	default:
 		r.Sections = append(r.Sections, scores.Section(), report.Loadings(variables, scores.Titles), scores.Biplot(variables))
 	}
-	return f.write("Principal components", model.Converged, r)
+	return f.files("Principal components", model.Converged, r)
 }
 
 func componentTitles(model *pca.Model) (titles []string) {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/internal/fileio"
 	"github.com/lowrank-go/lowrank/internal/report"
 	"github.com/lowrank-go/lowrank/svd"
 	"github.com/lowrank-go/lowrank/svd/pca"
@@ -46,7 +47,7 @@ func opening(s string) string {
 		}
 		s = s[:end] + "…"
 	}
-	return strings.Clone(strings.Join(strings.Fields(s), " "))
+	return strings.Clone(oneLine(s))
 }
 
 // describe returns a function that gives a document's id and opening.
@@ -58,7 +59,7 @@ func corpusFacts(documents int, v *text.Vocabulary, w text.Weighting) []report.F
 	return []report.Fact{fact("Matrix", "%s, %s", count(documents, "document"), count(len(v.Terms()), "term")), fact("Weighting", "%s", w)}
 }
 
-func (f *textReport) lsa(c *lsaCommand, m *lsa.Model, clusters []lsa.Cluster) error {
+func (f *textReport) lsa(c *lsaCommand, m *lsa.Model, clusters []lsa.Cluster) []fileio.Output {
 	if f.path == "" {
 		return nil
 	}
@@ -77,7 +78,7 @@ func (f *textReport) lsa(c *lsaCommand, m *lsa.Model, clusters []lsa.Cluster) er
 		}
 		r.Sections = append(r.Sections, report.TermMap(terms, documents))
 	}
-	return f.write("Latent semantic analysis", m.Converged, r)
+	return f.files("Latent semantic analysis", m.Converged, r)
 }
 
 func clusterTable(c *lsaCommand, clusters []lsa.Cluster, document, term report.Points) report.Section {
@@ -119,7 +120,7 @@ func clusterTable(c *lsaCommand, clusters []lsa.Cluster, document, term report.P
 	return s
 }
 
-func (f *textReport) themes(c *themesCommand, m *themes.Model) error {
+func (f *textReport) themes(c *themesCommand, m *themes.Model) []fileio.Output {
 	if f.path == "" {
 		return nil
 	}
@@ -128,13 +129,13 @@ func (f *textReport) themes(c *themesCommand, m *themes.Model) error {
 		rows: documentAxis(m.IDs), cols: termAxis(m.Vectorizer.Vocabulary), rowLabel: f.describe(m.IDs),
 	}.report(m.Factors)
 	r.Settings = append(corpusFacts(len(m.IDs), m.Vectorizer.Vocabulary, c.opts.Weighting), r.Settings...)
-	return f.write("Themes", m.Factors.Converged, r)
+	return f.files("Themes", m.Factors.Converged, r)
 }
 
-func (f *textReport) wordvec(m *wordvec.Model, opts wordvec.Options) error {
+func (f *textReport) wordvec(m *wordvec.Model, opts wordvec.Options) ([]fileio.Output, error) {
 	const most = 150
 	if f.path == "" {
-		return nil
+		return nil, nil
 	}
 	r := spectrumReport(&svd.Result{Values: m.Values, Residuals: m.Residuals, Norm: m.Norm})
 	r.Settings = append([]report.Fact{
@@ -155,10 +156,10 @@ func (f *textReport) wordvec(m *wordvec.Model, opts wordvec.Options) error {
 		}
 		plane, err := pca.Fit(f.cmd.Context(), directions, 2, pca.Options{})
 		if failed(err) {
-			return err
+			return nil, err
 		}
 		words := report.Points{Coords: plane.Scores, Label: termAxis(m.Vocabulary).Label}
 		r.Sections = append(r.Sections, report.WordMap(words, componentTitles(plane)))
 	}
-	return f.write("Word vectors", m.Converged, r)
+	return f.files("Word vectors", m.Converged, r), nil
 }

@@ -12,11 +12,6 @@ import (
 	"github.com/lowrank-go/lowrank/text/wordvec"
 )
 
-func init() {
-	register(newSearch)
-	register(newSimilar)
-}
-
 // A documentModel is a text model that keeps its documents.
 type documentModel interface {
 	Search(query string, n int) ([]text.Match, error)
@@ -42,7 +37,7 @@ func (f *rankFlags) print(cmd *cobra.Command, thing string, matches []text.Match
 	return f.out.print(cmd, result, func(w io.Writer) {
 		fmt.Fprintf(w, "cosine\t%s\n", thing)
 		for _, m := range matches {
-			fmt.Fprintf(w, "%.4f\t%s\n", m.Score, abridge([]string{m.Name}, 1))
+			fmt.Fprintf(w, "%.4f\t%s\n", m.Score, oneLine(m.Name))
 		}
 	})
 }
@@ -54,7 +49,7 @@ func modelAndWords(name string) cobra.PositionalArgs {
 	}
 }
 
-func newSearch() *cobra.Command {
+func newSearchCommand() *cobra.Command {
 	var (
 		flags rankFlags
 		byID  bool
@@ -95,7 +90,7 @@ cosine. They need not share a word with it.`,
 	return cmd
 }
 
-func newSimilar() *cobra.Command {
+func newSimilarCommand() *cobra.Command {
 	var (
 		flags rankFlags
 		minus []string

@@ -11,8 +11,6 @@ import (
 	"github.com/lowrank-go/lowrank/svd"
 )
 
-func init() { register(newSVDCommand) }
-
 type svdCommand struct {
 	k      int
 	opts   svd.Options
@@ -40,7 +38,7 @@ A is close to U diag(s) V'. The matrix is not centred: for that, use pca.
 		Args: operands("MATRIX"),
 		RunE: c.run,
 	}
-	cmd.Flags().IntVarP(&c.k, "rank", "k", 10, "find `K` singular values; the default is lowered to fit a small matrix")
+	rankFlag(cmd, &c.k, "singular values")
 	registerSVDSolver(cmd, &c.solver, &c.opts.Method, &c.opts.MaxIter)
 	c.prep.register(cmd)
 	c.output.register(cmd, "u", "s", "v")
@@ -57,11 +55,8 @@ func registerSVDSolver(cmd *cobra.Command, solver *solverFlags, method *svd.Meth
 	countFlag(cmd, maxIter, "max-iter", "stop after `N` iterations (default: only when stalled)")
 }
 
-// svdCopies is the solver's peak memory in units of U and V, for checkSize.
-const svdCopies = 3
-
 func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
-	if err := c.output.check(c.input.files(args[0]), c.report.files(c.save.path)...); err != nil {
+	if err := c.output.check(c.input.paths(args[0]), c.report.paths(c.save.path)...); err != nil {
 		return err
 	}
 	m, err := c.input.read(cmd, args[0])
@@ -73,11 +68,7 @@ func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	rows, cols := m.Data.Dims()
-	if !cmd.Flags().Changed("rank") {
-		c.k = min(c.k, rows, cols)
-	}
-	if err := checkSize(m, c.k, svdCopies); err != nil {
+	if err := fitRank(cmd, m, &c.k, svdCopies); err != nil {
 		return err
 	}
 
@@ -91,19 +82,15 @@ func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
 	}
 
 	components := matfile.Numbered("SV", c.k)
-	if err := c.output.write(
+	factors := c.output.files(
 		factor{"u", res.U, m.Rows, components},
 		factor{"s", mat.NewVecDense(c.k, res.Values), components, matfile.Axis{Labels: []string{"value"}, Numbered: true}},
 		factor{"v", res.V, m.Cols, components},
-	); err != nil {
+	)
+	if err := writeAll(factors, c.save.files(svdModel{res, steps, names}.save), c.report.svd(m, res)); err != nil {
 		return err
 	}
-	if err := c.save.write(svdModel{res, steps, names}.save); err != nil {
-		return err
-	}
-	if err := c.report.svd(m, res); err != nil {
-		return err
-	}
+	rows, cols := m.Data.Dims()
 	object := svdJSON{rows, cols, res.Method, res.Values, res.Residuals, res.Norm, res.Iterations, res.Converged}
 	if err := c.output.print(cmd, object, func(w io.Writer) { summarizeSVD(w, res) }); err != nil {
 		return err
@@ -129,9 +116,5 @@ func summarizeSVD(w io.Writer, res *svd.Result) {
 		total += share
 		fmt.Fprintf(w, "%d\t%.10g\t%.2f%%\t%.2f%%\t%.1e\n", i+1, res.Values[i], 100*share, 100*total, res.Residuals[i])
 	}
-	state := "Converged"
-	if !res.Converged {
-		state = "Not converged"
-	}
-	fmt.Fprintf(w, "%s (method %s). Shares are of the squared Frobenius norm.\n", state, res.Method)
+	fmt.Fprintf(w, "%s (method %s). Shares are of the squared Frobenius norm.\n", convergence(res.Converged), res.Method)
 }

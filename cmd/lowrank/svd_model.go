@@ -13,8 +13,6 @@ import (
 
 const svdKind = "svd"
 
-func init() { registerModel(svdKind, modelKind{output: "scores", apply: applySVD}) }
-
 // An svdModel is what "lowrank svd --save" keeps: all of a result but U.
 type svdModel struct {
 	*svd.Result

@@ -36,27 +36,20 @@ func vocabularyOf(m textModel) *text.Vocabulary {
 
 // A textKind is a kind of text model.
 type textKind struct {
-	load func(io.Reader) (textModel, error)
-	// output names what apply computes, and column starts the name of each column.
-	output, column string
+	load   func(io.Reader) (textModel, error)
+	column string // starts the name of each column that apply computes
 }
 
 var textKinds = map[string]textKind{
-	"lsa":     {func(r io.Reader) (textModel, error) { return lsa.Load(r) }, "documents", dimPrefix},
-	"themes":  {func(r io.Reader) (textModel, error) { return themes.Load(r) }, "w", themePrefix},
-	"wordvec": {func(r io.Reader) (textModel, error) { return wordvec.Load(r) }, "documents", dimPrefix},
+	"lsa":     {func(r io.Reader) (textModel, error) { return lsa.Load(r) }, dimPrefix},
+	"themes":  {func(r io.Reader) (textModel, error) { return themes.Load(r) }, themePrefix},
+	"wordvec": {func(r io.Reader) (textModel, error) { return wordvec.Load(r) }, dimPrefix},
 }
 
 const (
 	dimPrefix   = "dim"
 	themePrefix = "theme"
 )
-
-func init() {
-	for name, kind := range textKinds {
-		registerModel(name, modelKind{output: kind.output, apply: kind.apply})
-	}
-}
 
 // loadTextModel loads the model in a file, whichever its kind.
 func loadTextModel(path string) (m textModel, err error) {
@@ -110,8 +103,8 @@ func (k textKind) apply(c *applyCommand, cmd *cobra.Command, r io.Reader) (facto
 	}
 	cmd.PrintErrf("Read %s from %s.\n", documentCount(vectors), fileio.DisplayName(c.path))
 	if isLSA {
-		err = c.save.write(space.Save)
+		c.grown = c.save.files(space.Save)
 	}
 	_, cols := vectors.Dims()
-	return factor{data: vectors, rows: documentAxis(ids), cols: matfile.Numbered(k.column, cols)}, err
+	return factor{data: vectors, rows: documentAxis(ids), cols: matfile.Numbered(k.column, cols)}, nil
 }

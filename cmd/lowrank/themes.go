@@ -13,14 +13,12 @@ import (
 	"github.com/lowrank-go/lowrank/text/themes"
 )
 
-func init() { register(newThemes) }
-
 type themesCommand struct {
 	textFlags
 	opts themes.Options
 }
 
-func newThemes() *cobra.Command {
+func newThemesCommand() *cobra.Command {
 	var c themesCommand
 	cmd := &cobra.Command{
 		Use:   "themes CORPUS",
@@ -38,17 +36,14 @@ document's top themes.
 	c.terms, c.top = termFlags{stopWords: englishStopWords, limits: text.Limits{MinDF: text.DefaultMinDF}}, 10
 	c.register(cmd, "themes", themes.DefaultK, "relative change of the loss at which to stop (default 1e-4)", "w", "h")
 	weightingFlag(cmd, &c.opts.Weighting)
-	enumFlag(cmd, &c.opts.Loss, "loss", "what to minimize", nmf.Frobenius.String(), nmf.KullbackLeibler.String())
+	enumFlag(cmd, &c.opts.Loss, "loss", "what to minimise", nmf.Frobenius.String(), nmf.KullbackLeibler.String())
 	countFlag(cmd, &c.opts.MaxIter, "max-iter", "stop after `N` iterations (default 2000)")
-	cmd.Flags().IntVar(&c.opts.Restarts, "restarts", 0, "try `N` random starts as well, and keep the best")
+	restartsFlag(cmd, &c.opts.Restarts)
 	countFlag(cmd, &c.top, "top", "list `N` words and documents for each theme")
 	return cmd
 }
 
 func (c *themesCommand) run(cmd *cobra.Command, args []string) error {
-	if c.opts.Restarts < 0 {
-		return usagef("--restarts is %d, but cannot be negative", c.opts.Restarts)
-	}
 	analyzer, err := c.prepare(cmd, args[0])
 	if err != nil {
 		return err
@@ -61,14 +56,8 @@ func (c *themesCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	sayRead(cmd, args[0], documentCount(m.Factors.W), m.Vectorizer.Vocabulary)
 	axis := themeAxis(m)
-	err = c.out.write(factor{"w", m.Factors.W, documentAxis(m.IDs), axis}, factor{"h", m.Factors.H, axis, termAxis(m.Vectorizer.Vocabulary)})
-	if err != nil {
-		return err
-	}
-	if err := c.saveModel(m); err != nil {
-		return err
-	}
-	if err := c.report.themes(c, m); err != nil {
+	factors := c.out.files(factor{"w", m.Factors.W, documentAxis(m.IDs), axis}, factor{"h", m.Factors.H, axis, termAxis(m.Vectorizer.Vocabulary)})
+	if err := writeAll(factors, c.modelFiles(m), c.report.themes(c, m)); err != nil {
 		return err
 	}
 	result := c.result(m)

@@ -11,8 +11,6 @@ import (
 	"github.com/lowrank-go/lowrank/blas"
 )
 
-func init() { register(newVersionCommand) }
-
 // versionInfo is the JSON of the version command.
 type versionInfo struct {
 	Version  string `json:"version"`

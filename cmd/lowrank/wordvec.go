@@ -13,8 +13,6 @@ import (
 	"github.com/lowrank-go/lowrank/text/wordvec"
 )
 
-func init() { register(newWordvec) }
-
 const vectorsFile = "vectors.txt"
 
 type wordvecCommand struct {
@@ -22,7 +20,7 @@ type wordvecCommand struct {
 	opts wordvec.Options
 }
 
-func newWordvec() *cobra.Command {
+func newWordvecCommand() *cobra.Command {
 	var c wordvecCommand
 	cmd := &cobra.Command{
 		Use:   "wordvec TEXT",
@@ -42,14 +40,16 @@ matrix too if --format is given.
 	c.terms = termFlags{stopWords: noStopWords, limits: text.Limits{MinCount: text.DefaultMinCount, MaxTerms: text.DefaultMaxTerms}}
 	tolerance := fmt.Sprintf("relative error of the singular values (default %v)", wordvec.DefaultTol)
 	c.register(cmd, "dimensions", wordvec.DefaultK, tolerance, vectorsFile, "vectors")
-	c.opts.Window = text.DefaultWindow
-	countFlag(cmd, &c.opts.Window, "window", "count words up to `N` apart")
-	flags := cmd.Flags()
-	flags.BoolVar(&c.opts.Flat, "flat", false, "count far pairs as much as near ones")
-	shareFlag(cmd, &c.opts.Thin, "thin", fmt.Sprintf("thin out words above this `SHARE` of the text; 1 keeps all (default %v)", text.DefaultThin))
-	shareFlag(cmd, &c.opts.Smoothing, "smoothing", fmt.Sprintf("raise the counts of contexts to this `POWER` (default %v)", wordvec.DefaultSmoothing))
-	flags.Float64Var(&c.opts.Shift, "shift", 1, "subtract the logarithm of `N` from the mutual information")
-	flags.Float64Var(&c.opts.Power, "power", wordvec.DefaultPower, "weight each dimension by its singular value to the power `P`, from 0 to 1")
+	o := &c.opts
+	o.Window, o.Thin, o.Smoothing, o.Shift, o.Power = text.DefaultWindow, text.DefaultThin, wordvec.DefaultSmoothing, 1, wordvec.DefaultPower
+	rangeFlag(cmd, &o.Window, "window", "count words up to `N` apart", 1, text.MaxWindow)
+	cmd.Flags().BoolVar(&o.Flat, "flat", false, "count far pairs as much as near ones")
+	shareFlag(cmd, &o.Thin, "thin", "thin out words above this `SHARE` of the text; 1 keeps all")
+	shareFlag(cmd, &o.Smoothing, "smoothing", "raise the counts of contexts to this `POWER`")
+	numberFlag(cmd, &o.Shift, "shift", "subtract the logarithm of `N` from the mutual information",
+		"a number, 1 or more", func(x float64) bool { return x >= 1 })
+	numberFlag(cmd, &o.Power, "power", "weight each dimension by its singular value to the power `P`, from 0 to 1",
+		"a number from 0 to 1", func(x float64) bool { return x >= 0 && x <= 1 })
 	return cmd
 }
 
@@ -65,14 +65,6 @@ type wordvecResult struct {
 
 func (c *wordvecCommand) run(cmd *cobra.Command, args []string) (err error) {
 	opts := c.opts
-	switch {
-	case opts.Window > text.MaxWindow:
-		return usagef("--window is %d, but must be from 1 to %d", opts.Window, text.MaxWindow)
-	case !(opts.Shift >= 1):
-		return usagef("--shift is %v, but must be at least 1", opts.Shift)
-	case !(opts.Power >= 0 && opts.Power <= 1):
-		return usagef("--power is %v, but must be from 0 to 1", opts.Power)
-	}
 	if opts.Analyzer, err = c.prepare(cmd, args[0]); err != nil {
 		return err
 	}
@@ -83,10 +75,11 @@ func (c *wordvecCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return fitErr
 	}
 	sayRead(cmd, args[0], count(m.Words, "word"), m.Vocabulary)
-	if err := c.write(cmd, m); err != nil {
+	figures, err := c.report.wordvec(m, opts)
+	if err != nil {
 		return err
 	}
-	if err := c.report.wordvec(m, opts); err != nil {
+	if err := writeAll(c.files(cmd, m), c.modelFiles(m), figures); err != nil {
 		return err
 	}
 	terms := m.Vectors.Rows
@@ -98,16 +91,12 @@ func (c *wordvecCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}), fitErr)
 }
 
-func (c *wordvecCommand) write(cmd *cobra.Command, m *wordvec.Model) error {
-	if c.out.dir != "" {
-		if err := fileio.WriteFile(c.out.path(vectorsFile), m.WriteText); err != nil {
-			return err
-		}
+func (c *wordvecCommand) files(cmd *cobra.Command, m *wordvec.Model) (files []fileio.Output) {
+	if c.out.dir == "" {
+		return nil
 	}
 	if cmd.Flags().Changed("format") {
-		if err := c.out.write(factor{"vectors", m.Vectors, termAxis(m.Vocabulary), matfile.Numbered(dimPrefix, len(m.Values))}); err != nil {
-			return err
-		}
+		files = c.out.files(factor{"vectors", m.Vectors, termAxis(m.Vocabulary), matfile.Numbered(dimPrefix, len(m.Values))})
 	}
-	return c.saveModel(m)
+	return append(files, fileio.Output{Path: c.out.path(vectorsFile), Write: m.WriteText})
 }

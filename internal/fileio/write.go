@@ -29,9 +29,9 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	return WriteFiles(Output{path, write})
 }
 
-// WriteFiles writes each output to a temporary file, and renames them only when
-// all are complete: a failure leaves the old files as they were. It creates
-// missing folders. Writers are buffered, and their first error is sticky.
+// WriteFiles writes the outputs side by side to temporary files, and renames them
+// only when all are complete: a failure leaves the old files as they were. It
+// creates missing folders. Writers are buffered, and their first error is sticky.
 func WriteFiles(outputs ...Output) error {
 	drafts := make([]draft, len(outputs))
 	defer func() {
@@ -41,9 +41,15 @@ func WriteFiles(outputs ...Output) error {
 			discard(d.file)
 		}
 	}()
+	errs := make([]error, len(outputs))
+	var writing sync.WaitGroup
 	for i, out := range outputs {
-		if err := drafts[i].write(out); err != nil {
-			return fmt.Errorf("cannot write %s: %w", out.Path, cause(err))
+		writing.Go(func() { errs[i] = drafts[i].write(out) })
+	}
+	writing.Wait()
+	for i, err := range errs {
+		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", outputs[i].Path, cause(err))
 		}
 	}
 	unfinished.Lock()

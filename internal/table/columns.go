@@ -99,7 +99,7 @@ func (l *layout) with(r role) (found []int) {
 
 // list names the first few of some columns.
 func (l *layout) list(columns []int) string {
-	return listSome(len(columns), func(i int) string { return describe(l.columns[columns[i]].name, columns[i]) })
+	return ListSome(len(columns), mostNames, func(i int) string { return describe(l.columns[columns[i]].name, columns[i]) })
 }
 
 // place names a cell.

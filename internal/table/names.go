@@ -43,7 +43,7 @@ func (x *Names) Find(name string) ([]int, error) {
 	case x.names == nil && m == nil:
 		return nil, fmt.Errorf("there is no column %q: the columns have no names, so give a position from 1 to %d", name, x.positions)
 	case m == nil || x.positions == 0:
-		all := listSome(len(x.names), func(j int) string { return describe(x.names[j], j) })
+		all := ListSome(len(x.names), mostNames, func(j int) string { return describe(x.names[j], j) })
 		return nil, fmt.Errorf("there is no column %q: the columns are %s", name, all)
 	}
 	lo, _ := strconv.Atoi(m[1])
@@ -66,15 +66,17 @@ func describe(name string, j int) string {
 	return fmt.Sprintf("%.40q", name)
 }
 
-// listSome joins the first few of n items.
-func listSome(n int, item func(i int) string) string {
-	const most = 8
+// mostNames is how many columns a message lists.
+const mostNames = 8
+
+// ListSome joins the first of n items, up to most, and says how many more there are.
+func ListSome(n, most int, item func(i int) string) string {
 	var items []string
 	for i := range min(most, n) {
 		items = append(items, item(i))
 	}
 	if n > most {
-		items = append(items, fmt.Sprintf("and %d more", n-most))
+		return fmt.Sprintf("%s and %d more", strings.Join(items, ", "), n-most)
 	}
 	return strings.Join(items, ", ")
 }
