@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -35,12 +36,13 @@ type File struct {
 	Size int64
 
 	file *os.File
+	raw  source // file, with its progress reported
 	zstd *zstd.Decoder
 }
 
 // Open opens the named file or Stdin. It knows gzip, bzip2 and zstd by their
-// first bytes. If progress is not nil, each read calls it with the bytes taken
-// from the file so far and their total, which is -1 for a pipe.
+// first bytes. If progress is not nil, reads call it one at a time with the bytes
+// taken from the file so far and their total, which is -1 for a pipe.
 func Open(name string, progress func(done, total int64)) (*File, error) {
 	f := &File{file: os.Stdin, Size: -1}
 	if name != Stdin {
@@ -52,15 +54,14 @@ func Open(name string, progress func(done, total int64)) (*File, error) {
 	if info, err := f.file.Stat(); err == nil && info.Mode().IsRegular() {
 		f.Size = info.Size()
 	}
-	var r io.Reader = f.file
-	if progress != nil {
-		r = &meter{r: r, total: f.Size, report: progress}
+	if f.raw = f.file; progress != nil {
+		f.raw = &meter{r: f.file, total: f.Size, report: progress}
 	}
 	size := int64(bufferSize)
 	if f.Size > 0 {
 		size = min(size, f.Size+512) // a corpus can be thousands of small files
 	}
-	f.Reader = bufio.NewReaderSize(r, int(size))
+	f.Reader = bufio.NewReaderSize(f.raw, int(size))
 	if err := f.unpack(); err != nil {
 		f.Close()
 		return nil, fmt.Errorf("%s: %w", DisplayName(name), err)
@@ -101,7 +102,7 @@ func (f *File) unpack() error {
 // their length. Nothing may have been read from f yet.
 func (f *File) ReaderAt() (io.ReaderAt, int64, error) {
 	if f.Size >= 0 {
-		return f.file, f.Size, nil
+		return f.raw, f.Size, nil
 	}
 	data, err := io.ReadAll(f)
 	return bytes.NewReader(data), int64(len(data)), err
@@ -160,14 +161,24 @@ func (u unpacker) damaged(err error) error {
 	return errors.New("the " + u.format + " data is damaged or cut short: " + err.Error())
 }
 
+type source interface {
+	io.Reader
+	io.ReaderAt
+}
+
 type meter struct {
-	r           io.Reader
+	r           source
+	mu          sync.Mutex
 	done, total int64
 	report      func(done, total int64)
 }
 
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.r.Read(p)
+func (m *meter) Read(p []byte) (int, error)             { return m.count(m.r.Read(p)) }
+func (m *meter) ReadAt(p []byte, at int64) (int, error) { return m.count(m.r.ReadAt(p, at)) }
+
+func (m *meter) count(n int, err error) (int, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.done += int64(n)
 	m.report(m.done, m.total)
 	return n, err
