@@ -93,7 +93,6 @@ func (x *product[T]) unpacked(nr int) {
 		kc = min(depth, max(16, min(x.m, x.n)/3*2, 32<<10/mem.SizeOf[T]()/rowLen))
 	}
 	kc = mem.CeilDiv(x.k, mem.CeilDiv(x.k, kc))
-	lanes := kernels.Lanes[T]()
 	mc := mem.RoundUp(callWork/kc, 24)
 	if x.a.trans {
 		mc *= 16 // whole rows if possible, so that A is read in order
@@ -103,12 +102,7 @@ func (x *product[T]) unpacked(nr int) {
 		for p := 0; p < x.k; p += kc {
 			a := x.a.from(i, p)
 			for j := 0; j < x.n; {
-				// A last tile of one vector would spend its time loading A. It takes a
-				// vector from the one before.
-				n := min(nr, x.n-j)
-				if nr >= 3*lanes && x.n-j > nr && x.n-j <= nr+lanes {
-					n -= lanes
-				}
+				n := kernels.TileWidth[T](x.n - j)
 				kernels.Tile(min(mc, x.m-i), n, min(kc, x.k-p), x.alpha, a.data, a.rs, a.cs,
 					x.b.data[p*x.b.rs+j:], x.b.rs, beta, x.c[i*x.ldc+j:], x.ldc)
 				j += n

@@ -174,35 +174,6 @@ func cauchyAVX2F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.P
 //go:noescape
 func cauchyAVX512F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
 
-const gramTwinOnly = false
-
-func gramAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int) {
-	switch which {
-	case avx2F64:
-		gramAVX2F64(m, n, b, a, lda, x, y, ld)
-	case avx2F32:
-		gramAVX2F32(m, n, b, a, lda, x, y, ld)
-	case avx512F64:
-		gramAVX512F64(m, n, b, a, lda, x, y, ld)
-	case avx512F32:
-		gramAVX512F32(m, n, b, a, lda, x, y, ld)
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
-//go:noescape
-func gramAVX2F64(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
-
-//go:noescape
-func gramAVX2F32(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
-
-//go:noescape
-func gramAVX512F64(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
-
-//go:noescape
-func gramAVX512F32(m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int)
-
 func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:
@@ -283,6 +254,64 @@ func rowDotsAVX512F64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsa
 
 //go:noescape
 func rowDotsAVX512F32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+const narrowMulTwinOnly = false
+
+func narrowMulAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int) {
+	switch which {
+	case avx2F64:
+		narrowMulAVX2F64(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	case avx2F32:
+		narrowMulAVX2F32(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	case avx512F64:
+		narrowMulAVX512F64(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	case avx512F32:
+		narrowMulAVX512F32(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func narrowMulAVX2F64(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
+
+//go:noescape
+func narrowMulAVX2F32(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
+
+//go:noescape
+func narrowMulAVX512F64(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
+
+//go:noescape
+func narrowMulAVX512F32(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
+
+const narrowMulTransTwinOnly = false
+
+func narrowMulTransAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int) {
+	switch which {
+	case avx2F64:
+		narrowMulTransAVX2F64(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	case avx2F32:
+		narrowMulTransAVX2F32(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	case avx512F64:
+		narrowMulTransAVX512F64(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	case avx512F32:
+		narrowMulTransAVX512F32(m, n, b, a, lda, x, ldx, y, ldy, next, step)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func narrowMulTransAVX2F64(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
+
+//go:noescape
+func narrowMulTransAVX2F32(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
+
+//go:noescape
+func narrowMulTransAVX512F64(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
+
+//go:noescape
+func narrowMulTransAVX512F32(m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int)
 
 func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
 	switch which {
@@ -555,32 +584,49 @@ func convertAVX512F64(n int, alpha float64, x, y unsafe.Pointer)
 //go:noescape
 func convertAVX512F32(n int, alpha float64, x, y unsafe.Pointer)
 
-func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
+func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int) {
 	switch which {
 	case avx2F64:
-		tileAVX2F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
+		tileAVX2F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
 	case avx2F32:
-		tileAVX2F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
+		tileAVX2F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
 	case avx512F64:
-		tileAVX512F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
+		tileAVX512F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
 	case avx512F32:
-		tileAVX512F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
+		tileAVX512F32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
 //go:noescape
-func tileAVX2F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+func tileAVX2F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 
 //go:noescape
-func tileAVX2F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+func tileAVX2F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 
 //go:noescape
-func tileAVX512F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+func tileAVX512F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 
 //go:noescape
-func tileAVX512F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+func tileAVX512F32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
+
+func mixedTileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int) {
+	switch which {
+	case avx2F64:
+		mixedTileAVX2F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
+	case avx512F64:
+		mixedTileAVX512F64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func mixedTileAVX2F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
+
+//go:noescape
+func mixedTileAVX512F64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 
 func packAsm(which variant, m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {

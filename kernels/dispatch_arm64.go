@@ -114,15 +114,6 @@ func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64,
 //go:noescape
 func cauchyNEONF64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
 
-const gramTwinOnly = true
-
-func gramAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int) {
-	switch which {
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
 func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
 	switch which {
 	case neonF64:
@@ -173,6 +164,24 @@ func rowDotsNEONF64(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe
 
 //go:noescape
 func rowDotsNEONF32(m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer)
+
+const narrowMulTwinOnly = true
+
+func narrowMulAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const narrowMulTransTwinOnly = true
+
+func narrowMulTransAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
 
 func mixAsm(which variant, n, k int, least float64, x, panel, u unsafe.Pointer) {
 	switch which {
@@ -330,22 +339,34 @@ func convertAsm(which variant, n int, alpha float64, x, y unsafe.Pointer) {
 	}
 }
 
-func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
+func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int) {
 	switch which {
 	case neonF64:
-		tileNEONF64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
+		tileNEONF64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
 	case neonF32:
-		tileNEONF32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, ahead, step)
+		tileNEONF32(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
 //go:noescape
-func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 
 //go:noescape
-func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
+
+func mixedTileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int) {
+	switch which {
+	case neonF64:
+		mixedTileNEONF64(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc, next, step)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func mixedTileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 
 func packAsm(which variant, m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
 	switch which {

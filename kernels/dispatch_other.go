@@ -64,15 +64,6 @@ func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64,
 	}
 }
 
-const gramTwinOnly = true
-
-func gramAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x, y unsafe.Pointer, ld int) {
-	switch which {
-	default:
-		panic("kernels: no assembly for this tier")
-	}
-}
-
 func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
 	switch which {
 	default:
@@ -88,6 +79,24 @@ func rankOneAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda in
 }
 
 func rowDotsAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const narrowMulTwinOnly = true
+
+func narrowMulAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+const narrowMulTransTwinOnly = true
+
+func narrowMulTransAsm(which variant, m, n, b int, a unsafe.Pointer, lda int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int, next uintptr, step int) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")
@@ -175,7 +184,14 @@ func convertAsm(which variant, n int, alpha float64, x, y unsafe.Pointer) {
 	}
 }
 
-func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int) {
+func tileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+func mixedTileAsm(which variant, m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")

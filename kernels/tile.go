@@ -1,5 +1,7 @@
 package kernels
 
+import "github.com/lowrank-go/lowrank/internal/mem"
+
 // TileShape returns the rows and columns of the block of a product that Tile
 // keeps in registers on the active tier.
 func TileShape[T Float]() (rows, cols int) {
@@ -14,6 +16,16 @@ func TileShape[T Float]() (rows, cols int) {
 	return 2, 4
 }
 
+// TileWidth returns how many of n columns to give to the next [Tile]. A last tile of
+// one vector would spend its time loading A, so it gets a vector from the one before.
+func TileWidth[T Float](n int) int {
+	_, cols := TileShape[T]()
+	if lanes := Lanes[T](); cols >= 3*lanes && n > cols && n <= cols+lanes {
+		return cols - lanes
+	}
+	return min(cols, n)
+}
+
 // Tile sets the m x n matrix C to alpha A B + beta C, for n up to the columns
 // of TileShape and k > 0. B and C are row-major with strides ldb and ldc.
 // A[i, p] is a[i*rsa + p*csa], so one kernel serves plain, transposed and packed
@@ -22,11 +34,7 @@ func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, be
 	if m <= 0 || n <= 0 {
 		return
 	}
-	rows, cols := TileShape[T]()
-	if n > cols || k <= 0 || rsa|csa|ldb|ldc < 0 {
-		panic("kernels: bad tile dimensions")
-	}
-	_, _, _ = a[(m-1)*rsa+(k-1)*csa], b[(k-1)*ldb+n-1], c[(m-1)*ldc+n-1]
+	checkTile(m, n, k, a, rsa, csa, b, ldb, c, ldc)
 	if active == Portable {
 		tileGo(m, n, k, alpha, a, rsa, csa, b, ldb, beta, c, ldc)
 		return
@@ -35,10 +43,7 @@ func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, be
 	// order. Then the kernel prefetches that, as fast as it uses A up: a tile's rows
 	// ahead, or all of A ahead if its tiles are interleaved.
 	const minAhead = 512
-	which := rowVariant[T](n)
-	if which != variantOf[T]() {
-		rows = 6
-	}
+	which, rows := tileVariant[T](n)
 	ahead, step := 0, 0
 	switch {
 	case rsa == 1 && csa < m+rows:
@@ -46,7 +51,64 @@ func Tile[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, be
 	case csa == 1 && rsa < k+rows:
 		ahead, step = max(rows*rsa, minAhead), rows
 	}
-	tileAsm(which, m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, float64(beta), ptr(c), ldc, ahead, step)
+	next := uintptr(ptr(a)) + uintptr(ahead*mem.SizeOf[T]())
+	tileAsm(which, m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, float64(beta), ptr(c), ldc, next, step*mem.SizeOf[T]())
+}
+
+func checkTile[T, S Float](m, n, k int, a []T, rsa, csa int, b []T, ldb int, c []S, ldc int) {
+	if _, cols := TileShape[T](); n > cols || k <= 0 || rsa|csa|ldb|ldc < 0 {
+		panic("kernels: bad tile dimensions")
+	}
+	_, _, _ = a[(m-1)*rsa+(k-1)*csa], b[(k-1)*ldb+n-1], c[(m-1)*ldc+n-1]
+}
+
+// tileVariant returns the assembly for tiles of n columns, and their rows.
+func tileVariant[T Float](n int) (which variant, rows int) {
+	if which = rowVariant[T](n); which == avx512F64 || which == avx512F32 {
+		return which, 8
+	}
+	return which, 6
+}
+
+// AddTile is [Tile] with a beta of one, which fetches from h as it works. C may be
+// float64 where A and B are float32: then only the k terms are summed in float32.
+func AddTile[T, S Float](h *Ahead, m, n, k int, alpha S, a []T, rsa, csa int, b []T, ldb int, c []S, ldc int) {
+	if m <= 0 || n <= 0 {
+		return
+	}
+	checkTile(m, n, k, a, rsa, csa, b, ldb, c, ldc)
+	done := 0
+	if active != Portable {
+		rows, _ := TileShape[T]()
+		switch {
+		case mem.SizeOf[S]() == mem.SizeOf[T]():
+			which, rows := tileVariant[T](n)
+			next, step := h.take(m*n*k, mem.CeilDiv(m, rows)*k)
+			tileAsm(which, m, n, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, 1, ptr(c), ldc, next, step)
+			return
+		case mem.SizeOf[S]() > mem.SizeOf[T]() && n >= Lanes[T]():
+			done = n - n%Lanes[T]()
+			next, step := h.take(m*n*k, mem.CeilDiv(m, rows)*k)
+			mixedTileAsm(variantOf[S](), m, done, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, 1, ptr(c), ldc, next, step)
+		}
+	}
+	if done < n {
+		addTileGo(m, n-done, k, alpha, a, rsa, csa, b[done:], ldb, c[done:], ldc)
+	}
+}
+
+func addTileGo[T, S Float](m, n, k int, alpha S, a []T, rsa, csa int, b []T, ldb int, c []S, ldc int) {
+	var sums [96]T
+	for i, rows := 0, len(sums)/n; i < m; i += rows {
+		rows = min(rows, m-i)
+		Tile(rows, n, k, 1, a[i*rsa:], rsa, csa, b, ldb, 0, sums[:], n)
+		for r := range rows {
+			row := c[(i+r)*ldc:][:n]
+			for j, sum := range sums[r*n:][:n] {
+				row[j] += alpha * S(sum)
+			}
+		}
+	}
 }
 
 func tileGo[T Float](m, n, k int, alpha T, a []T, rsa, csa int, b []T, ldb int, beta T, c []T, ldc int) {

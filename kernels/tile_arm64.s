@@ -4,15 +4,15 @@
 
 #include "textflag.h"
 
-// func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+// func tileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 TEXT ·tileNEONF64(SB), NOSPLIT, $0-112
-	MOVD m+0(FP), R0
-	MOVD a+32(FP), R1
-	MOVD rsa+40(FP), R2
-	LSL $3, R2
-	MOVD c+80(FP), R3
-	MOVD ldc+88(FP), R4
-	LSL $3, R4
+	MOVD ldc+88(FP), R0
+	LSL $3, R0
+	MOVD m+0(FP), R1
+	MOVD a+32(FP), R2
+	MOVD rsa+40(FP), R3
+	LSL $3, R3
+	MOVD c+80(FP), R4
 	MOVD csa+48(FP), R5
 	LSL $3, R5
 	MOVD ldb+64(FP), R6
@@ -22,54 +22,54 @@ TEXT ·tileNEONF64(SB), NOSPLIT, $0-112
 	BNE shorter2
 
 block3:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -129,133 +129,133 @@ done6:
 	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
 	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
 	CBZ R17, overwrite7
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V0.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V1.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V2.D2
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.D2, V25.D2, V3.D2
 
 overwrite7:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
 	WORD $0x6e78dca5 // fmul v5.2d, v5.2d, v24.2d
 	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
 	WORD $0x6e78dce7 // fmul v7.2d, v7.2d, v24.2d
 	CBZ R17, overwrite8
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V4.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V5.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V6.D2
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.D2, V25.D2, V7.D2
 
 overwrite8:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVQ F7, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
 	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
 	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
 	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
 	CBZ R17, overwrite9
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V8.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V9.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V10.D2
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.D2, V25.D2, V11.D2
 
 overwrite9:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVQ F11, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
 	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
 	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
 	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
 	CBZ R17, overwrite10
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V12.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V13.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V14.D2
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.D2, V25.D2, V15.D2
 
 overwrite10:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVQ F15, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	FMOVQ F15, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
 	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
 	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
 	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
 	CBZ R17, overwrite11
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V16.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V17.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V18.D2
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.D2, V25.D2, V19.D2
 
 overwrite11:
-	FMOVQ F16, 0(R3)
-	FMOVQ F17, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVQ F19, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
 	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 	CBZ R17, overwrite12
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V20.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V21.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V22.D2
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.D2, V25.D2, V23.D2
 
 overwrite12:
-	FMOVQ F20, 0(R3)
-	FMOVQ F21, 16(R3)
-	FMOVQ F22, 32(R3)
-	FMOVQ F23, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F20, 0(R4)
+	FMOVQ F21, 16(R4)
+	FMOVQ F22, 32(R4)
+	FMOVQ F23, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	B block3
 
 end4:
@@ -266,54 +266,54 @@ shorter2:
 	BNE shorter13
 
 block14:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -373,133 +373,133 @@ done17:
 	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
 	WORD $0x6e78dc63 // fmul v3.2d, v3.2d, v24.2d
 	CBZ R17, overwrite18
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V0.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V1.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V2.D2
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.D2, V25.D2, V3.D2
 
 overwrite18:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVD F3, 48(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVD F3, 48(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e78dc84 // fmul v4.2d, v4.2d, v24.2d
 	WORD $0x6e78dca5 // fmul v5.2d, v5.2d, v24.2d
 	WORD $0x6e78dcc6 // fmul v6.2d, v6.2d, v24.2d
 	WORD $0x6e78dce7 // fmul v7.2d, v7.2d, v24.2d
 	CBZ R17, overwrite19
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V4.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V5.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V6.D2
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.D2, V25.D2, V7.D2
 
 overwrite19:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVD F7, 48(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVD F7, 48(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e78dd08 // fmul v8.2d, v8.2d, v24.2d
 	WORD $0x6e78dd29 // fmul v9.2d, v9.2d, v24.2d
 	WORD $0x6e78dd4a // fmul v10.2d, v10.2d, v24.2d
 	WORD $0x6e78dd6b // fmul v11.2d, v11.2d, v24.2d
 	CBZ R17, overwrite20
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V8.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V9.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V10.D2
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.D2, V25.D2, V11.D2
 
 overwrite20:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVD F11, 48(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVD F11, 48(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
 	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
 	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
 	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
 	CBZ R17, overwrite21
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V12.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V13.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V14.D2
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.D2, V25.D2, V15.D2
 
 overwrite21:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVD F15, 48(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	FMOVD F15, 48(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e78de10 // fmul v16.2d, v16.2d, v24.2d
 	WORD $0x6e78de31 // fmul v17.2d, v17.2d, v24.2d
 	WORD $0x6e78de52 // fmul v18.2d, v18.2d, v24.2d
 	WORD $0x6e78de73 // fmul v19.2d, v19.2d, v24.2d
 	CBZ R17, overwrite22
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V16.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V17.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V18.D2
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.D2, V25.D2, V19.D2
 
 overwrite22:
-	FMOVQ F16, 0(R3)
-	FMOVQ F17, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVD F19, 48(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVD F19, 48(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e78de94 // fmul v20.2d, v20.2d, v24.2d
 	WORD $0x6e78deb5 // fmul v21.2d, v21.2d, v24.2d
 	WORD $0x6e78ded6 // fmul v22.2d, v22.2d, v24.2d
 	WORD $0x6e78def7 // fmul v23.2d, v23.2d, v24.2d
 	CBZ R17, overwrite23
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.D2, V25.D2, V20.D2
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.D2, V25.D2, V21.D2
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.D2, V25.D2, V22.D2
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.D2, V25.D2, V23.D2
 
 overwrite23:
-	FMOVQ F20, 0(R3)
-	FMOVQ F21, 16(R3)
-	FMOVQ F22, 32(R3)
-	FMOVD F23, 48(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	FMOVQ F20, 0(R4)
+	FMOVQ F21, 16(R4)
+	FMOVQ F22, 32(R4)
+	FMOVD F23, 48(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	B block14
 
 end15:
@@ -510,48 +510,48 @@ shorter13:
 	BNE shorter24
 
 block25:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -603,110 +603,110 @@ done28:
 	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
 	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
 	CBZ R17, overwrite29
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V0.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V1.D2
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.D2, V19.D2, V2.D2
 
 overwrite29:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
 	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
 	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
 	CBZ R17, overwrite30
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V3.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V4.D2
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.D2, V19.D2, V5.D2
 
 overwrite30:
-	FMOVQ F3, 0(R3)
-	FMOVQ F4, 16(R3)
-	FMOVQ F5, 32(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F5, 32(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
 	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
 	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	CBZ R17, overwrite31
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V6.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V7.D2
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.D2, V19.D2, V8.D2
 
 overwrite31:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	FMOVQ F8, 32(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	FMOVQ F8, 32(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e72dd29 // fmul v9.2d, v9.2d, v18.2d
 	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
 	WORD $0x6e72dd6b // fmul v11.2d, v11.2d, v18.2d
 	CBZ R17, overwrite32
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V9.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V10.D2
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.D2, V19.D2, V11.D2
 
 overwrite32:
-	FMOVQ F9, 0(R3)
-	FMOVQ F10, 16(R3)
-	FMOVQ F11, 32(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVQ F11, 32(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
 	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	CBZ R17, overwrite33
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V12.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V13.D2
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.D2, V19.D2, V14.D2
 
 overwrite33:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 	CBZ R17, overwrite34
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V15.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V16.D2
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.D2, V19.D2, V17.D2
 
 overwrite34:
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F17, 32(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F15, 0(R4)
+	FMOVQ F16, 16(R4)
+	FMOVQ F17, 32(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	B block25
 
 end26:
@@ -717,48 +717,48 @@ shorter24:
 	BNE shorter35
 
 block36:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -810,110 +810,110 @@ done39:
 	WORD $0x6e72dc21 // fmul v1.2d, v1.2d, v18.2d
 	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
 	CBZ R17, overwrite40
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V0.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V1.D2
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.D2, V19.D2, V2.D2
 
 overwrite40:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVD F2, 32(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVD F2, 32(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e72dc63 // fmul v3.2d, v3.2d, v18.2d
 	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
 	WORD $0x6e72dca5 // fmul v5.2d, v5.2d, v18.2d
 	CBZ R17, overwrite41
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V3.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V4.D2
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.D2, V19.D2, V5.D2
 
 overwrite41:
-	FMOVQ F3, 0(R3)
-	FMOVQ F4, 16(R3)
-	FMOVD F5, 32(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVD F5, 32(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e72dcc6 // fmul v6.2d, v6.2d, v18.2d
 	WORD $0x6e72dce7 // fmul v7.2d, v7.2d, v18.2d
 	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
 	CBZ R17, overwrite42
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V6.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V7.D2
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.D2, V19.D2, V8.D2
 
 overwrite42:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	FMOVD F8, 32(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	FMOVD F8, 32(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e72dd29 // fmul v9.2d, v9.2d, v18.2d
 	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
 	WORD $0x6e72dd6b // fmul v11.2d, v11.2d, v18.2d
 	CBZ R17, overwrite43
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V9.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V10.D2
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.D2, V19.D2, V11.D2
 
 overwrite43:
-	FMOVQ F9, 0(R3)
-	FMOVQ F10, 16(R3)
-	FMOVD F11, 32(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVD F11, 32(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
 	WORD $0x6e72ddad // fmul v13.2d, v13.2d, v18.2d
 	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
 	CBZ R17, overwrite44
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V12.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V13.D2
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.D2, V19.D2, V14.D2
 
 overwrite44:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVD F14, 32(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVD F14, 32(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e72ddef // fmul v15.2d, v15.2d, v18.2d
 	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 	CBZ R17, overwrite45
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.D2, V19.D2, V15.D2
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.D2, V19.D2, V16.D2
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.D2, V19.D2, V17.D2
 
 overwrite45:
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVD F17, 32(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F15, 0(R4)
+	FMOVQ F16, 16(R4)
+	FMOVD F17, 32(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	B block36
 
 end37:
@@ -924,42 +924,42 @@ shorter35:
 	BNE shorter46
 
 block47:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -1003,87 +1003,87 @@ done50:
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	CBZ R17, overwrite51
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V0.D2
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.D2, V13.D2, V1.D2
 
 overwrite51:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
 	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
 	CBZ R17, overwrite52
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V2.D2
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.D2, V13.D2, V3.D2
 
 overwrite52:
-	FMOVQ F2, 0(R3)
-	FMOVQ F3, 16(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
 	CBZ R17, overwrite53
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V4.D2
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.D2, V13.D2, V5.D2
 
 overwrite53:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
 	CBZ R17, overwrite54
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V6.D2
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.D2, V13.D2, V7.D2
 
 overwrite54:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	CBZ R17, overwrite55
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V8.D2
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.D2, V13.D2, V9.D2
 
 overwrite55:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 	CBZ R17, overwrite56
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V10.D2
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.D2, V13.D2, V11.D2
 
 overwrite56:
-	FMOVQ F10, 0(R3)
-	FMOVQ F11, 16(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F10, 0(R4)
+	FMOVQ F11, 16(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	B block47
 
 end48:
@@ -1094,42 +1094,42 @@ shorter46:
 	BNE shorter57
 
 block58:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -1173,87 +1173,87 @@ done61:
 	WORD $0x6e6cdc00 // fmul v0.2d, v0.2d, v12.2d
 	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
 	CBZ R17, overwrite62
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V0.D2
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.D2, V13.D2, V1.D2
 
 overwrite62:
-	FMOVQ F0, 0(R3)
-	FMOVD F1, 16(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVD F1, 16(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
 	WORD $0x6e6cdc63 // fmul v3.2d, v3.2d, v12.2d
 	CBZ R17, overwrite63
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V2.D2
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.D2, V13.D2, V3.D2
 
 overwrite63:
-	FMOVQ F2, 0(R3)
-	FMOVD F3, 16(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	FMOVQ F2, 0(R4)
+	FMOVD F3, 16(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
 	WORD $0x6e6cdca5 // fmul v5.2d, v5.2d, v12.2d
 	CBZ R17, overwrite64
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V4.D2
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.D2, V13.D2, V5.D2
 
 overwrite64:
-	FMOVQ F4, 0(R3)
-	FMOVD F5, 16(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVD F5, 16(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
 	WORD $0x6e6cdce7 // fmul v7.2d, v7.2d, v12.2d
 	CBZ R17, overwrite65
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V6.D2
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.D2, V13.D2, V7.D2
 
 overwrite65:
-	FMOVQ F6, 0(R3)
-	FMOVD F7, 16(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVD F7, 16(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	CBZ R17, overwrite66
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V8.D2
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.D2, V13.D2, V9.D2
 
 overwrite66:
-	FMOVQ F8, 0(R3)
-	FMOVD F9, 16(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVD F9, 16(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
 	WORD $0x6e6cdd6b // fmul v11.2d, v11.2d, v12.2d
 	CBZ R17, overwrite67
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.D2, V13.D2, V10.D2
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.D2, V13.D2, V11.D2
 
 overwrite67:
-	FMOVQ F10, 0(R3)
-	FMOVD F11, 16(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	FMOVQ F10, 0(R4)
+	FMOVD F11, 16(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	B block58
 
 end59:
@@ -1264,36 +1264,36 @@ shorter57:
 	BNE shorter68
 
 block69:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V4.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -1329,64 +1329,64 @@ done72:
 	ADD R17, R17
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	CBZ R17, overwrite73
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.D2, V7.D2, V0.D2
 
 overwrite73:
-	FMOVQ F0, 0(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	CBZ R17, overwrite74
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.D2, V7.D2, V1.D2
 
 overwrite74:
-	FMOVQ F1, 0(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F1, 0(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	CBZ R17, overwrite75
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.D2, V7.D2, V2.D2
 
 overwrite75:
-	FMOVQ F2, 0(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F2, 0(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	CBZ R17, overwrite76
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.D2, V7.D2, V3.D2
 
 overwrite76:
-	FMOVQ F3, 0(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F3, 0(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	CBZ R17, overwrite77
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.D2, V7.D2, V4.D2
 
 overwrite77:
-	FMOVQ F4, 0(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	CBZ R17, overwrite78
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.D2, V7.D2, V5.D2
 
 overwrite78:
-	FMOVQ F5, 0(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F5, 0(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	B block69
 
 end70:
@@ -1397,36 +1397,36 @@ shorter68:
 	BNE shorter79
 
 block80:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V4.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -1462,64 +1462,64 @@ done83:
 	ADD R17, R17
 	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
 	CBZ R17, overwrite84
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.D2, V7.D2, V0.D2
 
 overwrite84:
-	FMOVD F0, 0(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVD F0, 0(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	CBZ R17, overwrite85
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.D2, V7.D2, V1.D2
 
 overwrite85:
-	FMOVD F1, 0(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVD F1, 0(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
 	CBZ R17, overwrite86
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.D2, V7.D2, V2.D2
 
 overwrite86:
-	FMOVD F2, 0(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVD F2, 0(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
 	CBZ R17, overwrite87
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.D2, V7.D2, V3.D2
 
 overwrite87:
-	FMOVD F3, 0(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVD F3, 0(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
 	CBZ R17, overwrite88
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.D2, V7.D2, V4.D2
 
 overwrite88:
-	FMOVD F4, 0(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVD F4, 0(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	CBZ R17, overwrite89
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.D2, V7.D2, V5.D2
 
 overwrite89:
-	FMOVD F5, 0(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVD F5, 0(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	B block80
 
 end81:
@@ -1530,15 +1530,15 @@ shorter79:
 end1:
 	RET
 
-// func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)
+// func tileNEONF32(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
 TEXT ·tileNEONF32(SB), NOSPLIT, $0-112
-	MOVD m+0(FP), R0
-	MOVD a+32(FP), R1
-	MOVD rsa+40(FP), R2
-	LSL $2, R2
-	MOVD c+80(FP), R3
-	MOVD ldc+88(FP), R4
-	LSL $2, R4
+	MOVD ldc+88(FP), R0
+	LSL $2, R0
+	MOVD m+0(FP), R1
+	MOVD a+32(FP), R2
+	MOVD rsa+40(FP), R3
+	LSL $2, R3
+	MOVD c+80(FP), R4
 	MOVD csa+48(FP), R5
 	LSL $2, R5
 	MOVD ldb+64(FP), R6
@@ -1548,54 +1548,54 @@ TEXT ·tileNEONF32(SB), NOSPLIT, $0-112
 	BNE shorter2
 
 block3:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -1657,133 +1657,133 @@ done6:
 	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
 	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
 	CBZ R17, overwrite7
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V0.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V1.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V2.S4
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.S4, V25.S4, V3.S4
 
 overwrite7:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVQ F3, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVQ F3, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
 	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
 	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
 	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
 	CBZ R17, overwrite8
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V4.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V5.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V6.S4
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.S4, V25.S4, V7.S4
 
 overwrite8:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVQ F7, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
 	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
 	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	CBZ R17, overwrite9
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V8.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V9.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V10.S4
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.S4, V25.S4, V11.S4
 
 overwrite9:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVQ F11, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVQ F11, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
 	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
 	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
 	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
 	CBZ R17, overwrite10
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V12.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V13.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V14.S4
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.S4, V25.S4, V15.S4
 
 overwrite10:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVQ F15, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	FMOVQ F15, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
 	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
 	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
 	CBZ R17, overwrite11
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V16.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V17.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V18.S4
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.S4, V25.S4, V19.S4
 
 overwrite11:
-	FMOVQ F16, 0(R3)
-	FMOVQ F17, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVQ F19, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVQ F19, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 	CBZ R17, overwrite12
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V20.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V21.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V22.S4
-	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F26
 	VFMLA V26.S4, V25.S4, V23.S4
 
 overwrite12:
-	FMOVQ F20, 0(R3)
-	FMOVQ F21, 16(R3)
-	FMOVQ F22, 32(R3)
-	FMOVQ F23, 48(R3)
-	SUB $1, R0
-	CBZ R0, end4
-	ADD R4, R3
+	FMOVQ F20, 0(R4)
+	FMOVQ F21, 16(R4)
+	FMOVQ F22, 32(R4)
+	FMOVQ F23, 48(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
 	B block3
 
 end4:
@@ -1794,54 +1794,54 @@ shorter2:
 	BNE shorter13
 
 block14:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -1905,157 +1905,157 @@ done17:
 	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
 	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
 	CBZ R17, overwrite18
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V0.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V1.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V2.S4
-	FMOVD 48(R3), F26
-	MOVWU 56(R3), R19
+	FMOVD 48(R4), F26
+	MOVWU 56(R4), R19
 	VMOV R19, V26.S[2]
 	VFMLA V26.S4, V25.S4, V3.S4
 
 overwrite18:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVD F3, 48(R3)
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVD F3, 48(R4)
 	VMOV V3.S[2], R19
-	MOVW R19, 56(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	MOVW R19, 56(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
 	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
 	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
 	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
 	CBZ R17, overwrite19
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V4.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V5.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V6.S4
-	FMOVD 48(R3), F26
-	MOVWU 56(R3), R19
+	FMOVD 48(R4), F26
+	MOVWU 56(R4), R19
 	VMOV R19, V26.S[2]
 	VFMLA V26.S4, V25.S4, V7.S4
 
 overwrite19:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVD F7, 48(R3)
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVD F7, 48(R4)
 	VMOV V7.S[2], R19
-	MOVW R19, 56(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	MOVW R19, 56(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
 	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
 	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	CBZ R17, overwrite20
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V8.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V9.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V10.S4
-	FMOVD 48(R3), F26
-	MOVWU 56(R3), R19
+	FMOVD 48(R4), F26
+	MOVWU 56(R4), R19
 	VMOV R19, V26.S[2]
 	VFMLA V26.S4, V25.S4, V11.S4
 
 overwrite20:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVD F11, 48(R3)
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVD F11, 48(R4)
 	VMOV V11.S[2], R19
-	MOVW R19, 56(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	MOVW R19, 56(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
 	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
 	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
 	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
 	CBZ R17, overwrite21
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V12.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V13.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V14.S4
-	FMOVD 48(R3), F26
-	MOVWU 56(R3), R19
+	FMOVD 48(R4), F26
+	MOVWU 56(R4), R19
 	VMOV R19, V26.S[2]
 	VFMLA V26.S4, V25.S4, V15.S4
 
 overwrite21:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVD F15, 48(R3)
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	FMOVD F15, 48(R4)
 	VMOV V15.S[2], R19
-	MOVW R19, 56(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	MOVW R19, 56(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
 	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
 	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
 	CBZ R17, overwrite22
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V16.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V17.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V18.S4
-	FMOVD 48(R3), F26
-	MOVWU 56(R3), R19
+	FMOVD 48(R4), F26
+	MOVWU 56(R4), R19
 	VMOV R19, V26.S[2]
 	VFMLA V26.S4, V25.S4, V19.S4
 
 overwrite22:
-	FMOVQ F16, 0(R3)
-	FMOVQ F17, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVD F19, 48(R3)
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVD F19, 48(R4)
 	VMOV V19.S[2], R19
-	MOVW R19, 56(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	MOVW R19, 56(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 	CBZ R17, overwrite23
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V20.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V21.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V22.S4
-	FMOVD 48(R3), F26
-	MOVWU 56(R3), R19
+	FMOVD 48(R4), F26
+	MOVWU 56(R4), R19
 	VMOV R19, V26.S[2]
 	VFMLA V26.S4, V25.S4, V23.S4
 
 overwrite23:
-	FMOVQ F20, 0(R3)
-	FMOVQ F21, 16(R3)
-	FMOVQ F22, 32(R3)
-	FMOVD F23, 48(R3)
+	FMOVQ F20, 0(R4)
+	FMOVQ F21, 16(R4)
+	FMOVQ F22, 32(R4)
+	FMOVD F23, 48(R4)
 	VMOV V23.S[2], R19
-	MOVW R19, 56(R3)
-	SUB $1, R0
-	CBZ R0, end15
-	ADD R4, R3
+	MOVW R19, 56(R4)
+	SUB $1, R1
+	CBZ R1, end15
+	ADD R0, R4
 	B block14
 
 end15:
@@ -2066,54 +2066,54 @@ shorter13:
 	BNE shorter24
 
 block25:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -2175,133 +2175,133 @@ done28:
 	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
 	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
 	CBZ R17, overwrite29
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V0.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V1.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V2.S4
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.S4, V25.S4, V3.S4
 
 overwrite29:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVD F3, 48(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVD F3, 48(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
 	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
 	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
 	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
 	CBZ R17, overwrite30
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V4.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V5.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V6.S4
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.S4, V25.S4, V7.S4
 
 overwrite30:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVD F7, 48(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVD F7, 48(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
 	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
 	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	CBZ R17, overwrite31
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V8.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V9.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V10.S4
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.S4, V25.S4, V11.S4
 
 overwrite31:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVD F11, 48(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVD F11, 48(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
 	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
 	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
 	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
 	CBZ R17, overwrite32
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V12.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V13.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V14.S4
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.S4, V25.S4, V15.S4
 
 overwrite32:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVD F15, 48(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	FMOVD F15, 48(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
 	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
 	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
 	CBZ R17, overwrite33
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V16.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V17.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V18.S4
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.S4, V25.S4, V19.S4
 
 overwrite33:
-	FMOVQ F16, 0(R3)
-	FMOVQ F17, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVD F19, 48(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVD F19, 48(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 	CBZ R17, overwrite34
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V20.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V21.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V22.S4
-	FMOVD 48(R3), F26
+	FMOVD 48(R4), F26
 	VFMLA V26.S4, V25.S4, V23.S4
 
 overwrite34:
-	FMOVQ F20, 0(R3)
-	FMOVQ F21, 16(R3)
-	FMOVQ F22, 32(R3)
-	FMOVD F23, 48(R3)
-	SUB $1, R0
-	CBZ R0, end26
-	ADD R4, R3
+	FMOVQ F20, 0(R4)
+	FMOVQ F21, 16(R4)
+	FMOVQ F22, 32(R4)
+	FMOVD F23, 48(R4)
+	SUB $1, R1
+	CBZ R1, end26
+	ADD R0, R4
 	B block25
 
 end26:
@@ -2312,54 +2312,54 @@ shorter24:
 	BNE shorter35
 
 block36:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	VMOVI $0, V15.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
 	VMOVI $0, V18.B16
 	VMOVI $0, V19.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V20.B16
 	VMOVI $0, V21.B16
 	VMOVI $0, V22.B16
 	VMOVI $0, V23.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -2421,133 +2421,133 @@ done39:
 	WORD $0x6e38dc42 // fmul v2.4s, v2.4s, v24.4s
 	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
 	CBZ R17, overwrite40
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V0.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V1.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V2.S4
-	FMOVS 48(R3), F26
+	FMOVS 48(R4), F26
 	VFMLA V26.S4, V25.S4, V3.S4
 
 overwrite40:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	FMOVS F3, 48(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	FMOVS F3, 48(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e38dc84 // fmul v4.4s, v4.4s, v24.4s
 	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
 	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
 	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
 	CBZ R17, overwrite41
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V4.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V5.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V6.S4
-	FMOVS 48(R3), F26
+	FMOVS 48(R4), F26
 	VFMLA V26.S4, V25.S4, V7.S4
 
 overwrite41:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	FMOVQ F6, 32(R3)
-	FMOVS F7, 48(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	FMOVQ F6, 32(R4)
+	FMOVS F7, 48(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
 	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
 	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
 	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
 	CBZ R17, overwrite42
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V8.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V9.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V10.S4
-	FMOVS 48(R3), F26
+	FMOVS 48(R4), F26
 	VFMLA V26.S4, V25.S4, V11.S4
 
 overwrite42:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	FMOVQ F10, 32(R3)
-	FMOVS F11, 48(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	FMOVQ F10, 32(R4)
+	FMOVS F11, 48(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e38dd8c // fmul v12.4s, v12.4s, v24.4s
 	WORD $0x6e38ddad // fmul v13.4s, v13.4s, v24.4s
 	WORD $0x6e38ddce // fmul v14.4s, v14.4s, v24.4s
 	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
 	CBZ R17, overwrite43
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V12.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V13.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V14.S4
-	FMOVS 48(R3), F26
+	FMOVS 48(R4), F26
 	VFMLA V26.S4, V25.S4, V15.S4
 
 overwrite43:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	FMOVS F15, 48(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	FMOVS F15, 48(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
 	WORD $0x6e38de31 // fmul v17.4s, v17.4s, v24.4s
 	WORD $0x6e38de52 // fmul v18.4s, v18.4s, v24.4s
 	WORD $0x6e38de73 // fmul v19.4s, v19.4s, v24.4s
 	CBZ R17, overwrite44
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V16.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V17.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V18.S4
-	FMOVS 48(R3), F26
+	FMOVS 48(R4), F26
 	VFMLA V26.S4, V25.S4, V19.S4
 
 overwrite44:
-	FMOVQ F16, 0(R3)
-	FMOVQ F17, 16(R3)
-	FMOVQ F18, 32(R3)
-	FMOVS F19, 48(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F16, 0(R4)
+	FMOVQ F17, 16(R4)
+	FMOVQ F18, 32(R4)
+	FMOVS F19, 48(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	WORD $0x6e38de94 // fmul v20.4s, v20.4s, v24.4s
 	WORD $0x6e38deb5 // fmul v21.4s, v21.4s, v24.4s
 	WORD $0x6e38ded6 // fmul v22.4s, v22.4s, v24.4s
 	WORD $0x6e38def7 // fmul v23.4s, v23.4s, v24.4s
 	CBZ R17, overwrite45
-	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F26
 	VFMLA V26.S4, V25.S4, V20.S4
-	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F26
 	VFMLA V26.S4, V25.S4, V21.S4
-	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F26
 	VFMLA V26.S4, V25.S4, V22.S4
-	FMOVS 48(R3), F26
+	FMOVS 48(R4), F26
 	VFMLA V26.S4, V25.S4, V23.S4
 
 overwrite45:
-	FMOVQ F20, 0(R3)
-	FMOVQ F21, 16(R3)
-	FMOVQ F22, 32(R3)
-	FMOVS F23, 48(R3)
-	SUB $1, R0
-	CBZ R0, end37
-	ADD R4, R3
+	FMOVQ F20, 0(R4)
+	FMOVQ F21, 16(R4)
+	FMOVQ F22, 32(R4)
+	FMOVS F23, 48(R4)
+	SUB $1, R1
+	CBZ R1, end37
+	ADD R0, R4
 	B block36
 
 end37:
@@ -2558,48 +2558,48 @@ shorter35:
 	BNE shorter46
 
 block47:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -2653,110 +2653,110 @@ done50:
 	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	CBZ R17, overwrite51
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V0.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V1.S4
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.S4, V19.S4, V2.S4
 
 overwrite51:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVQ F2, 32(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVQ F2, 32(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
 	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
 	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
 	CBZ R17, overwrite52
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V3.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V4.S4
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.S4, V19.S4, V5.S4
 
 overwrite52:
-	FMOVQ F3, 0(R3)
-	FMOVQ F4, 16(R3)
-	FMOVQ F5, 32(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVQ F5, 32(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
 	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
 	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
 	CBZ R17, overwrite53
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V6.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V7.S4
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.S4, V19.S4, V8.S4
 
 overwrite53:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	FMOVQ F8, 32(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	FMOVQ F8, 32(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
 	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
 	CBZ R17, overwrite54
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V9.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V10.S4
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.S4, V19.S4, V11.S4
 
 overwrite54:
-	FMOVQ F9, 0(R3)
-	FMOVQ F10, 16(R3)
-	FMOVQ F11, 32(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVQ F11, 32(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
 	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	CBZ R17, overwrite55
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V12.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V13.S4
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.S4, V19.S4, V14.S4
 
 overwrite55:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVQ F14, 32(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVQ F14, 32(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	CBZ R17, overwrite56
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V15.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V16.S4
-	FMOVQ 32(R3), F20
+	FMOVQ 32(R4), F20
 	VFMLA V20.S4, V19.S4, V17.S4
 
 overwrite56:
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVQ F17, 32(R3)
-	SUB $1, R0
-	CBZ R0, end48
-	ADD R4, R3
+	FMOVQ F15, 0(R4)
+	FMOVQ F16, 16(R4)
+	FMOVQ F17, 32(R4)
+	SUB $1, R1
+	CBZ R1, end48
+	ADD R0, R4
 	B block47
 
 end48:
@@ -2767,48 +2767,48 @@ shorter46:
 	BNE shorter57
 
 block58:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -2864,134 +2864,134 @@ done61:
 	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	CBZ R17, overwrite62
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V0.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V1.S4
-	FMOVD 32(R3), F20
-	MOVWU 40(R3), R19
+	FMOVD 32(R4), F20
+	MOVWU 40(R4), R19
 	VMOV R19, V20.S[2]
 	VFMLA V20.S4, V19.S4, V2.S4
 
 overwrite62:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVD F2, 32(R3)
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVD F2, 32(R4)
 	VMOV V2.S[2], R19
-	MOVW R19, 40(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	MOVW R19, 40(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
 	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
 	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
 	CBZ R17, overwrite63
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V3.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V4.S4
-	FMOVD 32(R3), F20
-	MOVWU 40(R3), R19
+	FMOVD 32(R4), F20
+	MOVWU 40(R4), R19
 	VMOV R19, V20.S[2]
 	VFMLA V20.S4, V19.S4, V5.S4
 
 overwrite63:
-	FMOVQ F3, 0(R3)
-	FMOVQ F4, 16(R3)
-	FMOVD F5, 32(R3)
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVD F5, 32(R4)
 	VMOV V5.S[2], R19
-	MOVW R19, 40(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	MOVW R19, 40(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
 	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
 	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
 	CBZ R17, overwrite64
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V6.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V7.S4
-	FMOVD 32(R3), F20
-	MOVWU 40(R3), R19
+	FMOVD 32(R4), F20
+	MOVWU 40(R4), R19
 	VMOV R19, V20.S[2]
 	VFMLA V20.S4, V19.S4, V8.S4
 
 overwrite64:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	FMOVD F8, 32(R3)
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	FMOVD F8, 32(R4)
 	VMOV V8.S[2], R19
-	MOVW R19, 40(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	MOVW R19, 40(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
 	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
 	CBZ R17, overwrite65
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V9.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V10.S4
-	FMOVD 32(R3), F20
-	MOVWU 40(R3), R19
+	FMOVD 32(R4), F20
+	MOVWU 40(R4), R19
 	VMOV R19, V20.S[2]
 	VFMLA V20.S4, V19.S4, V11.S4
 
 overwrite65:
-	FMOVQ F9, 0(R3)
-	FMOVQ F10, 16(R3)
-	FMOVD F11, 32(R3)
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVD F11, 32(R4)
 	VMOV V11.S[2], R19
-	MOVW R19, 40(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	MOVW R19, 40(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
 	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	CBZ R17, overwrite66
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V12.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V13.S4
-	FMOVD 32(R3), F20
-	MOVWU 40(R3), R19
+	FMOVD 32(R4), F20
+	MOVWU 40(R4), R19
 	VMOV R19, V20.S[2]
 	VFMLA V20.S4, V19.S4, V14.S4
 
 overwrite66:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVD F14, 32(R3)
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVD F14, 32(R4)
 	VMOV V14.S[2], R19
-	MOVW R19, 40(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	MOVW R19, 40(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	CBZ R17, overwrite67
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V15.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V16.S4
-	FMOVD 32(R3), F20
-	MOVWU 40(R3), R19
+	FMOVD 32(R4), F20
+	MOVWU 40(R4), R19
 	VMOV R19, V20.S[2]
 	VFMLA V20.S4, V19.S4, V17.S4
 
 overwrite67:
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVD F17, 32(R3)
+	FMOVQ F15, 0(R4)
+	FMOVQ F16, 16(R4)
+	FMOVD F17, 32(R4)
 	VMOV V17.S[2], R19
-	MOVW R19, 40(R3)
-	SUB $1, R0
-	CBZ R0, end59
-	ADD R4, R3
+	MOVW R19, 40(R4)
+	SUB $1, R1
+	CBZ R1, end59
+	ADD R0, R4
 	B block58
 
 end59:
@@ -3002,48 +3002,48 @@ shorter57:
 	BNE shorter68
 
 block69:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -3097,110 +3097,110 @@ done72:
 	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	CBZ R17, overwrite73
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V0.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V1.S4
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.S4, V19.S4, V2.S4
 
 overwrite73:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVD F2, 32(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVD F2, 32(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
 	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
 	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
 	CBZ R17, overwrite74
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V3.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V4.S4
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.S4, V19.S4, V5.S4
 
 overwrite74:
-	FMOVQ F3, 0(R3)
-	FMOVQ F4, 16(R3)
-	FMOVD F5, 32(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVD F5, 32(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
 	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
 	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
 	CBZ R17, overwrite75
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V6.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V7.S4
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.S4, V19.S4, V8.S4
 
 overwrite75:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	FMOVD F8, 32(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	FMOVD F8, 32(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
 	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
 	CBZ R17, overwrite76
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V9.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V10.S4
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.S4, V19.S4, V11.S4
 
 overwrite76:
-	FMOVQ F9, 0(R3)
-	FMOVQ F10, 16(R3)
-	FMOVD F11, 32(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVD F11, 32(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
 	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	CBZ R17, overwrite77
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V12.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V13.S4
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.S4, V19.S4, V14.S4
 
 overwrite77:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVD F14, 32(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVD F14, 32(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	CBZ R17, overwrite78
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V15.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V16.S4
-	FMOVD 32(R3), F20
+	FMOVD 32(R4), F20
 	VFMLA V20.S4, V19.S4, V17.S4
 
 overwrite78:
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVD F17, 32(R3)
-	SUB $1, R0
-	CBZ R0, end70
-	ADD R4, R3
+	FMOVQ F15, 0(R4)
+	FMOVQ F16, 16(R4)
+	FMOVD F17, 32(R4)
+	SUB $1, R1
+	CBZ R1, end70
+	ADD R0, R4
 	B block69
 
 end70:
@@ -3211,48 +3211,48 @@ shorter68:
 	BNE shorter79
 
 block80:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V12.B16
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V15.B16
 	VMOVI $0, V16.B16
 	VMOVI $0, V17.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -3306,110 +3306,110 @@ done83:
 	WORD $0x6e32dc21 // fmul v1.4s, v1.4s, v18.4s
 	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
 	CBZ R17, overwrite84
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V0.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V1.S4
-	FMOVS 32(R3), F20
+	FMOVS 32(R4), F20
 	VFMLA V20.S4, V19.S4, V2.S4
 
 overwrite84:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	FMOVS F2, 32(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	FMOVS F2, 32(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e32dc63 // fmul v3.4s, v3.4s, v18.4s
 	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
 	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
 	CBZ R17, overwrite85
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V3.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V4.S4
-	FMOVS 32(R3), F20
+	FMOVS 32(R4), F20
 	VFMLA V20.S4, V19.S4, V5.S4
 
 overwrite85:
-	FMOVQ F3, 0(R3)
-	FMOVQ F4, 16(R3)
-	FMOVS F5, 32(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVQ F3, 0(R4)
+	FMOVQ F4, 16(R4)
+	FMOVS F5, 32(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e32dcc6 // fmul v6.4s, v6.4s, v18.4s
 	WORD $0x6e32dce7 // fmul v7.4s, v7.4s, v18.4s
 	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
 	CBZ R17, overwrite86
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V6.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V7.S4
-	FMOVS 32(R3), F20
+	FMOVS 32(R4), F20
 	VFMLA V20.S4, V19.S4, V8.S4
 
 overwrite86:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	FMOVS F8, 32(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	FMOVS F8, 32(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
 	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
 	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
 	CBZ R17, overwrite87
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V9.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V10.S4
-	FMOVS 32(R3), F20
+	FMOVS 32(R4), F20
 	VFMLA V20.S4, V19.S4, V11.S4
 
 overwrite87:
-	FMOVQ F9, 0(R3)
-	FMOVQ F10, 16(R3)
-	FMOVS F11, 32(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVQ F9, 0(R4)
+	FMOVQ F10, 16(R4)
+	FMOVS F11, 32(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
 	WORD $0x6e32ddad // fmul v13.4s, v13.4s, v18.4s
 	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
 	CBZ R17, overwrite88
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V12.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V13.S4
-	FMOVS 32(R3), F20
+	FMOVS 32(R4), F20
 	VFMLA V20.S4, V19.S4, V14.S4
 
 overwrite88:
-	FMOVQ F12, 0(R3)
-	FMOVQ F13, 16(R3)
-	FMOVS F14, 32(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVQ F12, 0(R4)
+	FMOVQ F13, 16(R4)
+	FMOVS F14, 32(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	WORD $0x6e32ddef // fmul v15.4s, v15.4s, v18.4s
 	WORD $0x6e32de10 // fmul v16.4s, v16.4s, v18.4s
 	WORD $0x6e32de31 // fmul v17.4s, v17.4s, v18.4s
 	CBZ R17, overwrite89
-	FMOVQ 0(R3), F20
+	FMOVQ 0(R4), F20
 	VFMLA V20.S4, V19.S4, V15.S4
-	FMOVQ 16(R3), F20
+	FMOVQ 16(R4), F20
 	VFMLA V20.S4, V19.S4, V16.S4
-	FMOVS 32(R3), F20
+	FMOVS 32(R4), F20
 	VFMLA V20.S4, V19.S4, V17.S4
 
 overwrite89:
-	FMOVQ F15, 0(R3)
-	FMOVQ F16, 16(R3)
-	FMOVS F17, 32(R3)
-	SUB $1, R0
-	CBZ R0, end81
-	ADD R4, R3
+	FMOVQ F15, 0(R4)
+	FMOVQ F16, 16(R4)
+	FMOVS F17, 32(R4)
+	SUB $1, R1
+	CBZ R1, end81
+	ADD R0, R4
 	B block80
 
 end81:
@@ -3420,42 +3420,42 @@ shorter79:
 	BNE shorter90
 
 block91:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -3501,87 +3501,87 @@ done94:
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	CBZ R17, overwrite95
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V0.S4
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.S4, V13.S4, V1.S4
 
 overwrite95:
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 16(R3)
-	SUB $1, R0
-	CBZ R0, end92
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVQ F1, 16(R4)
+	SUB $1, R1
+	CBZ R1, end92
+	ADD R0, R4
 	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
 	CBZ R17, overwrite96
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V2.S4
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.S4, V13.S4, V3.S4
 
 overwrite96:
-	FMOVQ F2, 0(R3)
-	FMOVQ F3, 16(R3)
-	SUB $1, R0
-	CBZ R0, end92
-	ADD R4, R3
+	FMOVQ F2, 0(R4)
+	FMOVQ F3, 16(R4)
+	SUB $1, R1
+	CBZ R1, end92
+	ADD R0, R4
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
 	CBZ R17, overwrite97
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V4.S4
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.S4, V13.S4, V5.S4
 
 overwrite97:
-	FMOVQ F4, 0(R3)
-	FMOVQ F5, 16(R3)
-	SUB $1, R0
-	CBZ R0, end92
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVQ F5, 16(R4)
+	SUB $1, R1
+	CBZ R1, end92
+	ADD R0, R4
 	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
 	CBZ R17, overwrite98
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V6.S4
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.S4, V13.S4, V7.S4
 
 overwrite98:
-	FMOVQ F6, 0(R3)
-	FMOVQ F7, 16(R3)
-	SUB $1, R0
-	CBZ R0, end92
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVQ F7, 16(R4)
+	SUB $1, R1
+	CBZ R1, end92
+	ADD R0, R4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	CBZ R17, overwrite99
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V8.S4
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.S4, V13.S4, V9.S4
 
 overwrite99:
-	FMOVQ F8, 0(R3)
-	FMOVQ F9, 16(R3)
-	SUB $1, R0
-	CBZ R0, end92
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVQ F9, 16(R4)
+	SUB $1, R1
+	CBZ R1, end92
+	ADD R0, R4
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 	CBZ R17, overwrite100
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V10.S4
-	FMOVQ 16(R3), F14
+	FMOVQ 16(R4), F14
 	VFMLA V14.S4, V13.S4, V11.S4
 
 overwrite100:
-	FMOVQ F10, 0(R3)
-	FMOVQ F11, 16(R3)
-	SUB $1, R0
-	CBZ R0, end92
-	ADD R4, R3
+	FMOVQ F10, 0(R4)
+	FMOVQ F11, 16(R4)
+	SUB $1, R1
+	CBZ R1, end92
+	ADD R0, R4
 	B block91
 
 end92:
@@ -3592,42 +3592,42 @@ shorter90:
 	BNE shorter101
 
 block102:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -3675,111 +3675,111 @@ done105:
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	CBZ R17, overwrite106
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V0.S4
-	FMOVD 16(R3), F14
-	MOVWU 24(R3), R19
+	FMOVD 16(R4), F14
+	MOVWU 24(R4), R19
 	VMOV R19, V14.S[2]
 	VFMLA V14.S4, V13.S4, V1.S4
 
 overwrite106:
-	FMOVQ F0, 0(R3)
-	FMOVD F1, 16(R3)
+	FMOVQ F0, 0(R4)
+	FMOVD F1, 16(R4)
 	VMOV V1.S[2], R19
-	MOVW R19, 24(R3)
-	SUB $1, R0
-	CBZ R0, end103
-	ADD R4, R3
+	MOVW R19, 24(R4)
+	SUB $1, R1
+	CBZ R1, end103
+	ADD R0, R4
 	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
 	CBZ R17, overwrite107
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V2.S4
-	FMOVD 16(R3), F14
-	MOVWU 24(R3), R19
+	FMOVD 16(R4), F14
+	MOVWU 24(R4), R19
 	VMOV R19, V14.S[2]
 	VFMLA V14.S4, V13.S4, V3.S4
 
 overwrite107:
-	FMOVQ F2, 0(R3)
-	FMOVD F3, 16(R3)
+	FMOVQ F2, 0(R4)
+	FMOVD F3, 16(R4)
 	VMOV V3.S[2], R19
-	MOVW R19, 24(R3)
-	SUB $1, R0
-	CBZ R0, end103
-	ADD R4, R3
+	MOVW R19, 24(R4)
+	SUB $1, R1
+	CBZ R1, end103
+	ADD R0, R4
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
 	CBZ R17, overwrite108
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V4.S4
-	FMOVD 16(R3), F14
-	MOVWU 24(R3), R19
+	FMOVD 16(R4), F14
+	MOVWU 24(R4), R19
 	VMOV R19, V14.S[2]
 	VFMLA V14.S4, V13.S4, V5.S4
 
 overwrite108:
-	FMOVQ F4, 0(R3)
-	FMOVD F5, 16(R3)
+	FMOVQ F4, 0(R4)
+	FMOVD F5, 16(R4)
 	VMOV V5.S[2], R19
-	MOVW R19, 24(R3)
-	SUB $1, R0
-	CBZ R0, end103
-	ADD R4, R3
+	MOVW R19, 24(R4)
+	SUB $1, R1
+	CBZ R1, end103
+	ADD R0, R4
 	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
 	CBZ R17, overwrite109
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V6.S4
-	FMOVD 16(R3), F14
-	MOVWU 24(R3), R19
+	FMOVD 16(R4), F14
+	MOVWU 24(R4), R19
 	VMOV R19, V14.S[2]
 	VFMLA V14.S4, V13.S4, V7.S4
 
 overwrite109:
-	FMOVQ F6, 0(R3)
-	FMOVD F7, 16(R3)
+	FMOVQ F6, 0(R4)
+	FMOVD F7, 16(R4)
 	VMOV V7.S[2], R19
-	MOVW R19, 24(R3)
-	SUB $1, R0
-	CBZ R0, end103
-	ADD R4, R3
+	MOVW R19, 24(R4)
+	SUB $1, R1
+	CBZ R1, end103
+	ADD R0, R4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	CBZ R17, overwrite110
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V8.S4
-	FMOVD 16(R3), F14
-	MOVWU 24(R3), R19
+	FMOVD 16(R4), F14
+	MOVWU 24(R4), R19
 	VMOV R19, V14.S[2]
 	VFMLA V14.S4, V13.S4, V9.S4
 
 overwrite110:
-	FMOVQ F8, 0(R3)
-	FMOVD F9, 16(R3)
+	FMOVQ F8, 0(R4)
+	FMOVD F9, 16(R4)
 	VMOV V9.S[2], R19
-	MOVW R19, 24(R3)
-	SUB $1, R0
-	CBZ R0, end103
-	ADD R4, R3
+	MOVW R19, 24(R4)
+	SUB $1, R1
+	CBZ R1, end103
+	ADD R0, R4
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 	CBZ R17, overwrite111
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V10.S4
-	FMOVD 16(R3), F14
-	MOVWU 24(R3), R19
+	FMOVD 16(R4), F14
+	MOVWU 24(R4), R19
 	VMOV R19, V14.S[2]
 	VFMLA V14.S4, V13.S4, V11.S4
 
 overwrite111:
-	FMOVQ F10, 0(R3)
-	FMOVD F11, 16(R3)
+	FMOVQ F10, 0(R4)
+	FMOVD F11, 16(R4)
 	VMOV V11.S[2], R19
-	MOVW R19, 24(R3)
-	SUB $1, R0
-	CBZ R0, end103
-	ADD R4, R3
+	MOVW R19, 24(R4)
+	SUB $1, R1
+	CBZ R1, end103
+	ADD R0, R4
 	B block102
 
 end103:
@@ -3790,42 +3790,42 @@ shorter101:
 	BNE shorter112
 
 block113:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -3871,87 +3871,87 @@ done116:
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	CBZ R17, overwrite117
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V0.S4
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.S4, V13.S4, V1.S4
 
 overwrite117:
-	FMOVQ F0, 0(R3)
-	FMOVD F1, 16(R3)
-	SUB $1, R0
-	CBZ R0, end114
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVD F1, 16(R4)
+	SUB $1, R1
+	CBZ R1, end114
+	ADD R0, R4
 	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
 	CBZ R17, overwrite118
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V2.S4
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.S4, V13.S4, V3.S4
 
 overwrite118:
-	FMOVQ F2, 0(R3)
-	FMOVD F3, 16(R3)
-	SUB $1, R0
-	CBZ R0, end114
-	ADD R4, R3
+	FMOVQ F2, 0(R4)
+	FMOVD F3, 16(R4)
+	SUB $1, R1
+	CBZ R1, end114
+	ADD R0, R4
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
 	CBZ R17, overwrite119
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V4.S4
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.S4, V13.S4, V5.S4
 
 overwrite119:
-	FMOVQ F4, 0(R3)
-	FMOVD F5, 16(R3)
-	SUB $1, R0
-	CBZ R0, end114
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVD F5, 16(R4)
+	SUB $1, R1
+	CBZ R1, end114
+	ADD R0, R4
 	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
 	CBZ R17, overwrite120
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V6.S4
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.S4, V13.S4, V7.S4
 
 overwrite120:
-	FMOVQ F6, 0(R3)
-	FMOVD F7, 16(R3)
-	SUB $1, R0
-	CBZ R0, end114
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVD F7, 16(R4)
+	SUB $1, R1
+	CBZ R1, end114
+	ADD R0, R4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	CBZ R17, overwrite121
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V8.S4
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.S4, V13.S4, V9.S4
 
 overwrite121:
-	FMOVQ F8, 0(R3)
-	FMOVD F9, 16(R3)
-	SUB $1, R0
-	CBZ R0, end114
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVD F9, 16(R4)
+	SUB $1, R1
+	CBZ R1, end114
+	ADD R0, R4
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 	CBZ R17, overwrite122
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V10.S4
-	FMOVD 16(R3), F14
+	FMOVD 16(R4), F14
 	VFMLA V14.S4, V13.S4, V11.S4
 
 overwrite122:
-	FMOVQ F10, 0(R3)
-	FMOVD F11, 16(R3)
-	SUB $1, R0
-	CBZ R0, end114
-	ADD R4, R3
+	FMOVQ F10, 0(R4)
+	FMOVD F11, 16(R4)
+	SUB $1, R1
+	CBZ R1, end114
+	ADD R0, R4
 	B block113
 
 end114:
@@ -3962,42 +3962,42 @@ shorter112:
 	BNE shorter123
 
 block124:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -4043,87 +4043,87 @@ done127:
 	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
 	WORD $0x6e2cdc21 // fmul v1.4s, v1.4s, v12.4s
 	CBZ R17, overwrite128
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V0.S4
-	FMOVS 16(R3), F14
+	FMOVS 16(R4), F14
 	VFMLA V14.S4, V13.S4, V1.S4
 
 overwrite128:
-	FMOVQ F0, 0(R3)
-	FMOVS F1, 16(R3)
-	SUB $1, R0
-	CBZ R0, end125
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	FMOVS F1, 16(R4)
+	SUB $1, R1
+	CBZ R1, end125
+	ADD R0, R4
 	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
 	WORD $0x6e2cdc63 // fmul v3.4s, v3.4s, v12.4s
 	CBZ R17, overwrite129
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V2.S4
-	FMOVS 16(R3), F14
+	FMOVS 16(R4), F14
 	VFMLA V14.S4, V13.S4, V3.S4
 
 overwrite129:
-	FMOVQ F2, 0(R3)
-	FMOVS F3, 16(R3)
-	SUB $1, R0
-	CBZ R0, end125
-	ADD R4, R3
+	FMOVQ F2, 0(R4)
+	FMOVS F3, 16(R4)
+	SUB $1, R1
+	CBZ R1, end125
+	ADD R0, R4
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2cdca5 // fmul v5.4s, v5.4s, v12.4s
 	CBZ R17, overwrite130
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V4.S4
-	FMOVS 16(R3), F14
+	FMOVS 16(R4), F14
 	VFMLA V14.S4, V13.S4, V5.S4
 
 overwrite130:
-	FMOVQ F4, 0(R3)
-	FMOVS F5, 16(R3)
-	SUB $1, R0
-	CBZ R0, end125
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	FMOVS F5, 16(R4)
+	SUB $1, R1
+	CBZ R1, end125
+	ADD R0, R4
 	WORD $0x6e2cdcc6 // fmul v6.4s, v6.4s, v12.4s
 	WORD $0x6e2cdce7 // fmul v7.4s, v7.4s, v12.4s
 	CBZ R17, overwrite131
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V6.S4
-	FMOVS 16(R3), F14
+	FMOVS 16(R4), F14
 	VFMLA V14.S4, V13.S4, V7.S4
 
 overwrite131:
-	FMOVQ F6, 0(R3)
-	FMOVS F7, 16(R3)
-	SUB $1, R0
-	CBZ R0, end125
-	ADD R4, R3
+	FMOVQ F6, 0(R4)
+	FMOVS F7, 16(R4)
+	SUB $1, R1
+	CBZ R1, end125
+	ADD R0, R4
 	WORD $0x6e2cdd08 // fmul v8.4s, v8.4s, v12.4s
 	WORD $0x6e2cdd29 // fmul v9.4s, v9.4s, v12.4s
 	CBZ R17, overwrite132
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V8.S4
-	FMOVS 16(R3), F14
+	FMOVS 16(R4), F14
 	VFMLA V14.S4, V13.S4, V9.S4
 
 overwrite132:
-	FMOVQ F8, 0(R3)
-	FMOVS F9, 16(R3)
-	SUB $1, R0
-	CBZ R0, end125
-	ADD R4, R3
+	FMOVQ F8, 0(R4)
+	FMOVS F9, 16(R4)
+	SUB $1, R1
+	CBZ R1, end125
+	ADD R0, R4
 	WORD $0x6e2cdd4a // fmul v10.4s, v10.4s, v12.4s
 	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
 	CBZ R17, overwrite133
-	FMOVQ 0(R3), F14
+	FMOVQ 0(R4), F14
 	VFMLA V14.S4, V13.S4, V10.S4
-	FMOVS 16(R3), F14
+	FMOVS 16(R4), F14
 	VFMLA V14.S4, V13.S4, V11.S4
 
 overwrite133:
-	FMOVQ F10, 0(R3)
-	FMOVS F11, 16(R3)
-	SUB $1, R0
-	CBZ R0, end125
-	ADD R4, R3
+	FMOVQ F10, 0(R4)
+	FMOVS F11, 16(R4)
+	SUB $1, R1
+	CBZ R1, end125
+	ADD R0, R4
 	B block124
 
 end125:
@@ -4134,36 +4134,36 @@ shorter123:
 	BNE shorter134
 
 block135:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V4.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -4201,64 +4201,64 @@ done138:
 	ADD R17, R17
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	CBZ R17, overwrite139
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.S4, V7.S4, V0.S4
 
 overwrite139:
-	FMOVQ F0, 0(R3)
-	SUB $1, R0
-	CBZ R0, end136
-	ADD R4, R3
+	FMOVQ F0, 0(R4)
+	SUB $1, R1
+	CBZ R1, end136
+	ADD R0, R4
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	CBZ R17, overwrite140
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.S4, V7.S4, V1.S4
 
 overwrite140:
-	FMOVQ F1, 0(R3)
-	SUB $1, R0
-	CBZ R0, end136
-	ADD R4, R3
+	FMOVQ F1, 0(R4)
+	SUB $1, R1
+	CBZ R1, end136
+	ADD R0, R4
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	CBZ R17, overwrite141
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.S4, V7.S4, V2.S4
 
 overwrite141:
-	FMOVQ F2, 0(R3)
-	SUB $1, R0
-	CBZ R0, end136
-	ADD R4, R3
+	FMOVQ F2, 0(R4)
+	SUB $1, R1
+	CBZ R1, end136
+	ADD R0, R4
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	CBZ R17, overwrite142
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.S4, V7.S4, V3.S4
 
 overwrite142:
-	FMOVQ F3, 0(R3)
-	SUB $1, R0
-	CBZ R0, end136
-	ADD R4, R3
+	FMOVQ F3, 0(R4)
+	SUB $1, R1
+	CBZ R1, end136
+	ADD R0, R4
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	CBZ R17, overwrite143
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.S4, V7.S4, V4.S4
 
 overwrite143:
-	FMOVQ F4, 0(R3)
-	SUB $1, R0
-	CBZ R0, end136
-	ADD R4, R3
+	FMOVQ F4, 0(R4)
+	SUB $1, R1
+	CBZ R1, end136
+	ADD R0, R4
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	CBZ R17, overwrite144
-	FMOVQ 0(R3), F8
+	FMOVQ 0(R4), F8
 	VFMLA V8.S4, V7.S4, V5.S4
 
 overwrite144:
-	FMOVQ F5, 0(R3)
-	SUB $1, R0
-	CBZ R0, end136
-	ADD R4, R3
+	FMOVQ F5, 0(R4)
+	SUB $1, R1
+	CBZ R1, end136
+	ADD R0, R4
 	B block135
 
 end136:
@@ -4269,36 +4269,36 @@ shorter134:
 	BNE shorter145
 
 block146:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V4.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -4338,88 +4338,88 @@ done149:
 	ADD R17, R17
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	CBZ R17, overwrite150
-	FMOVD 0(R3), F8
-	MOVWU 8(R3), R19
+	FMOVD 0(R4), F8
+	MOVWU 8(R4), R19
 	VMOV R19, V8.S[2]
 	VFMLA V8.S4, V7.S4, V0.S4
 
 overwrite150:
-	FMOVD F0, 0(R3)
+	FMOVD F0, 0(R4)
 	VMOV V0.S[2], R19
-	MOVW R19, 8(R3)
-	SUB $1, R0
-	CBZ R0, end147
-	ADD R4, R3
+	MOVW R19, 8(R4)
+	SUB $1, R1
+	CBZ R1, end147
+	ADD R0, R4
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	CBZ R17, overwrite151
-	FMOVD 0(R3), F8
-	MOVWU 8(R3), R19
+	FMOVD 0(R4), F8
+	MOVWU 8(R4), R19
 	VMOV R19, V8.S[2]
 	VFMLA V8.S4, V7.S4, V1.S4
 
 overwrite151:
-	FMOVD F1, 0(R3)
+	FMOVD F1, 0(R4)
 	VMOV V1.S[2], R19
-	MOVW R19, 8(R3)
-	SUB $1, R0
-	CBZ R0, end147
-	ADD R4, R3
+	MOVW R19, 8(R4)
+	SUB $1, R1
+	CBZ R1, end147
+	ADD R0, R4
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	CBZ R17, overwrite152
-	FMOVD 0(R3), F8
-	MOVWU 8(R3), R19
+	FMOVD 0(R4), F8
+	MOVWU 8(R4), R19
 	VMOV R19, V8.S[2]
 	VFMLA V8.S4, V7.S4, V2.S4
 
 overwrite152:
-	FMOVD F2, 0(R3)
+	FMOVD F2, 0(R4)
 	VMOV V2.S[2], R19
-	MOVW R19, 8(R3)
-	SUB $1, R0
-	CBZ R0, end147
-	ADD R4, R3
+	MOVW R19, 8(R4)
+	SUB $1, R1
+	CBZ R1, end147
+	ADD R0, R4
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	CBZ R17, overwrite153
-	FMOVD 0(R3), F8
-	MOVWU 8(R3), R19
+	FMOVD 0(R4), F8
+	MOVWU 8(R4), R19
 	VMOV R19, V8.S[2]
 	VFMLA V8.S4, V7.S4, V3.S4
 
 overwrite153:
-	FMOVD F3, 0(R3)
+	FMOVD F3, 0(R4)
 	VMOV V3.S[2], R19
-	MOVW R19, 8(R3)
-	SUB $1, R0
-	CBZ R0, end147
-	ADD R4, R3
+	MOVW R19, 8(R4)
+	SUB $1, R1
+	CBZ R1, end147
+	ADD R0, R4
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	CBZ R17, overwrite154
-	FMOVD 0(R3), F8
-	MOVWU 8(R3), R19
+	FMOVD 0(R4), F8
+	MOVWU 8(R4), R19
 	VMOV R19, V8.S[2]
 	VFMLA V8.S4, V7.S4, V4.S4
 
 overwrite154:
-	FMOVD F4, 0(R3)
+	FMOVD F4, 0(R4)
 	VMOV V4.S[2], R19
-	MOVW R19, 8(R3)
-	SUB $1, R0
-	CBZ R0, end147
-	ADD R4, R3
+	MOVW R19, 8(R4)
+	SUB $1, R1
+	CBZ R1, end147
+	ADD R0, R4
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	CBZ R17, overwrite155
-	FMOVD 0(R3), F8
-	MOVWU 8(R3), R19
+	FMOVD 0(R4), F8
+	MOVWU 8(R4), R19
 	VMOV R19, V8.S[2]
 	VFMLA V8.S4, V7.S4, V5.S4
 
 overwrite155:
-	FMOVD F5, 0(R3)
+	FMOVD F5, 0(R4)
 	VMOV V5.S[2], R19
-	MOVW R19, 8(R3)
-	SUB $1, R0
-	CBZ R0, end147
-	ADD R4, R3
+	MOVW R19, 8(R4)
+	SUB $1, R1
+	CBZ R1, end147
+	ADD R0, R4
 	B block146
 
 end147:
@@ -4430,36 +4430,36 @@ shorter145:
 	BNE shorter156
 
 block157:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V4.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -4497,64 +4497,64 @@ done160:
 	ADD R17, R17
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	CBZ R17, overwrite161
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.S4, V7.S4, V0.S4
 
 overwrite161:
-	FMOVD F0, 0(R3)
-	SUB $1, R0
-	CBZ R0, end158
-	ADD R4, R3
+	FMOVD F0, 0(R4)
+	SUB $1, R1
+	CBZ R1, end158
+	ADD R0, R4
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	CBZ R17, overwrite162
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.S4, V7.S4, V1.S4
 
 overwrite162:
-	FMOVD F1, 0(R3)
-	SUB $1, R0
-	CBZ R0, end158
-	ADD R4, R3
+	FMOVD F1, 0(R4)
+	SUB $1, R1
+	CBZ R1, end158
+	ADD R0, R4
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	CBZ R17, overwrite163
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.S4, V7.S4, V2.S4
 
 overwrite163:
-	FMOVD F2, 0(R3)
-	SUB $1, R0
-	CBZ R0, end158
-	ADD R4, R3
+	FMOVD F2, 0(R4)
+	SUB $1, R1
+	CBZ R1, end158
+	ADD R0, R4
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	CBZ R17, overwrite164
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.S4, V7.S4, V3.S4
 
 overwrite164:
-	FMOVD F3, 0(R3)
-	SUB $1, R0
-	CBZ R0, end158
-	ADD R4, R3
+	FMOVD F3, 0(R4)
+	SUB $1, R1
+	CBZ R1, end158
+	ADD R0, R4
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	CBZ R17, overwrite165
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.S4, V7.S4, V4.S4
 
 overwrite165:
-	FMOVD F4, 0(R3)
-	SUB $1, R0
-	CBZ R0, end158
-	ADD R4, R3
+	FMOVD F4, 0(R4)
+	SUB $1, R1
+	CBZ R1, end158
+	ADD R0, R4
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	CBZ R17, overwrite166
-	FMOVD 0(R3), F8
+	FMOVD 0(R4), F8
 	VFMLA V8.S4, V7.S4, V5.S4
 
 overwrite166:
-	FMOVD F5, 0(R3)
-	SUB $1, R0
-	CBZ R0, end158
-	ADD R4, R3
+	FMOVD F5, 0(R4)
+	SUB $1, R1
+	CBZ R1, end158
+	ADD R0, R4
 	B block157
 
 end158:
@@ -4565,36 +4565,36 @@ shorter156:
 	BNE shorter167
 
 block168:
-	MOVD R1, R8
+	MOVD R2, R8
 	VMOVI $0, V0.B16
-	ADD R2, R1
-	CMP $1, R0
-	CSEL GT, R1, R8, R1
-	MOVD R1, R9
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
 	VMOVI $0, V1.B16
-	ADD R2, R1
-	CMP $2, R0
-	CSEL GT, R1, R9, R1
-	MOVD R1, R10
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
 	VMOVI $0, V2.B16
-	ADD R2, R1
-	CMP $3, R0
-	CSEL GT, R1, R10, R1
-	MOVD R1, R11
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
 	VMOVI $0, V3.B16
-	ADD R2, R1
-	CMP $4, R0
-	CSEL GT, R1, R11, R1
-	MOVD R1, R12
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
 	VMOVI $0, V4.B16
-	ADD R2, R1
-	CMP $5, R0
-	CSEL GT, R1, R12, R1
-	MOVD R1, R13
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
 	VMOVI $0, V5.B16
-	ADD R2, R1
-	CMP $6, R0
-	CSEL GT, R1, R13, R1
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
 	MOVD b+56(FP), R14
 	MOVD ZR, R15
 	MOVD k+16(FP), R16
@@ -4632,70 +4632,1054 @@ done171:
 	ADD R17, R17
 	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
 	CBZ R17, overwrite172
-	FMOVS 0(R3), F8
+	FMOVS 0(R4), F8
 	VFMLA V8.S4, V7.S4, V0.S4
 
 overwrite172:
-	FMOVS F0, 0(R3)
-	SUB $1, R0
-	CBZ R0, end169
-	ADD R4, R3
+	FMOVS F0, 0(R4)
+	SUB $1, R1
+	CBZ R1, end169
+	ADD R0, R4
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	CBZ R17, overwrite173
-	FMOVS 0(R3), F8
+	FMOVS 0(R4), F8
 	VFMLA V8.S4, V7.S4, V1.S4
 
 overwrite173:
-	FMOVS F1, 0(R3)
-	SUB $1, R0
-	CBZ R0, end169
-	ADD R4, R3
+	FMOVS F1, 0(R4)
+	SUB $1, R1
+	CBZ R1, end169
+	ADD R0, R4
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	CBZ R17, overwrite174
-	FMOVS 0(R3), F8
+	FMOVS 0(R4), F8
 	VFMLA V8.S4, V7.S4, V2.S4
 
 overwrite174:
-	FMOVS F2, 0(R3)
-	SUB $1, R0
-	CBZ R0, end169
-	ADD R4, R3
+	FMOVS F2, 0(R4)
+	SUB $1, R1
+	CBZ R1, end169
+	ADD R0, R4
 	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
 	CBZ R17, overwrite175
-	FMOVS 0(R3), F8
+	FMOVS 0(R4), F8
 	VFMLA V8.S4, V7.S4, V3.S4
 
 overwrite175:
-	FMOVS F3, 0(R3)
-	SUB $1, R0
-	CBZ R0, end169
-	ADD R4, R3
+	FMOVS F3, 0(R4)
+	SUB $1, R1
+	CBZ R1, end169
+	ADD R0, R4
 	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
 	CBZ R17, overwrite176
-	FMOVS 0(R3), F8
+	FMOVS 0(R4), F8
 	VFMLA V8.S4, V7.S4, V4.S4
 
 overwrite176:
-	FMOVS F4, 0(R3)
-	SUB $1, R0
-	CBZ R0, end169
-	ADD R4, R3
+	FMOVS F4, 0(R4)
+	SUB $1, R1
+	CBZ R1, end169
+	ADD R0, R4
 	WORD $0x6e26dca5 // fmul v5.4s, v5.4s, v6.4s
 	CBZ R17, overwrite177
-	FMOVS 0(R3), F8
+	FMOVS 0(R4), F8
 	VFMLA V8.S4, V7.S4, V5.S4
 
 overwrite177:
-	FMOVS F5, 0(R3)
-	SUB $1, R0
-	CBZ R0, end169
-	ADD R4, R3
+	FMOVS F5, 0(R4)
+	SUB $1, R1
+	CBZ R1, end169
+	ADD R0, R4
 	B block168
 
 end169:
 	B end1
 
 shorter167:
+
+end1:
+	RET
+
+// func mixedTileNEONF64(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)
+TEXT ·mixedTileNEONF64(SB), NOSPLIT, $0-112
+	MOVD ldc+88(FP), R0
+	LSL $3, R0
+	MOVD m+0(FP), R1
+	MOVD a+32(FP), R2
+	MOVD rsa+40(FP), R3
+	LSL $2, R3
+	MOVD c+80(FP), R4
+	MOVD csa+48(FP), R5
+	LSL $2, R5
+	MOVD ldb+64(FP), R6
+	LSL $2, R6
+	MOVD n+8(FP), R7
+	CMP $16, R7
+	BNE shorter2
+
+block3:
+	MOVD R2, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
+	MOVD b+56(FP), R14
+	MOVD ZR, R15
+	MOVD k+16(FP), R16
+	SUBS $1, R16
+	BLT done6
+
+loop5:
+	FMOVQ 0(R14), F24
+	FMOVQ 16(R14), F25
+	FMOVQ 32(R14), F26
+	FMOVQ 48(R14), F27
+	FMOVS (R8)(R15), F28
+	WORD $0x4f9c1300 // fmla v0.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1321 // fmla v1.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1342 // fmla v2.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1363 // fmla v3.4s, v27.4s, v28.s[0]
+	FMOVS (R9)(R15), F28
+	WORD $0x4f9c1304 // fmla v4.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1325 // fmla v5.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1346 // fmla v6.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1367 // fmla v7.4s, v27.4s, v28.s[0]
+	FMOVS (R10)(R15), F28
+	WORD $0x4f9c1308 // fmla v8.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1329 // fmla v9.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134a // fmla v10.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136b // fmla v11.4s, v27.4s, v28.s[0]
+	FMOVS (R11)(R15), F28
+	WORD $0x4f9c130c // fmla v12.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c132d // fmla v13.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c134e // fmla v14.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c136f // fmla v15.4s, v27.4s, v28.s[0]
+	FMOVS (R12)(R15), F28
+	WORD $0x4f9c1310 // fmla v16.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1331 // fmla v17.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1352 // fmla v18.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1373 // fmla v19.4s, v27.4s, v28.s[0]
+	FMOVS (R13)(R15), F28
+	WORD $0x4f9c1314 // fmla v20.4s, v24.4s, v28.s[0]
+	WORD $0x4f9c1335 // fmla v21.4s, v25.4s, v28.s[0]
+	WORD $0x4f9c1356 // fmla v22.4s, v26.4s, v28.s[0]
+	WORD $0x4f9c1377 // fmla v23.4s, v27.4s, v28.s[0]
+	ADD R5, R15
+	ADD R6, R14
+	SUBS $1, R16
+	BGE loop5
+
+done6:
+	ADD $1, R16
+	FMOVD alpha+24(FP), F24
+	VDUP V24.D[0], V24.D2
+	FMOVQ 0(R4), F26
+	WORD $0x0e617819 // fcvtl v25.2d, v0.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 0(R4)
+	FMOVQ 16(R4), F26
+	WORD $0x4e617819 // fcvtl2 v25.2d, v0.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 16(R4)
+	FMOVQ 32(R4), F26
+	WORD $0x0e617839 // fcvtl v25.2d, v1.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 32(R4)
+	FMOVQ 48(R4), F26
+	WORD $0x4e617839 // fcvtl2 v25.2d, v1.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 48(R4)
+	FMOVQ 64(R4), F26
+	WORD $0x0e617859 // fcvtl v25.2d, v2.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 64(R4)
+	FMOVQ 80(R4), F26
+	WORD $0x4e617859 // fcvtl2 v25.2d, v2.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 80(R4)
+	FMOVQ 96(R4), F26
+	WORD $0x0e617879 // fcvtl v25.2d, v3.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 96(R4)
+	FMOVQ 112(R4), F26
+	WORD $0x4e617879 // fcvtl2 v25.2d, v3.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 112(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
+	FMOVQ 0(R4), F26
+	WORD $0x0e617899 // fcvtl v25.2d, v4.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 0(R4)
+	FMOVQ 16(R4), F26
+	WORD $0x4e617899 // fcvtl2 v25.2d, v4.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 16(R4)
+	FMOVQ 32(R4), F26
+	WORD $0x0e6178b9 // fcvtl v25.2d, v5.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 32(R4)
+	FMOVQ 48(R4), F26
+	WORD $0x4e6178b9 // fcvtl2 v25.2d, v5.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 48(R4)
+	FMOVQ 64(R4), F26
+	WORD $0x0e6178d9 // fcvtl v25.2d, v6.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 64(R4)
+	FMOVQ 80(R4), F26
+	WORD $0x4e6178d9 // fcvtl2 v25.2d, v6.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 80(R4)
+	FMOVQ 96(R4), F26
+	WORD $0x0e6178f9 // fcvtl v25.2d, v7.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 96(R4)
+	FMOVQ 112(R4), F26
+	WORD $0x4e6178f9 // fcvtl2 v25.2d, v7.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 112(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
+	FMOVQ 0(R4), F26
+	WORD $0x0e617919 // fcvtl v25.2d, v8.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 0(R4)
+	FMOVQ 16(R4), F26
+	WORD $0x4e617919 // fcvtl2 v25.2d, v8.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 16(R4)
+	FMOVQ 32(R4), F26
+	WORD $0x0e617939 // fcvtl v25.2d, v9.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 32(R4)
+	FMOVQ 48(R4), F26
+	WORD $0x4e617939 // fcvtl2 v25.2d, v9.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 48(R4)
+	FMOVQ 64(R4), F26
+	WORD $0x0e617959 // fcvtl v25.2d, v10.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 64(R4)
+	FMOVQ 80(R4), F26
+	WORD $0x4e617959 // fcvtl2 v25.2d, v10.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 80(R4)
+	FMOVQ 96(R4), F26
+	WORD $0x0e617979 // fcvtl v25.2d, v11.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 96(R4)
+	FMOVQ 112(R4), F26
+	WORD $0x4e617979 // fcvtl2 v25.2d, v11.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 112(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
+	FMOVQ 0(R4), F26
+	WORD $0x0e617999 // fcvtl v25.2d, v12.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 0(R4)
+	FMOVQ 16(R4), F26
+	WORD $0x4e617999 // fcvtl2 v25.2d, v12.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 16(R4)
+	FMOVQ 32(R4), F26
+	WORD $0x0e6179b9 // fcvtl v25.2d, v13.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 32(R4)
+	FMOVQ 48(R4), F26
+	WORD $0x4e6179b9 // fcvtl2 v25.2d, v13.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 48(R4)
+	FMOVQ 64(R4), F26
+	WORD $0x0e6179d9 // fcvtl v25.2d, v14.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 64(R4)
+	FMOVQ 80(R4), F26
+	WORD $0x4e6179d9 // fcvtl2 v25.2d, v14.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 80(R4)
+	FMOVQ 96(R4), F26
+	WORD $0x0e6179f9 // fcvtl v25.2d, v15.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 96(R4)
+	FMOVQ 112(R4), F26
+	WORD $0x4e6179f9 // fcvtl2 v25.2d, v15.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 112(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
+	FMOVQ 0(R4), F26
+	WORD $0x0e617a19 // fcvtl v25.2d, v16.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 0(R4)
+	FMOVQ 16(R4), F26
+	WORD $0x4e617a19 // fcvtl2 v25.2d, v16.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 16(R4)
+	FMOVQ 32(R4), F26
+	WORD $0x0e617a39 // fcvtl v25.2d, v17.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 32(R4)
+	FMOVQ 48(R4), F26
+	WORD $0x4e617a39 // fcvtl2 v25.2d, v17.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 48(R4)
+	FMOVQ 64(R4), F26
+	WORD $0x0e617a59 // fcvtl v25.2d, v18.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 64(R4)
+	FMOVQ 80(R4), F26
+	WORD $0x4e617a59 // fcvtl2 v25.2d, v18.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 80(R4)
+	FMOVQ 96(R4), F26
+	WORD $0x0e617a79 // fcvtl v25.2d, v19.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 96(R4)
+	FMOVQ 112(R4), F26
+	WORD $0x4e617a79 // fcvtl2 v25.2d, v19.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 112(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
+	FMOVQ 0(R4), F26
+	WORD $0x0e617a99 // fcvtl v25.2d, v20.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 0(R4)
+	FMOVQ 16(R4), F26
+	WORD $0x4e617a99 // fcvtl2 v25.2d, v20.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 16(R4)
+	FMOVQ 32(R4), F26
+	WORD $0x0e617ab9 // fcvtl v25.2d, v21.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 32(R4)
+	FMOVQ 48(R4), F26
+	WORD $0x4e617ab9 // fcvtl2 v25.2d, v21.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 48(R4)
+	FMOVQ 64(R4), F26
+	WORD $0x0e617ad9 // fcvtl v25.2d, v22.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 64(R4)
+	FMOVQ 80(R4), F26
+	WORD $0x4e617ad9 // fcvtl2 v25.2d, v22.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 80(R4)
+	FMOVQ 96(R4), F26
+	WORD $0x0e617af9 // fcvtl v25.2d, v23.2s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 96(R4)
+	FMOVQ 112(R4), F26
+	WORD $0x4e617af9 // fcvtl2 v25.2d, v23.4s
+	VFMLA V24.D2, V25.D2, V26.D2
+	FMOVQ F26, 112(R4)
+	SUB $1, R1
+	CBZ R1, end4
+	ADD R0, R4
+	B block3
+
+end4:
+	B end1
+
+shorter2:
+	CMP $15, R7
+	BNE shorter7
+	B end1
+
+shorter7:
+	CMP $14, R7
+	BNE shorter8
+	B end1
+
+shorter8:
+	CMP $13, R7
+	BNE shorter9
+	B end1
+
+shorter9:
+	CMP $12, R7
+	BNE shorter10
+
+block11:
+	MOVD R2, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
+	MOVD b+56(FP), R14
+	MOVD ZR, R15
+	MOVD k+16(FP), R16
+	SUBS $1, R16
+	BLT done14
+
+loop13:
+	FMOVQ 0(R14), F18
+	FMOVQ 16(R14), F19
+	FMOVQ 32(R14), F20
+	FMOVS (R8)(R15), F21
+	WORD $0x4f951240 // fmla v0.4s, v18.4s, v21.s[0]
+	WORD $0x4f951261 // fmla v1.4s, v19.4s, v21.s[0]
+	WORD $0x4f951282 // fmla v2.4s, v20.4s, v21.s[0]
+	FMOVS (R9)(R15), F21
+	WORD $0x4f951243 // fmla v3.4s, v18.4s, v21.s[0]
+	WORD $0x4f951264 // fmla v4.4s, v19.4s, v21.s[0]
+	WORD $0x4f951285 // fmla v5.4s, v20.4s, v21.s[0]
+	FMOVS (R10)(R15), F21
+	WORD $0x4f951246 // fmla v6.4s, v18.4s, v21.s[0]
+	WORD $0x4f951267 // fmla v7.4s, v19.4s, v21.s[0]
+	WORD $0x4f951288 // fmla v8.4s, v20.4s, v21.s[0]
+	FMOVS (R11)(R15), F21
+	WORD $0x4f951249 // fmla v9.4s, v18.4s, v21.s[0]
+	WORD $0x4f95126a // fmla v10.4s, v19.4s, v21.s[0]
+	WORD $0x4f95128b // fmla v11.4s, v20.4s, v21.s[0]
+	FMOVS (R12)(R15), F21
+	WORD $0x4f95124c // fmla v12.4s, v18.4s, v21.s[0]
+	WORD $0x4f95126d // fmla v13.4s, v19.4s, v21.s[0]
+	WORD $0x4f95128e // fmla v14.4s, v20.4s, v21.s[0]
+	FMOVS (R13)(R15), F21
+	WORD $0x4f95124f // fmla v15.4s, v18.4s, v21.s[0]
+	WORD $0x4f951270 // fmla v16.4s, v19.4s, v21.s[0]
+	WORD $0x4f951291 // fmla v17.4s, v20.4s, v21.s[0]
+	ADD R5, R15
+	ADD R6, R14
+	SUBS $1, R16
+	BGE loop13
+
+done14:
+	ADD $1, R16
+	FMOVD alpha+24(FP), F18
+	VDUP V18.D[0], V18.D2
+	FMOVQ 0(R4), F20
+	WORD $0x0e617813 // fcvtl v19.2d, v0.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R4)
+	FMOVQ 16(R4), F20
+	WORD $0x4e617813 // fcvtl2 v19.2d, v0.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 16(R4)
+	FMOVQ 32(R4), F20
+	WORD $0x0e617833 // fcvtl v19.2d, v1.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 32(R4)
+	FMOVQ 48(R4), F20
+	WORD $0x4e617833 // fcvtl2 v19.2d, v1.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R4)
+	FMOVQ 64(R4), F20
+	WORD $0x0e617853 // fcvtl v19.2d, v2.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 64(R4)
+	FMOVQ 80(R4), F20
+	WORD $0x4e617853 // fcvtl2 v19.2d, v2.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 80(R4)
+	SUB $1, R1
+	CBZ R1, end12
+	ADD R0, R4
+	FMOVQ 0(R4), F20
+	WORD $0x0e617873 // fcvtl v19.2d, v3.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R4)
+	FMOVQ 16(R4), F20
+	WORD $0x4e617873 // fcvtl2 v19.2d, v3.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 16(R4)
+	FMOVQ 32(R4), F20
+	WORD $0x0e617893 // fcvtl v19.2d, v4.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 32(R4)
+	FMOVQ 48(R4), F20
+	WORD $0x4e617893 // fcvtl2 v19.2d, v4.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R4)
+	FMOVQ 64(R4), F20
+	WORD $0x0e6178b3 // fcvtl v19.2d, v5.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 64(R4)
+	FMOVQ 80(R4), F20
+	WORD $0x4e6178b3 // fcvtl2 v19.2d, v5.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 80(R4)
+	SUB $1, R1
+	CBZ R1, end12
+	ADD R0, R4
+	FMOVQ 0(R4), F20
+	WORD $0x0e6178d3 // fcvtl v19.2d, v6.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R4)
+	FMOVQ 16(R4), F20
+	WORD $0x4e6178d3 // fcvtl2 v19.2d, v6.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 16(R4)
+	FMOVQ 32(R4), F20
+	WORD $0x0e6178f3 // fcvtl v19.2d, v7.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 32(R4)
+	FMOVQ 48(R4), F20
+	WORD $0x4e6178f3 // fcvtl2 v19.2d, v7.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R4)
+	FMOVQ 64(R4), F20
+	WORD $0x0e617913 // fcvtl v19.2d, v8.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 64(R4)
+	FMOVQ 80(R4), F20
+	WORD $0x4e617913 // fcvtl2 v19.2d, v8.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 80(R4)
+	SUB $1, R1
+	CBZ R1, end12
+	ADD R0, R4
+	FMOVQ 0(R4), F20
+	WORD $0x0e617933 // fcvtl v19.2d, v9.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R4)
+	FMOVQ 16(R4), F20
+	WORD $0x4e617933 // fcvtl2 v19.2d, v9.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 16(R4)
+	FMOVQ 32(R4), F20
+	WORD $0x0e617953 // fcvtl v19.2d, v10.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 32(R4)
+	FMOVQ 48(R4), F20
+	WORD $0x4e617953 // fcvtl2 v19.2d, v10.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R4)
+	FMOVQ 64(R4), F20
+	WORD $0x0e617973 // fcvtl v19.2d, v11.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 64(R4)
+	FMOVQ 80(R4), F20
+	WORD $0x4e617973 // fcvtl2 v19.2d, v11.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 80(R4)
+	SUB $1, R1
+	CBZ R1, end12
+	ADD R0, R4
+	FMOVQ 0(R4), F20
+	WORD $0x0e617993 // fcvtl v19.2d, v12.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R4)
+	FMOVQ 16(R4), F20
+	WORD $0x4e617993 // fcvtl2 v19.2d, v12.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 16(R4)
+	FMOVQ 32(R4), F20
+	WORD $0x0e6179b3 // fcvtl v19.2d, v13.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 32(R4)
+	FMOVQ 48(R4), F20
+	WORD $0x4e6179b3 // fcvtl2 v19.2d, v13.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R4)
+	FMOVQ 64(R4), F20
+	WORD $0x0e6179d3 // fcvtl v19.2d, v14.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 64(R4)
+	FMOVQ 80(R4), F20
+	WORD $0x4e6179d3 // fcvtl2 v19.2d, v14.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 80(R4)
+	SUB $1, R1
+	CBZ R1, end12
+	ADD R0, R4
+	FMOVQ 0(R4), F20
+	WORD $0x0e6179f3 // fcvtl v19.2d, v15.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 0(R4)
+	FMOVQ 16(R4), F20
+	WORD $0x4e6179f3 // fcvtl2 v19.2d, v15.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 16(R4)
+	FMOVQ 32(R4), F20
+	WORD $0x0e617a13 // fcvtl v19.2d, v16.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 32(R4)
+	FMOVQ 48(R4), F20
+	WORD $0x4e617a13 // fcvtl2 v19.2d, v16.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 48(R4)
+	FMOVQ 64(R4), F20
+	WORD $0x0e617a33 // fcvtl v19.2d, v17.2s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 64(R4)
+	FMOVQ 80(R4), F20
+	WORD $0x4e617a33 // fcvtl2 v19.2d, v17.4s
+	VFMLA V18.D2, V19.D2, V20.D2
+	FMOVQ F20, 80(R4)
+	SUB $1, R1
+	CBZ R1, end12
+	ADD R0, R4
+	B block11
+
+end12:
+	B end1
+
+shorter10:
+	CMP $11, R7
+	BNE shorter15
+	B end1
+
+shorter15:
+	CMP $10, R7
+	BNE shorter16
+	B end1
+
+shorter16:
+	CMP $9, R7
+	BNE shorter17
+	B end1
+
+shorter17:
+	CMP $8, R7
+	BNE shorter18
+
+block19:
+	MOVD R2, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
+	MOVD b+56(FP), R14
+	MOVD ZR, R15
+	MOVD k+16(FP), R16
+	SUBS $1, R16
+	BLT done22
+
+loop21:
+	FMOVQ 0(R14), F12
+	FMOVQ 16(R14), F13
+	FMOVS (R8)(R15), F14
+	WORD $0x4f8e1180 // fmla v0.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a1 // fmla v1.4s, v13.4s, v14.s[0]
+	FMOVS (R9)(R15), F14
+	WORD $0x4f8e1182 // fmla v2.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a3 // fmla v3.4s, v13.4s, v14.s[0]
+	FMOVS (R10)(R15), F14
+	WORD $0x4f8e1184 // fmla v4.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a5 // fmla v5.4s, v13.4s, v14.s[0]
+	FMOVS (R11)(R15), F14
+	WORD $0x4f8e1186 // fmla v6.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a7 // fmla v7.4s, v13.4s, v14.s[0]
+	FMOVS (R12)(R15), F14
+	WORD $0x4f8e1188 // fmla v8.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11a9 // fmla v9.4s, v13.4s, v14.s[0]
+	FMOVS (R13)(R15), F14
+	WORD $0x4f8e118a // fmla v10.4s, v12.4s, v14.s[0]
+	WORD $0x4f8e11ab // fmla v11.4s, v13.4s, v14.s[0]
+	ADD R5, R15
+	ADD R6, R14
+	SUBS $1, R16
+	BGE loop21
+
+done22:
+	ADD $1, R16
+	FMOVD alpha+24(FP), F12
+	VDUP V12.D[0], V12.D2
+	FMOVQ 0(R4), F14
+	WORD $0x0e61780d // fcvtl v13.2d, v0.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R4)
+	FMOVQ 16(R4), F14
+	WORD $0x4e61780d // fcvtl2 v13.2d, v0.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 16(R4)
+	FMOVQ 32(R4), F14
+	WORD $0x0e61782d // fcvtl v13.2d, v1.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 32(R4)
+	FMOVQ 48(R4), F14
+	WORD $0x4e61782d // fcvtl2 v13.2d, v1.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 48(R4)
+	SUB $1, R1
+	CBZ R1, end20
+	ADD R0, R4
+	FMOVQ 0(R4), F14
+	WORD $0x0e61784d // fcvtl v13.2d, v2.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R4)
+	FMOVQ 16(R4), F14
+	WORD $0x4e61784d // fcvtl2 v13.2d, v2.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 16(R4)
+	FMOVQ 32(R4), F14
+	WORD $0x0e61786d // fcvtl v13.2d, v3.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 32(R4)
+	FMOVQ 48(R4), F14
+	WORD $0x4e61786d // fcvtl2 v13.2d, v3.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 48(R4)
+	SUB $1, R1
+	CBZ R1, end20
+	ADD R0, R4
+	FMOVQ 0(R4), F14
+	WORD $0x0e61788d // fcvtl v13.2d, v4.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R4)
+	FMOVQ 16(R4), F14
+	WORD $0x4e61788d // fcvtl2 v13.2d, v4.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 16(R4)
+	FMOVQ 32(R4), F14
+	WORD $0x0e6178ad // fcvtl v13.2d, v5.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 32(R4)
+	FMOVQ 48(R4), F14
+	WORD $0x4e6178ad // fcvtl2 v13.2d, v5.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 48(R4)
+	SUB $1, R1
+	CBZ R1, end20
+	ADD R0, R4
+	FMOVQ 0(R4), F14
+	WORD $0x0e6178cd // fcvtl v13.2d, v6.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R4)
+	FMOVQ 16(R4), F14
+	WORD $0x4e6178cd // fcvtl2 v13.2d, v6.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 16(R4)
+	FMOVQ 32(R4), F14
+	WORD $0x0e6178ed // fcvtl v13.2d, v7.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 32(R4)
+	FMOVQ 48(R4), F14
+	WORD $0x4e6178ed // fcvtl2 v13.2d, v7.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 48(R4)
+	SUB $1, R1
+	CBZ R1, end20
+	ADD R0, R4
+	FMOVQ 0(R4), F14
+	WORD $0x0e61790d // fcvtl v13.2d, v8.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R4)
+	FMOVQ 16(R4), F14
+	WORD $0x4e61790d // fcvtl2 v13.2d, v8.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 16(R4)
+	FMOVQ 32(R4), F14
+	WORD $0x0e61792d // fcvtl v13.2d, v9.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 32(R4)
+	FMOVQ 48(R4), F14
+	WORD $0x4e61792d // fcvtl2 v13.2d, v9.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 48(R4)
+	SUB $1, R1
+	CBZ R1, end20
+	ADD R0, R4
+	FMOVQ 0(R4), F14
+	WORD $0x0e61794d // fcvtl v13.2d, v10.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 0(R4)
+	FMOVQ 16(R4), F14
+	WORD $0x4e61794d // fcvtl2 v13.2d, v10.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 16(R4)
+	FMOVQ 32(R4), F14
+	WORD $0x0e61796d // fcvtl v13.2d, v11.2s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 32(R4)
+	FMOVQ 48(R4), F14
+	WORD $0x4e61796d // fcvtl2 v13.2d, v11.4s
+	VFMLA V12.D2, V13.D2, V14.D2
+	FMOVQ F14, 48(R4)
+	SUB $1, R1
+	CBZ R1, end20
+	ADD R0, R4
+	B block19
+
+end20:
+	B end1
+
+shorter18:
+	CMP $7, R7
+	BNE shorter23
+	B end1
+
+shorter23:
+	CMP $6, R7
+	BNE shorter24
+	B end1
+
+shorter24:
+	CMP $5, R7
+	BNE shorter25
+	B end1
+
+shorter25:
+	CMP $4, R7
+	BNE shorter26
+
+block27:
+	MOVD R2, R8
+	VMOVI $0, V0.B16
+	ADD R3, R2
+	CMP $1, R1
+	CSEL GT, R2, R8, R2
+	MOVD R2, R9
+	VMOVI $0, V1.B16
+	ADD R3, R2
+	CMP $2, R1
+	CSEL GT, R2, R9, R2
+	MOVD R2, R10
+	VMOVI $0, V2.B16
+	ADD R3, R2
+	CMP $3, R1
+	CSEL GT, R2, R10, R2
+	MOVD R2, R11
+	VMOVI $0, V3.B16
+	ADD R3, R2
+	CMP $4, R1
+	CSEL GT, R2, R11, R2
+	MOVD R2, R12
+	VMOVI $0, V4.B16
+	ADD R3, R2
+	CMP $5, R1
+	CSEL GT, R2, R12, R2
+	MOVD R2, R13
+	VMOVI $0, V5.B16
+	ADD R3, R2
+	CMP $6, R1
+	CSEL GT, R2, R13, R2
+	MOVD b+56(FP), R14
+	MOVD ZR, R15
+	MOVD k+16(FP), R16
+	SUBS $1, R16
+	BLT done30
+
+loop29:
+	FMOVQ 0(R14), F6
+	FMOVS (R8)(R15), F7
+	WORD $0x4f8710c0 // fmla v0.4s, v6.4s, v7.s[0]
+	FMOVS (R9)(R15), F7
+	WORD $0x4f8710c1 // fmla v1.4s, v6.4s, v7.s[0]
+	FMOVS (R10)(R15), F7
+	WORD $0x4f8710c2 // fmla v2.4s, v6.4s, v7.s[0]
+	FMOVS (R11)(R15), F7
+	WORD $0x4f8710c3 // fmla v3.4s, v6.4s, v7.s[0]
+	FMOVS (R12)(R15), F7
+	WORD $0x4f8710c4 // fmla v4.4s, v6.4s, v7.s[0]
+	FMOVS (R13)(R15), F7
+	WORD $0x4f8710c5 // fmla v5.4s, v6.4s, v7.s[0]
+	ADD R5, R15
+	ADD R6, R14
+	SUBS $1, R16
+	BGE loop29
+
+done30:
+	ADD $1, R16
+	FMOVD alpha+24(FP), F6
+	VDUP V6.D[0], V6.D2
+	FMOVQ 0(R4), F8
+	WORD $0x0e617807 // fcvtl v7.2d, v0.2s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 0(R4)
+	FMOVQ 16(R4), F8
+	WORD $0x4e617807 // fcvtl2 v7.2d, v0.4s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R4)
+	SUB $1, R1
+	CBZ R1, end28
+	ADD R0, R4
+	FMOVQ 0(R4), F8
+	WORD $0x0e617827 // fcvtl v7.2d, v1.2s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 0(R4)
+	FMOVQ 16(R4), F8
+	WORD $0x4e617827 // fcvtl2 v7.2d, v1.4s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R4)
+	SUB $1, R1
+	CBZ R1, end28
+	ADD R0, R4
+	FMOVQ 0(R4), F8
+	WORD $0x0e617847 // fcvtl v7.2d, v2.2s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 0(R4)
+	FMOVQ 16(R4), F8
+	WORD $0x4e617847 // fcvtl2 v7.2d, v2.4s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R4)
+	SUB $1, R1
+	CBZ R1, end28
+	ADD R0, R4
+	FMOVQ 0(R4), F8
+	WORD $0x0e617867 // fcvtl v7.2d, v3.2s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 0(R4)
+	FMOVQ 16(R4), F8
+	WORD $0x4e617867 // fcvtl2 v7.2d, v3.4s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R4)
+	SUB $1, R1
+	CBZ R1, end28
+	ADD R0, R4
+	FMOVQ 0(R4), F8
+	WORD $0x0e617887 // fcvtl v7.2d, v4.2s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 0(R4)
+	FMOVQ 16(R4), F8
+	WORD $0x4e617887 // fcvtl2 v7.2d, v4.4s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R4)
+	SUB $1, R1
+	CBZ R1, end28
+	ADD R0, R4
+	FMOVQ 0(R4), F8
+	WORD $0x0e6178a7 // fcvtl v7.2d, v5.2s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 0(R4)
+	FMOVQ 16(R4), F8
+	WORD $0x4e6178a7 // fcvtl2 v7.2d, v5.4s
+	VFMLA V6.D2, V7.D2, V8.D2
+	FMOVQ F8, 16(R4)
+	SUB $1, R1
+	CBZ R1, end28
+	ADD R0, R4
+	B block27
+
+end28:
+	B end1
+
+shorter26:
+	CMP $3, R7
+	BNE shorter31
+	B end1
+
+shorter31:
+	CMP $2, R7
+	BNE shorter32
+	B end1
+
+shorter32:
+	CMP $1, R7
+	BNE shorter33
+	B end1
+
+shorter33:
 
 end1:
 	RET

@@ -82,6 +82,24 @@ func tileKernel[T kernels.Float](t *rapid.T) {
 
 func TestTile(t *testing.T) { testkit.CheckTiers(t, tileKernel[float64], tileKernel[float32]) }
 
+func addTileKernel[T, S kernels.Float](t *rapid.T) {
+	rng := testkit.Rand(t)
+	_, cols := kernels.TileShape[T]()
+	m, n, k := 1+rng.IntN(30), 1+rng.IntN(cols), 1+rng.IntN(50)
+	a, b, c := testkit.Padded[T](rng, k, m), testkit.Padded[T](rng, k, n), testkit.Padded[S](rng, m, n)
+	writesAsTwin(t, 8*k*int(testkit.Eps[T]()/testkit.Eps[S]()), c.Data, func(out []S) {
+		h := kernels.NewAhead(a.Data, m*n*k)
+		for j := 0; j < n; j += kernels.TileWidth[T](n - j) {
+			kernels.AddTile(&h, m, kernels.TileWidth[T](n-j), k, 0.7, a.Data, 1, a.Stride, b.Data[j:], b.Stride, out[j:], c.Stride)
+		}
+	})
+}
+
+func TestAddTile(t *testing.T) {
+	testkit.CheckTiers(t, addTileKernel[float64, float64], addTileKernel[float32, float32])
+	testkit.EachTier(t, func(t *testing.T) { testkit.Check(t, addTileKernel[float32, float64]) })
+}
+
 func copyKernels[T kernels.Float](t *rapid.T) {
 	rng := testkit.Rand(t)
 	m, n := 1+rng.IntN(40), 1+rng.IntN(150)
@@ -127,14 +145,18 @@ func TestSparseKernels(t *testing.T) {
 	testkit.CheckTiers(t, sparseKernels[float64], sparseKernels[float32])
 }
 
-func gramKernel[T kernels.Float](t *rapid.T) {
+func narrowKernels[T kernels.Float](t *rapid.T) {
 	rng := testkit.Rand(t)
-	m, n, b := 1+rng.IntN(20), 1+rng.IntN(70), 1+rng.IntN(4)
-	a, both := testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, 2*b, n)
-	writesAsTwin(t, 8*m*n, both.Data, func(xy []T) { kernels.Gram(m, n, b, a.Data, a.Stride, xy, xy[b*both.Stride:], both.Stride) })
+	m, n, b := 1+rng.IntN(20), 1+rng.IntN(150), 1+rng.IntN(5)
+	a, x, y := testkit.Padded[T](rng, m, n), testkit.Padded[T](rng, b, n), testkit.Padded[T](rng, m, b)
+	h := kernels.NewAhead(a.Data, m*n*b)
+	writesAsTwin(t, 8*n, y.Data, func(out []T) { kernels.NarrowMul(&h, m, n, b, a.Data, a.Stride, x.Data, x.Stride, out, y.Stride) })
+	writesAsTwin(t, 8*m, x.Data, func(out []T) { kernels.NarrowMulTrans(&h, m, n, b, a.Data, a.Stride, out, x.Stride, y.Data, y.Stride) })
 }
 
-func TestGram(t *testing.T) { testkit.CheckTiers(t, gramKernel[float64], gramKernel[float32]) }
+func TestNarrowKernels(t *testing.T) {
+	testkit.CheckTiers(t, narrowKernels[float64], narrowKernels[float32])
+}
 
 func TestShortSlicesPanic(t *testing.T) {
 	x := make([]float64, 8)

@@ -1,94 +1,98 @@
 package operand
 
 import (
-	"context"
-	"errors"
-
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-type denseOp[T kernels.Float] struct {
-	Matrix[T]
-	fused Fused[T]
+// A DenseOp is the Op of a dense matrix, with all of its fast paths.
+type DenseOp[T kernels.Float] interface {
+	Op[T]
+	Normal[T]
+	Grammer[T]
+	RoughGrammer
+	Coarsener
 }
 
-func (d *denseOp[T]) Entries() int { return d.Dense.Rows * d.Dense.Cols }
+// A denseOp multiplies, in the precision W, by a dense matrix of T. What has to be
+// centred or rounded is so a panel at a time, and the matrix is never copied whole.
+type denseOp[T, W kernels.Float] struct {
+	Matrix[T]
+	centering *centering[T] // nil for none
+}
+
+// Centered returns the dense matrix m as an operator, with each entry x of the
+// user's column j taken as (x - center[j]) gain[j]. That is done before the
+// products, so a large mean costs no digits.
+func (m Matrix[T]) Centered(center, gain []float64) DenseOp[T] {
+	return denseOp[T, T]{m, newCentering(m, center, gain)}
+}
+
+func (d denseOp[T, W]) Entries() int { return d.Dense.Rows * d.Dense.Cols }
 
 // stored converts a transposition of the user's matrix to one of the stored matrix.
 func (m Matrix[T]) stored(t blas.Transpose) blas.Transpose { return bool(t) != m.Transposed }
 
-func (d *denseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
-	blas.Gemm(p, d.stored(t), blas.NoTrans, 1, d.Dense, x, 0, dst)
-	return nil
-}
-
-func (d *denseOp[T]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error {
-	t = !d.stored(t)
-	terms := d.Dense.Cols
-	if t {
-		terms = d.Dense.Rows
-	}
-	// Slabs are a fraction of a second's work, so that a cancellation is seen.
-	slab := max(1024, int(1<<33/int64(dst.Rows*dst.Rows+4)))
-	for lo := 0; lo < terms; lo += slab {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		hi, part, beta := min(terms, lo+slab), blas.Upper, T(min(lo, 1))
-		if hi == terms {
-			part = blas.Full
-		}
-		if t {
-			blas.Syrk(p, part, t, 1, d.Dense.RowRange(lo, hi), beta, dst)
-		} else {
-			blas.Syrk(p, part, t, 1, d.Dense.ColRange(lo, hi), beta, dst)
-		}
-	}
-	return nil
-}
-
-func (d *denseOp[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) {
-	d.fused.Mul(p, dst, x, d.Dense.Rows, func(lo, hi, _ int) blas.Dense[T] { return d.Dense.RowRange(lo, hi) })
-}
-
-// GramCost is that of the dense matrix m. Syrk takes n/2 multiply-adds for each
-// entry, and a column takes two, at two thirds of the speed.
-func (m Matrix[T]) GramCost(t blas.Transpose) float64 {
-	if m.stored(t) {
-		return float64(m.Dense.Rows) / 6
-	}
-	return float64(m.Dense.Cols) / 6
-}
-
 // Coarsen pays for blocks wide enough to fill a vector of float32.
-func (d *denseOp[T]) Coarsen(p *par.Pool, t blas.Transpose, width int) Op[float32] {
+func (d denseOp[T, W]) Coarsen(_ *par.Pool, t blas.Transpose, width int) Op[float32] {
 	if !d.Fuses(t, width) || width < kernels.Lanes[float32]() {
 		return nil
 	}
-	return &coarseDense[T]{Matrix: d.Matrix, panels: make([]Buffer[float32], p.Workers())}
+	return denseOp[T, float32](d)
 }
 
-// A coarseDense rounds a panel at a time to float32, so that the matrix is not copied.
-type coarseDense[T kernels.Float] struct {
-	Matrix[T]
-	panels []Buffer[float32] // for each worker
-	fused  Fused[float32]
+func (d denseOp[T, W]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[W]) error {
+	t = d.stored(t)
+	switch a, ok := d.inPlace(); {
+	case d.streams(x.Cols) && bool(t):
+		d.stream(p, blas.Dense[W]{}, x, dst)
+	case d.streams(x.Cols):
+		d.stream(p, x, dst, blas.Dense[W]{})
+	case ok:
+		blas.Gemm(p, t, blas.NoTrans, 1, a, x, 0, dst)
+	default:
+		d.mulPanels(p, t, dst, x)
+	}
+	return nil
 }
 
-func (d *coarseDense[T]) Entries() int { return d.Dense.Rows * d.Dense.Cols }
-
-func (d *coarseDense[T]) Mul(*par.Pool, blas.Transpose, blas.Dense32, blas.Dense32) error {
-	return errors.ErrUnsupported
-}
-
-func (d *coarseDense[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense32) {
-	d.fused.Mul(p, dst, x, d.Dense.Rows, func(lo, hi, worker int) blas.Dense32 {
-		panel := d.panels[worker].Get(hi-lo, d.Dense.Cols)
-		for i := range panel.Rows {
-			kernels.Convert(1, d.Dense.Row(lo+i), panel.Row(i))
+// mulPanels sets dst to S x, where S is the stored matrix or with t its transpose.
+func (d denseOp[T, W]) mulPanels(p *par.Pool, t blas.Transpose, dst, x blas.Dense[W]) {
+	const run = 512 // the most elements of one stored row in a panel
+	across := evenly(d.Dense.Cols, run)
+	down := evenly(d.Dense.Rows, panelBytes/mem.SizeOf[W]()/across)
+	if t {
+		down, across = across, down
+	}
+	// add sets out to beta out plus the product of a block of S.
+	add := func(out blas.Dense[W], beta W, i0, i1, lo, hi int) {
+		var room panelRoom[T, W]
+		defer room.release()
+		for ; lo < hi; lo, beta = lo+across, 1 {
+			for i := i0; i < i1; i += down {
+				rows, terms := span{i, min(i1, i+down)}, span{lo, min(hi, lo+across)}
+				panel := d.panel(&room, oriented(t, rows, terms))
+				blas.Gemm(nil, t, blas.NoTrans, 1, panel, x.RowRange(terms.lo, terms.hi), beta, out.RowRange(rows.lo, rows.hi))
+			}
 		}
-		return panel
+	}
+	if dst.Rows >= 16*down || x.Rows < 4*across {
+		p.Range(dst.Rows, down, func(i0, i1, _ int) { add(dst, 0, i0, i1, 0, x.Rows) })
+		return
+	}
+	var room Buffer[W]
+	defer room.Release()
+	sum := room.Get(dst.Rows, dst.Cols)
+	par.Sum(p, sum.Data, x.Rows, mem.RoundUp(32*dst.Cols, across), func(acc []W, lo, hi, _ int) {
+		add(blas.NewDense(dst.Rows, dst.Cols, acc), 1, 0, dst.Rows, lo, hi)
 	})
+	kernels.Pack(sum.Rows, sum.Cols, sum.Data, sum.Stride, dst.Data, dst.Stride)
+}
+
+// evenly returns the size of the fewest parts, all but equal, that cover n items
+// and are at most about limit long. Whole multiples of 8 suit the kernels.
+func evenly(n, limit int) int {
+	return mem.RoundUp(mem.CeilDiv(n, mem.CeilDiv(n, max(limit, 8))), 8)
 }

@@ -39,6 +39,15 @@ type Grammer[T kernels.Float] interface {
 	Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[T]) error
 }
 
+// A RoughGrammer is a Grammer of float64 that may do most of the work in float32.
+type RoughGrammer interface {
+	// HasRoughGram reports whether RoughGram can be used. It takes half the time of Gram.
+	HasRoughGram() bool
+	// RoughGram is Gram with an error that is typically 1e-9 of the result's norm, and
+	// falls with the number of terms. Norm is the Frobenius norm of A, and not zero.
+	RoughGram(ctx context.Context, p *par.Pool, t blas.Transpose, norm float64, dst blas.Dense[float64]) error
+}
+
 // A Coarsener is an Op that has a faster twin in float32, at little cost in memory.
 type Coarsener interface {
 	// Coarsen returns the twin, or nil if there is none for that side of the Gram
@@ -66,7 +75,7 @@ func (m Matrix[T]) Op() Op[T] {
 	if m.Sparse != nil {
 		return &sparseOp[T]{Matrix: m}
 	}
-	return &denseOp[T]{Matrix: m}
+	return denseOp[T, T]{Matrix: m}
 }
 
 // A Buffer is scratch that is reused from one product to the next.

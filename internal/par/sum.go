@@ -22,35 +22,65 @@ const (
 // which starts as len(dst) zeros. Ranges begin at multiples of grain, which
 // should be large enough that a range costs much more than adding up acc.
 func Sum[T kernels.Float](p *Pool, dst []T, n, grain int, f func(acc []T, lo, hi, worker int)) {
-	grain = max(grain, 1)
-	size := mem.SizeOf[T]()
-	stride := mem.Padded[T](len(dst)) // no cache line is shared between parts
-	grains := (n + grain - 1) / grain
-	parts := min(grains, maxParts, max(minParts, maxPartialBytes/max(1, stride*size)))
-	if parts <= 1 {
+	if Parts[T](len(dst), n, grain) == 1 {
 		clear(dst)
 		f(dst, 0, n, 0)
 		return
 	}
-	if parts < 16 {
-		parts = 1 << (bits.Len(uint(parts)) - 1) // few parts must divide evenly among the cores
-	}
+	sum(p, dst, n, grain, 1, func(acc []T, _, lo, hi, worker int) { f(acc, lo, hi, worker) })
+}
 
-	buf := p.partials((parts - 1) * stride * size)
+// SumPieces is [Sum] for a result so large that there are too few [Parts] for the
+// workers. Each range of rows is that many tasks, and f adds to one piece of acc. The
+// pieces may suit the number of workers if no element's bits depend on them.
+func SumPieces[T kernels.Float](p *Pool, dst []T, n, grain, pieces int, f func(acc []T, piece, lo, hi int)) {
+	sum(p, dst, n, grain, pieces, func(acc []T, piece, lo, hi, _ int) { f(acc, piece, lo, hi) })
+}
+
+// Parts returns the number of ranges into which [Sum] cuts n rows, for a result of
+// that length.
+func Parts[T kernels.Float](length, n, grain int) int {
+	bytes := max(1, mem.Padded[T](length)*mem.SizeOf[T]())
+	parts := max(1, min(mem.CeilDiv(n, max(grain, 1)), maxParts, max(minParts, maxPartialBytes/bytes)))
+	if parts < 16 {
+		return 1 << (bits.Len(uint(parts)) - 1) // few parts must divide evenly among the cores
+	}
+	return parts
+}
+
+func sum[T kernels.Float](p *Pool, dst []T, n, grain, pieces int, f func(acc []T, piece, lo, hi, worker int)) {
+	grain = max(grain, 1)
+	parts, grains := Parts[T](len(dst), n, grain), mem.CeilDiv(n, grain)
+	stride := mem.Padded[T](len(dst)) // no cache line is shared between parts
+	buf := p.partials((parts - 1) * stride * mem.SizeOf[T]())
 	partials := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(buf))), (parts-1)*stride)
-	p.run(parts, p.Workers(), func(part, worker int) {
-		acc := dst
+	if pieces > 1 {
+		Clear(p, dst)
+		Clear(p, partials)
+	}
+	p.run(parts*pieces, p.Workers(), func(task, worker int) {
+		part, acc := task/pieces, dst
 		if part > 0 {
 			acc = partials[(part-1)*stride:][:len(dst)]
 		}
-		clear(acc)
-		f(acc, part*grains/parts*grain, min(n, (part+1)*grains/parts*grain), worker)
+		if pieces == 1 {
+			clear(acc)
+		}
+		f(acc, task%pieces, part*grains/parts*grain, min(n, (part+1)*grains/parts*grain), worker)
 	})
+	if parts == 1 {
+		return
+	}
 	p.Range(len(dst), max(512, 1<<15/parts), func(lo, hi, _ int) {
 		for part := range parts - 1 {
 			kernels.Axpy(1, partials[part*stride:][lo:hi], dst[lo:hi])
 		}
 	})
+}
+
+// Clear sets x to zeros.
+func Clear[T mem.Number](p *Pool, x []T) {
+	p.Range(len(x), 1<<15, func(lo, hi, _ int) { clear(x[lo:hi]) })
 }
 
 // Grain returns a grain that cuts n into equal ranges, none shorter than least

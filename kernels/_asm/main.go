@@ -43,8 +43,8 @@ type family struct {
 var families = []family{
 	centerFamily,
 	eigenFamily,
-	gramFamily,
 	matvecFamily,
+	narrowFamily,
 	poissonFamily,
 	reflectFamily,
 	sparseFamily,

@@ -5,35 +5,41 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+const tileSignature = "(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc int, next uintptr, step int)"
+
 var tileFamily = family{"tile", []kernel{
-	{
-		name:      "tile",
-		signature: "(m, n, k int, alpha float64, a unsafe.Pointer, rsa, csa int, b unsafe.Pointer, ldb int, beta float64, c unsafe.Pointer, ldc, ahead, step int)",
-		amd64:     tile,
-		arm64:     tileNEON,
-	},
+	{name: "tile", signature: tileSignature, amd64: tile, arm64: tileNEON},
+	{name: "mixedTile", signature: tileSignature, amd64: mixedTile, arm64: mixedTileNEON, only64: true},
 	{name: "pack", signature: "(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: pack, arm64: packNEON},
 }}
 
-// tile computes C a block of rows at a time, each in registers. The shapes are
-// those of kernels.TileShape. The general registers all go to the inner loop,
-// so the outer one keeps m, a and c in their parameter slots.
-func tile(g *gen) {
+func tile(g *gen) { tiles(g, g.elem, tileStore) }
+
+// mixedTile multiplies float32 and adds to a C of float64. It takes whole vectors
+// only, and beta to be one.
+func mixedTile(g *gen) { tiles(newGen(g.Context, target{g.vec, 4}), g.elem, mixedStore) }
+
+// tiles computes C, whose elements have that size, a block of rows at a time, each
+// in registers. The shapes are those of kernels.TileShape. The general registers all
+// go to the inner loop, so the outer one keeps m, a and c in their parameter slots.
+func tiles(g *gen, size int, store func(s span, acc [][]reg.VecVirtual, done operand.LabelRef)) {
 	rows, vectors := 6, 2
 	if g.avx512() {
 		rows, vectors = 8, 3
 	}
-	for _, name := range []string{"rsa", "csa", "ldb", "ldc", "step"} {
+	for _, name := range []string{"rsa", "csa", "ldb"} {
 		g.MOVQ(g.stride(name), g.slot(name))
 	}
-	next := g.stride("ahead")
-	g.ADDQ(g.slot("a"), next)
+	g.SHLQ(operand.U8(1+size/4), g.slot("ldc"))
+	next := g.param("next")
 	g.forWidths(g.param("n"), vectors, func(s span) {
+		if s.mask != nil && size != g.elem {
+			return
+		}
 		block, done := g.label("block"), g.label("end")
 		g.here(block)
-		prefetchC(s, rows)
-		acc := tileProduct(s, tileRows(g, rows), next)
-		tileStore(s, acc, done)
+		prefetchC(s, rows, s.vectors*s.lanes()*size)
+		store(s, tileProduct(s, tileRows(g, rows), next), done)
 		g.SUBQ(imm(rows), g.slot("m"))
 		g.JG(block)
 		g.here(done)
@@ -41,16 +47,16 @@ func tile(g *gen) {
 }
 
 // prefetchC asks for the block of C, if the product is long enough to hide the wait.
-func prefetchC(s span, rows int) {
+func prefetchC(s span, rows, bytes int) {
 	short := s.label("short")
 	s.CMPQ(s.slot("k"), imm(32))
 	s.JL(short)
 	c, ldc := s.param("c"), s.param("ldc")
 	for range rows {
-		for offset := 0; offset < s.vectors*s.vec; offset += 64 {
+		for offset := 0; offset < bytes; offset += 64 {
 			s.PREFETCHT0(at(c).Offset(offset))
 		}
-		s.PREFETCHT0(at(c).Offset(s.vectors*s.vec - 1))
+		s.PREFETCHT0(at(c).Offset(bytes - 1))
 		s.ADDQ(ldc, c)
 	}
 	s.here(short)
@@ -138,6 +144,35 @@ func tileStore(s span, acc [][]reg.VecVirtual, done operand.LabelRef) {
 	s.here(overwrite)
 	storeRows(func(reg.VecVirtual, int) {})
 	s.here(stored)
+	s.MOVQ(c, s.slot("c"))
+}
+
+// mixedStore is tileStore for mixedTile.
+func mixedStore(s span, acc [][]reg.VecVirtual, done operand.LabelRef) {
+	c, ldc, m, alpha := s.param("c"), s.param("ldc"), s.param("m"), s.vector()
+	s.VBROADCASTSD(s.slot("alpha"), alpha)
+	for i, row := range acc {
+		for j, v := range row {
+			low, high := s.vector(), s.vector()
+			if s.avx512() {
+				s.VEXTRACTF64X4(operand.U8(1), v, high.AsY())
+				s.VCVTPS2PD(v.AsY(), low)
+				s.VCVTPS2PD(high.AsY(), high)
+			} else {
+				s.VEXTRACTF128(operand.U8(1), v, high.AsX())
+				s.VCVTPS2PD(v.AsX(), low)
+				s.VCVTPS2PD(high.AsX(), high)
+			}
+			for h, half := range []reg.VecVirtual{low, high} {
+				sum := at(c).Offset((2*j + h) * s.vec)
+				s.VFMADD213PD(sum, alpha, half)
+				s.VMOVUPD(half, sum)
+			}
+		}
+		s.CMPQ(m, imm(i+1))
+		s.JE(done)
+		s.ADDQ(ldc, c)
+	}
 	s.MOVQ(c, s.slot("c"))
 }
 

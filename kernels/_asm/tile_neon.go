@@ -1,11 +1,54 @@
 package main
 
-// tileNEON holds six rows of four vectors, as kernels.TileShape says.
+import "fmt"
+
 func tileNEON(a *neon) {
+	tilesNEON(a, a.stride("ldc"), 1, func(s neonSpan) func([]vreg, gpr) {
+		alpha, beta, betaBits := a.scalar("alpha"), a.scalar("beta"), a.param("beta")
+		a.advance(betaBits, betaBits) // drops the sign of a zero
+		return func(row []vreg, c gpr) {
+			overwrite := a.label("overwrite")
+			s.eachVector(func(j int) { a.mul(alpha, row[j], row[j]) })
+			a.emit("CBZ", betaBits, overwrite)
+			s.eachVector(func(j int) { a.fma(s.load(c.at(0), j), beta, row[j]) })
+			a.here(overwrite)
+			s.eachVector(func(j int) { s.store(row[j], c.at(0), j) })
+		}
+	})
+}
+
+func mixedTileNEON(a *neon) {
+	ldc := a.stride("ldc")
+	a.elem = 4
+	tilesNEON(a, ldc, a.lanes(), func(s neonSpan) func([]vreg, gpr) {
+		a.elem = 8
+		alpha := a.scalar("alpha")
+		a.elem = 4
+		return func(row []vreg, c gpr) {
+			a.elem = 8
+			sums := a.span(s.length)
+			sums.eachVector(func(j int) {
+				wide, sum, upper := a.vector(), sums.load(c.at(0), j), j%2
+				spelling := [...]string{"fcvtl %s, v%d.2s", "fcvtl2 %s, v%d.4s"}[upper]
+				a.word(0x0e217800|upper<<30|int(row[j/2])<<5|int(wide), fmt.Sprintf(spelling, a.gnu(wide), int(row[j/2])))
+				a.fma(alpha, wide, sum)
+				sums.store(sum, c.at(0), j)
+			})
+			a.elem = 4
+		}
+	})
+}
+
+// tilesNEON holds six rows of four vectors, as kernels.TileShape says, for widths
+// that are multiples of unit. prepare returns the code that stores a row at c.
+func tilesNEON(a *neon, ldc gpr, unit int, prepare func(neonSpan) func(row []vreg, c gpr)) {
 	const rows, vectors = 6, 4
-	m, next, rsa, c, ldc := a.param("m"), a.param("a"), a.stride("rsa"), a.param("c"), a.stride("ldc")
+	m, next, rsa, c := a.param("m"), a.param("a"), a.stride("rsa"), a.param("c")
 	csa, ldb := a.stride("csa"), a.stride("ldb")
 	a.forWidths(a.param("n"), vectors, func(s neonSpan) {
+		if s.length%unit != 0 {
+			return
+		}
 		block, done := a.label("block"), a.label("end")
 		a.here(block)
 
@@ -33,15 +76,9 @@ func tileNEON(a *neon) {
 			a.advance(ldb, b)
 		})
 
-		alpha, beta, betaBits := a.scalar("alpha"), a.scalar("beta"), a.param("beta")
-		a.advance(betaBits, betaBits) // drops the sign of a zero
+		update := prepare(s)
 		for _, row := range acc {
-			overwrite := a.label("overwrite")
-			s.eachVector(func(j int) { a.mul(alpha, row[j], row[j]) })
-			a.emit("CBZ", betaBits, overwrite)
-			s.eachVector(func(j int) { a.fma(s.load(c.at(0), j), beta, row[j]) })
-			a.here(overwrite)
-			s.eachVector(func(j int) { s.store(row[j], c.at(0), j) })
+			update(row, c)
 			a.emit("SUB", lit(1), m)
 			a.emit("CBZ", m, done)
 			a.advance(ldc, c)

@@ -108,8 +108,11 @@ func center[T kernels.Float](p *par.Pool, x mat.Matrix, m *Model, opts Options) 
 	if math.IsInf(s.norm, 0) {
 		return nil, errors.New("the total variance is too large for a float64; scale the entries down")
 	}
-	s.op, err = newOp(p, stored, s.columns, slices.Max(spreads))
-	return s, err
+	if s.op, err = newOp(p, stored, s.columns, slices.Max(spreads)); err != nil {
+		return nil, err
+	}
+	s.op = newLazyOp(s.op, stored, s.columns, spreads)
+	return s, nil
 }
 
 // newOp returns the operator of the mapped data. Spread is a standard deviation
@@ -121,7 +124,7 @@ func newOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c columns, sp
 	if !c.centers() && !c.scales() {
 		return stored.Op(), nil
 	}
-	return newDenseOp(stored, c), nil
+	return stored.Centered(c.center, c.gain), nil
 }
 
 func (s *source[T]) Open(*par.Pool) (operand.Op[T], float64, error) { return s.op, s.norm, nil }

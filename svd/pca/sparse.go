@@ -127,17 +127,7 @@ func centerFull[T kernels.Float](p *par.Pool, m operand.Matrix[T], c columns, fu
 }
 
 func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
-	if err := s.Op.Mul(p, t, dst, x); err != nil {
-		return err
-	}
-	left, right := s.ones, s.mean
-	if t {
-		left, right = right, left
-	}
-	weights := blas.NewDense[T](1, x.Cols, nil)
-	blas.Gemm(p, blas.Trans, blas.NoTrans, 1, right, x, 0, weights)
-	blas.Gemm(p, blas.NoTrans, blas.NoTrans, -1, left, weights, 1, dst)
-	return nil
+	return mulCentered(p, s.Op, t, s.ones, s.mean, dst, x)
 }
 
 // Gram corrects that of X. If X - l r' is the side that t names and s = X'l, it

@@ -1,0 +1,150 @@
+package operand
+
+import (
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+const (
+	// panelBytes is the size of a panel, which is multiplied while it is still in the
+	// second-level cache.
+	panelBytes = 256 << 10
+	// shortRow is the most elements in the rows of a panel that is not padded.
+	shortRow = 32
+)
+
+// A span is the indices [lo, hi).
+type span struct{ lo, hi int }
+
+func (s span) len() int { return s.hi - s.lo }
+
+// A block is some rows and columns of a stored matrix.
+type block struct{ rows, cols span }
+
+// oriented returns the block that holds those rows and columns of the stored matrix,
+// or with t of its transpose.
+func oriented(t blas.Transpose, rows, cols span) block {
+	if t {
+		return block{cols, rows}
+	}
+	return block{rows, cols}
+}
+
+func (d denseOp[T, W]) slice(b block) blas.Dense[T] {
+	return d.Dense.Slice(b.rows.lo, b.rows.hi, b.cols.lo, b.cols.hi)
+}
+
+// isCached reports whether the matrix is likely to stay in the last-level cache.
+func (d denseOp[T, W]) isCached() bool { return d.Entries()*mem.SizeOf[T]() <= 24<<20 }
+
+// ahead returns the rows after b, up to end and as many as b has, to be fetched during
+// that work. Parts of rows are left to the processor.
+func (d denseOp[T, W]) ahead(b block, end, work int) kernels.Ahead {
+	if 8*b.cols.len() < 7*d.Dense.Stride || d.isCached() {
+		return kernels.Ahead{}
+	}
+	return kernels.NewAhead(d.Dense.RowRange(b.rows.hi, min(end, b.rows.hi+b.rows.len())).Data, work)
+}
+
+// inPlace returns the stored matrix, and whether it can be multiplied as it is.
+func (d denseOp[T, W]) inPlace() (blas.Dense[W], bool) {
+	a, ok := any(d.Dense).(blas.Dense[W])
+	return a, ok && d.centering == nil
+}
+
+// A panelRoom is the scratch of one task.
+type panelRoom[T, W kernels.Float] struct {
+	panel   Buffer[W]
+	centred Buffer[T]
+}
+
+func (r *panelRoom[T, W]) release() {
+	r.panel.Release()
+	r.centred.Release()
+}
+
+// padded is Get with a stride of an odd number of cache lines, which spreads the rows
+// over the cache's sets.
+func (b *Buffer[T]) padded(rows, cols int) blas.Dense[T] {
+	if cols <= shortRow {
+		return b.Get(rows, cols)
+	}
+	return b.Get(rows, mem.Padded[T](cols)|mem.Padded[T](1)).ColRange(0, cols)
+}
+
+// panel returns a block of the operator, in place if it can.
+func (d denseOp[T, W]) panel(room *panelRoom[T, W], b block) blas.Dense[W] {
+	if a, ok := d.inPlace(); ok {
+		return a.Slice(b.rows.lo, b.rows.hi, b.cols.lo, b.cols.hi)
+	}
+	return d.copyPanel(room, b, 1)
+}
+
+// copyPanel returns a copy of a block of the operator. If that is rounded, it is first
+// multiplied by factor.
+func (d denseOp[T, W]) copyPanel(room *panelRoom[T, W], b block, factor float64) blas.Dense[W] {
+	x, y := d.slice(b), room.panel.padded(b.rows.len(), b.cols.len())
+	if same, ok := any(y).(blas.Dense[T]); ok {
+		d.centering.apply(same, x, b.rows.lo, b.cols.lo)
+		return y
+	}
+	const stripBytes = 16 << 10 // of rows that are rounded straight after they are centred
+	for i, step := 0, max(1, stripBytes/mem.SizeOf[T]()/x.Cols); i < x.Rows; i += step {
+		strip := x.RowRange(i, min(x.Rows, i+step))
+		if from := strip; d.centering != nil {
+			strip = room.centred.padded(from.Rows, from.Cols)
+			d.centering.apply(strip, from, b.rows.lo+i, b.cols.lo)
+		}
+		for r := range strip.Rows {
+			kernels.Convert(factor, strip.Row(r), y.Row(i+r))
+		}
+	}
+	return y
+}
+
+// A centering makes an entry (x - shift) gain + rest, where rest makes up for the
+// rounding of the centre to T.
+type centering[T kernels.Float] struct {
+	shift, gain, rest []T
+	byRow             bool // the lists have an element for each stored row, not column
+	// fold is how many short rows are centred as one long row, to fill the vectors.
+	// The lists are repeated that often.
+	fold int
+}
+
+func newCentering[T kernels.Float](m Matrix[T], center, gain []float64) *centering[T] {
+	c, n := &centering[T]{byRow: m.Transposed, fold: 1}, len(center)
+	if !m.Transposed && m.Dense.Stride == n && n <= shortRow && m.Dense.Rows >= 64 {
+		c.fold = 16 // whole vectors on every tier
+	}
+	lists := blas.NewDense[T](3, mem.Padded[T](c.fold*n), nil)
+	c.shift, c.gain, c.rest = lists.Row(0), lists.Row(1), lists.Row(2)
+	for at := 0; at < c.fold*n; at += n {
+		for j, mean := range center {
+			c.shift[at+j], c.gain[at+j] = T(mean), T(gain[j])
+			c.rest[at+j] = T((float64(T(mean)) - mean) * gain[j])
+		}
+	}
+	return c
+}
+
+// apply sets y to x centred, where x starts at that stored row and column. A nil
+// centering copies.
+func (c *centering[T]) apply(y, x blas.Dense[T], row, col int) {
+	switch {
+	case c == nil:
+		kernels.Pack(x.Rows, x.Cols, x.Data, x.Stride, y.Data, y.Stride)
+	case c.byRow:
+		for i := range x.Rows {
+			kernels.Center(c.shift[row+i], c.gain[row+i], c.rest[row+i], x.Row(i), y.Row(i))
+		}
+	default:
+		if c.fold > 1 && x.Cols == x.Stride {
+			folds, n := x.Rows/c.fold, c.fold*x.Cols
+			kernels.CenterCols(folds, n, x.Data, n, c.shift, c.gain, c.rest, y.Data, n)
+			x, y = x.RowRange(folds*c.fold, x.Rows), y.RowRange(folds*c.fold, y.Rows)
+		}
+		kernels.CenterCols(x.Rows, x.Cols, x.Data, x.Stride, c.shift[col:], c.gain[col:], c.rest[col:], y.Data, y.Stride)
+	}
+}
