@@ -421,22 +421,22 @@ func divergenceAVX512F64(n int, a, u, table unsafe.Pointer) float64
 //go:noescape
 func divergenceAVX512F32(n int, a, u, table unsafe.Pointer) float64
 
-func symStepAsm(which variant, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
+func symStepAsm(which variant, first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:
-		symStepAVX2F64(n, a, lda, u, w, v, y)
+		symStepAVX2F64(first, n, a, lda, u, w, v, y)
 	case avx512F64:
-		symStepAVX512F64(n, a, lda, u, w, v, y)
+		symStepAVX512F64(first, n, a, lda, u, w, v, y)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
 //go:noescape
-func symStepAVX2F64(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
+func symStepAVX2F64(first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
 
 //go:noescape
-func symStepAVX512F64(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
+func symStepAVX512F64(first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
 
 func chaseAsm(which variant, a unsafe.Pointer, lda int, u, next, head unsafe.Pointer) {
 	switch which {

@@ -251,17 +251,17 @@ func divergenceNEONF64(n int, a, u, table unsafe.Pointer) float64
 //go:noescape
 func divergenceNEONF32(n int, a, u, table unsafe.Pointer) float64
 
-func symStepAsm(which variant, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
+func symStepAsm(which variant, first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
 	switch which {
 	case neonF64:
-		symStepNEONF64(n, a, lda, u, w, v, y)
+		symStepNEONF64(first, n, a, lda, u, w, v, y)
 	default:
 		panic("kernels: no assembly for this tier")
 	}
 }
 
 //go:noescape
-func symStepNEONF64(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
+func symStepNEONF64(first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
 
 func chaseAsm(which variant, a unsafe.Pointer, lda int, u, next, head unsafe.Pointer) {
 	switch which {

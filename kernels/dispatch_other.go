@@ -131,7 +131,7 @@ func divergenceAsm(which variant, n int, a, u, table unsafe.Pointer) float64 {
 	}
 }
 
-func symStepAsm(which variant, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
+func symStepAsm(which variant, first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer) {
 	switch which {
 	default:
 		panic("kernels: no assembly for this tier")

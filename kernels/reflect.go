@@ -33,27 +33,31 @@ func Householder(x []float64) float64 {
 	return -norm
 }
 
-// SymStep subtracts u w' + w u' from a symmetric matrix of order n, and adds the
-// product of the result with v to y, in one pass. The matrix is stored up to the
-// right edge of its diagonal blocks. It and the vectors are padded to whole blocks:
-// u, w and v with zeros, the matrix with anything finite. The padding of y is spoiled.
-func SymStep(n int, a []float64, lda int, u, w, v, y []float64) {
+// SymStep subtracts u w' + w u' from rows [first, n) of a symmetric matrix, and in the
+// same pass adds to y their terms of its product with v. first is a multiple of
+// SymBlock. The matrix is stored up to the right edge of its diagonal blocks. It and
+// the vectors are padded to whole blocks: u, w and v with zeros, the matrix with
+// anything finite. The padding of y is spoiled.
+func SymStep(first, n int, a []float64, lda int, u, w, v, y []float64) {
+	if first < 0 || first%SymBlock != 0 {
+		panic("kernels: bad block of a symmetric matrix")
+	}
 	last := (n - 1) | (SymBlock - 1)
-	if isEmpty(last+1, last+1, a, lda, u, 1) {
+	if first >= n || isEmpty(last+1, last+1, a, lda, u, 1) {
 		return
 	}
 	_, _, _ = w[last], v[last], y[last]
 	if active == Portable {
-		symStepGo(n, a, lda, u, w, v, y)
+		symStepGo(first, n, a, lda, u, w, v, y)
 		return
 	}
-	symStepAsm(variantOf[float64](), n, ptr(a), lda, ptr(u), ptr(w), ptr(v), ptr(y))
+	symStepAsm(variantOf[float64](), first, n, ptr(a[first*lda:]), lda, ptr(u), ptr(w), ptr(v), ptr(y))
 }
 
 // symStepGo adds the rows, weighted by v, to y, and then the terms of their mirror
 // images above the diagonal blocks.
-func symStepGo(n int, a []float64, lda int, u, w, v, y []float64) {
-	for i := range n {
+func symStepGo(first, n int, a []float64, lda int, u, w, v, y []float64) {
+	for i := first; i < n; i++ {
 		lo := i &^ (SymBlock - 1)
 		row, ui, wi, vi := a[i*lda:][:lo+SymBlock], u[i], w[i], v[i]
 		u, w, y := u[:len(row)], w[:len(row)], y[:len(row)]

@@ -4,17 +4,18 @@
 
 #include "textflag.h"
 
-// func symStepAVX2F64(n int, a *byte, lda int, u *byte, w *byte, v *byte, y *byte)
+// func symStepAVX2F64(first int, n int, a *byte, lda int, u *byte, w *byte, v *byte, y *byte)
 // Requires: AVX, FMA3
-TEXT ·symStepAVX2F64(SB), NOSPLIT, $0-56
-	MOVQ   a+8(FP), AX
-	MOVQ   u+24(FP), CX
-	MOVQ   w+32(FP), DX
-	MOVQ   v+40(FP), BX
-	MOVQ   y+48(FP), SI
-	MOVQ   lda+16(FP), R10
+TEXT ·symStepAVX2F64(SB), NOSPLIT, $0-64
+	MOVQ   a+16(FP), AX
+	MOVQ   u+32(FP), CX
+	MOVQ   w+40(FP), DX
+	MOVQ   v+48(FP), BX
+	MOVQ   y+56(FP), SI
+	MOVQ   first+0(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   lda+24(FP), R10
 	IMUL3Q $+8, R10, R10
-	XORQ   DI, DI
 
 rows1:
 	MOVQ         AX, R11
@@ -102,24 +103,25 @@ diagonal3:
 	VADDSD       8(SI)(DI*1), X7, X7
 	VMOVSD       X7, 8(SI)(DI*1)
 	ADDQ         $+16, DI
-	MOVQ         n+0(FP), R8
+	MOVQ         n+8(FP), R8
 	IMUL3Q       $+8, R8, R8
 	CMPQ         DI, R8
 	JL           rows1
 	VZEROUPPER
 	RET
 
-// func symStepAVX512F64(n int, a *byte, lda int, u *byte, w *byte, v *byte, y *byte)
+// func symStepAVX512F64(first int, n int, a *byte, lda int, u *byte, w *byte, v *byte, y *byte)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
-TEXT ·symStepAVX512F64(SB), NOSPLIT, $0-56
-	MOVQ   a+8(FP), AX
-	MOVQ   u+24(FP), CX
-	MOVQ   w+32(FP), DX
-	MOVQ   v+40(FP), BX
-	MOVQ   y+48(FP), SI
-	MOVQ   lda+16(FP), R10
+TEXT ·symStepAVX512F64(SB), NOSPLIT, $0-64
+	MOVQ   a+16(FP), AX
+	MOVQ   u+32(FP), CX
+	MOVQ   w+40(FP), DX
+	MOVQ   v+48(FP), BX
+	MOVQ   y+56(FP), SI
+	MOVQ   first+0(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   lda+24(FP), R10
 	IMUL3Q $+8, R10, R10
-	XORQ   DI, DI
 
 rows1:
 	MOVQ         AX, R11
@@ -245,7 +247,7 @@ diagonal3:
 	VADDSD        24(SI)(DI*1), X15, X15
 	VMOVSD        X15, 24(SI)(DI*1)
 	ADDQ          $+32, DI
-	MOVQ          n+0(FP), R8
+	MOVQ          n+8(FP), R8
 	IMUL3Q        $+8, R8, R8
 	CMPQ          DI, R8
 	JL            rows1

@@ -4,18 +4,19 @@
 
 #include "textflag.h"
 
-// func symStepNEONF64(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
-TEXT ·symStepNEONF64(SB), NOSPLIT, $0-56
-	MOVD a+8(FP), R1
-	MOVD lda+16(FP), R2
+// func symStepNEONF64(first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)
+TEXT ·symStepNEONF64(SB), NOSPLIT, $0-64
+	MOVD first+0(FP), R0
+	LSL $3, R0
+	MOVD a+16(FP), R1
+	MOVD lda+24(FP), R2
 	LSL $3, R2
-	MOVD $0, R0
 
 rows1:
-	MOVD u+24(FP), R3
-	MOVD w+32(FP), R4
-	MOVD v+40(FP), R5
-	MOVD y+48(FP), R6
+	MOVD u+32(FP), R3
+	MOVD w+40(FP), R4
+	MOVD v+48(FP), R5
+	MOVD y+56(FP), R6
 	MOVD R3, R7
 	ADD R0, R7
 	FMOVD 0(R7), F0
@@ -256,7 +257,7 @@ done3:
 	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
 	FMOVD F15, 24(R10)
 	ADD $32, R0
-	MOVD n+0(FP), R16
+	MOVD n+8(FP), R16
 	LSL $3, R16
 	CMP R16, R0
 	BLT rows1

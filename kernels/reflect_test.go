@@ -21,7 +21,7 @@ func reflector(rng *rand.Rand, n int) []float64 {
 func TestSymStep(t *testing.T) {
 	checkEigenKernel(t, func(t *rapid.T, rng *rand.Rand) {
 		n := rng.IntN(50)
-		padded := mem.RoundUp(n, kernels.SymBlock)
+		first, padded := rng.IntN(n+1)/kernels.SymBlock*kernels.SymBlock, mem.RoundUp(n, kernels.SymBlock)
 		a := testkit.Padded[float64](rng, padded, padded)
 		arrays := [][]float64{a.Data}
 		for range 4 {
@@ -30,7 +30,7 @@ func TestSymStep(t *testing.T) {
 			arrays = append(arrays, v)
 		}
 		againstTwin(t, eigenTol, arrays, func(v [][]float64) float64 {
-			kernels.SymStep(n, v[0], a.Stride, v[1], v[2], v[3], v[4])
+			kernels.SymStep(first, n, v[0], a.Stride, v[1], v[2], v[3], v[4])
 			clear(v[4][n:padded])
 			return 0
 		})

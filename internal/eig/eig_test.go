@@ -70,6 +70,15 @@ func spectrum(value func(n, i int) float64) generator {
 	}
 }
 
+// closeValues gives runs of eigenvalues at a random distance, about that below which
+// they cannot be taken one by one.
+func closeValues(run int) generator {
+	return func(rng *rand.Rand, n int) matrix {
+		gap := minGap * math.Exp2(20*rng.Float64()-5)
+		return spectrum(func(n, i int) float64 { return float64(i/run*run)/float64(n) + gap*float64(i%run) })(rng, n)
+	}
+}
+
 func tridiagonal(row func(n, i int) (diagonal, off float64)) generator {
 	return entries(func(_ *rand.Rand, n, i, j int) float64 {
 		if i-j > 1 {
@@ -123,6 +132,8 @@ var gallery = []struct {
 	{"copies", spectrum(func(_, i int) float64 { return float64(-i / 40) })},
 	{"rank3", spectrum(func(_, i int) float64 { return float64(max(0, 3-i)) })},
 	{"cluster", spectrum(func(_, i int) float64 { return float64(i%2) + 1e-14*float64(i) })},
+	{"twins", closeValues(2)},
+	{"dozens", closeValues(12)},
 	{"geometric", spectrum(func(n, i int) float64 { return math.Pow(1e-20, float64(i)/float64(n)) })},
 }
 
@@ -218,7 +229,7 @@ func TestGallery(t *testing.T) { eachReduction(t, testGallery) }
 func testGallery(t *testing.T) {
 	p := par.New(2)
 	defer p.Close()
-	orders := []int{1, 2, 3, 64, 189, 530}
+	orders := []int{1, 2, 3, 64, 189, 380}
 	if testing.Short() {
 		orders = orders[:5]
 	}
@@ -231,6 +242,30 @@ func testGallery(t *testing.T) {
 			})
 		}
 	}
+}
+
+// Divide and conquer would hide it if isolate gave up on everything.
+func TestIsolate(t *testing.T) {
+	testkit.EachTier(t, func(t *testing.T) {
+		const n, k = 300, 70
+		for _, coupled := range []bool{true, false} {
+			// The Laplacian has known values. Cut in the middle, it has each twice.
+			d, e := slices.Repeat([]float64{2}, n), slices.Repeat([]float64{-1}, n)
+			if !coupled {
+				e[n/2-1] = 0
+			}
+			got, want := make([]float64, k), make([]float64, k)
+			if ok := isolate(t.Context(), nil, new(arena), d, e, got, blas.NewDense[float64](n, k, nil)); ok != coupled {
+				t.Fatalf("coupled is %v, and isolate reports %v", coupled, ok)
+			}
+			for j := range want {
+				want[j] = 2 + 2*math.Cos(float64(j+1)*math.Pi/(n+1))
+			}
+			if coupled {
+				testkit.Near(t, got, want, 8*eps)
+			}
+		}
+	})
 }
 
 func TestEndsOfTheRange(t *testing.T) {
@@ -286,8 +321,8 @@ func BenchmarkTop(b *testing.B) {
 	p := par.New(0)
 	defer p.Close()
 	for _, g := range gallery[:3] {
-		for _, n := range []int{64, 128, 250, 500, 1000, 2000, 4000} {
-			for _, share := range []int{1, 3} {
+		for _, n := range []int{20, 64, 128, 250, 500, 1000, 2000, 4000} {
+			for _, share := range []int{1, 3, 10} {
 				b.Run(fmt.Sprintf("matrix=%s/n=%d/share=%d", g.name, n, share), func(b *testing.B) {
 					a, work := g.make(rand.New(rand.NewPCG(1, 2)), n), blas.NewDense[float64](n, n, nil)
 					b.ReportAllocs()

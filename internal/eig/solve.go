@@ -59,7 +59,7 @@ func solve(ctx context.Context, p *par.Pool, a blas.Dense[float64], scale float6
 func reduce(ctx context.Context, p *par.Pool, room *arena, a blas.Dense[float64], scale float64, k int, d, e []float64) (reflectors, *band, error) {
 	n, dense := a.Rows, denseOrder(a)
 	if !worthBand(n, dense, k) {
-		q, err := tridiagonalize(ctx, room, lowerBlocks(room, a, scale, kernels.SymBlock), d, e)
+		q, err := tridiagonalize(ctx, p, room, lowerBlocks(room, a, scale, kernels.SymBlock), d, e)
 		return q, nil, err
 	}
 	b := newBand(room, n)
@@ -78,7 +78,7 @@ func reduce(ctx context.Context, p *par.Pool, room *arena, a blas.Dense[float64]
 // worthBand reports whether a band repays its second set of reflectors, for k vectors
 // of a matrix of order n that has dense rows outside it. Tests replace it.
 var worthBand = func(n, dense, k int) bool {
-	return n >= 200+(50*k+700*(dense*dense/n))/n
+	return n >= 200+(50*k+950*(dense*dense/n))/n
 }
 
 // denseOrder returns the order of the leading block outside which a is a band.

@@ -6,7 +6,7 @@ import (
 )
 
 var reflectFamily = family{"reflect", []kernel{
-	{name: "symStep", signature: "(n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)", amd64: symStep, arm64: symStepNEON, only64: true},
+	{name: "symStep", signature: "(first, n int, a unsafe.Pointer, lda int, u, w, v, y unsafe.Pointer)", amd64: symStep, arm64: symStepNEON, only64: true},
 	{name: "chase", signature: "(a unsafe.Pointer, lda int, u, next, head unsafe.Pointer)", amd64: chase, arm64: chaseNEON, only64: true},
 	{name: "reflectPair", signature: "(m, n int, u, v, a unsafe.Pointer, lda int)", amd64: reflectPair, arm64: reflectPairNEON, only64: true},
 }}
@@ -23,8 +23,7 @@ const (
 func symStep(g *gen) {
 	rows := g.lanes() / 2
 	a, u, w, v, y := g.param("a"), g.param("u"), g.param("w"), g.param("v"), g.param("y")
-	s, i, j, lo, lda, next := span{g, 1, nil}, g.GP64(), g.GP64(), g.GP64(), g.stride("lda"), g.label("rows")
-	g.XORQ(i, i)
+	s, i, j, lo, lda, next := span{g, 1, nil}, g.stride("first"), g.GP64(), g.GP64(), g.stride("lda"), g.label("rows")
 	g.here(next)
 	var ptrs []reg.Register
 	var ui, wi, vi []reg.VecVirtual

@@ -3,8 +3,7 @@ package main
 // symStepNEON takes four rows at a time. i is the first of them, in bytes.
 func symStepNEON(a *neon) {
 	const rows = 4
-	i, next, lda, s, loop := a.general(), a.param("a"), a.stride("lda"), a.span(a.lanes()), a.label("rows")
-	a.emit("MOVD", lit(0), i)
+	i, next, lda, s, loop := a.stride("first"), a.param("a"), a.stride("lda"), a.span(a.lanes()), a.label("rows")
 	a.here(loop)
 	u, w, v, y := a.param("u"), a.param("w"), a.param("v"), a.param("y")
 	atRow := func(vector gpr) gpr {
