@@ -70,7 +70,7 @@ func (c *benchCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := fitRank(cmd, m, &c.k, svdCopies); err != nil {
+	if err := fitRank(cmd, m, &c.k); err != nil {
 		return err
 	}
 	w := cmd.OutOrStdout()

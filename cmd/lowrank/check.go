@@ -139,7 +139,7 @@ func (c *checkCommand) checkOwn(cmd *cobra.Command, args []string) (accuracy.Rep
 		}
 	}
 	if c.factors == "" {
-		if err := fitRank(cmd, m, &c.k, svdCopies); err != nil {
+		if err := fitRank(cmd, m, &c.k); err != nil {
 			return nil, err
 		}
 	}

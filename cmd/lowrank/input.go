@@ -92,16 +92,16 @@ const (
 	nmfCopies = 7
 )
 
-// fitRank lowers a k that the user did not give to fit m. It refuses a k that m
-// does not allow, and a job that cannot fit in memory.
-func fitRank(cmd *cobra.Command, m *matfile.Matrix, k *int, copies float64) error {
+// fitRank lowers a k that the user did not give to fit m, and checks the size of
+// an SVD.
+func fitRank(cmd *cobra.Command, m *matfile.Matrix, k *int) error {
 	if rows, cols := m.Data.Dims(); !cmd.Flags().Changed("rank") {
 		*k = min(*k, rows, cols)
 	}
-	return checkSize(m, *k, copies)
+	return checkSize(m, *k, svdCopies)
 }
 
-// checkSize is fitRank for a k that must stay as it is.
+// checkSize refuses a k that m does not allow, and a job that cannot fit in memory.
 func checkSize(m *matfile.Matrix, k int, copies float64) error {
 	rows, cols := m.Data.Dims()
 	if err := operand.CheckRank(rows, cols, k); err != nil {

@@ -106,7 +106,7 @@ func (c *pcaCommand) fit(cmd *cobra.Command, m *matfile.Matrix) (*pca.Model, err
 	if !cmd.Flags().Changed("rank") {
 		c.k = min(c.k, cmp.Or(steps.TopVariable, c.k))
 	}
-	if err := cmp.Or(fitRank(cmd, m, &c.k, svdCopies), c.prep.checkSize(m)); err != nil {
+	if err := cmp.Or(fitRank(cmd, m, &c.k), c.prep.checkSize(m)); err != nil {
 		return nil, err
 	}
 	bar := newProgress("Factoring")

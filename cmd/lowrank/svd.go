@@ -68,7 +68,7 @@ func (c *svdCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := fitRank(cmd, m, &c.k, svdCopies); err != nil {
+	if err := fitRank(cmd, m, &c.k); err != nil {
 		return err
 	}
 

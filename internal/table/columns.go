@@ -31,7 +31,7 @@ func (l *layout) guessRoles(s *sample, body []record) {
 		case c.name == "" && (leftmost || l.header) && j+1 < s.width && !slices.ContainsFunc(body, func(r record) bool { return len(r.field(j)) > 0 }):
 			c.role = margin
 			continue
-		case !t.numeric() && !isDressed(body, j, t):
+		case !t.numeric() && !isDressed(body, j, t, leftmost):
 			c.role, c.guessed = label, true
 		case l.namesRows(body, j, leftmost):
 			c.role = label

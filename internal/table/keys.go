@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"math"
 	"regexp"
 	"slices"
@@ -12,12 +13,15 @@ var (
 	// has saved and read again "Unnamed: 0", and R "...1".
 	idName = regexp.MustCompile(`(?i:^(unnamed: 0(\.\d+)?|\.\.\.1|timestamp)$|[ _.]id$)|[a-z]I[dD]$`)
 	// keyName matches words that could also head a column of counts or measurements.
-	keyName  = regexp.MustCompile(`(?i)^(id|index|row|date|year|#)$`)
+	keyName = regexp.MustCompile(`(?i)^(id|index|row|date|year|#)$`)
+	// dateName matches words that head dates, which may be written as numbers.
 	dateName = regexp.MustCompile(`(?i)^(date|year|month|day|period)$`)
 	// counterName matches words that are keys only above 1, 2, 3.
 	counterName = regexp.MustCompile(`(?i)^(no|nr|obs|case)\.?$`)
 	// thingName matches what is known by a number, rather than measured by one.
 	thingName = regexp.MustCompile(`(?i)^(sample|subject|patient|participant|respondent|gene|user|customer|item)([ _.]?(no|nr|number))?\.?$`)
+	// pairName matches the first two names of a long table.
+	pairName = regexp.MustCompile(`(?i)^(user|customer|row|source|from),(item|movie|film|product|col|column|target|to)$`)
 	// stepName and spectralName match what measurements are taken along, with any unit.
 	stepName     = regexp.MustCompile(`(?i)^(t|time|month|week|day|step|frame|epoch|period)( ?[(\[].*|_(s|ms|min|h))?$`)
 	spectralName = regexp.MustCompile(`(?i)^(wave ?(length|number)s?|raman[ _]shift|m/z)([ _(\[].*)?$`)
@@ -31,6 +35,8 @@ func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
 	case name == "":
 		// pandas leaves every level of an index unnamed.
 		return l.header && (leftmost || l.columns[j-1].name == "" && l.columns[j-1].role == label)
+	case j < 2 && len(l.columns) > 2 && len(l.columns) < 5 && pairName.MatchString(l.columns[0].name+","+l.columns[1].name):
+		return !slices.ContainsFunc(valuesOf(body, j), fractional)
 	case leftmost && l.isPivot(j):
 		return distinctIntegers(body, j)
 	case leftmost && counterName.MatchString(name),
@@ -78,21 +84,33 @@ func areDates(values []float64) bool {
 	})
 }
 
-// dressedNumber matches a number with a unit, or with the punctuation of an array
-// in a program, or with Fortran's exponent.
-var dressedNumber = regexp.MustCompile(strings.ReplaceAll(`^(?:[\[{]+ ?NUM|NUM ?[\]};]+|NUM[dD][-+]\d+|NUM [\pL°][\pL/²³]{0,4}|-?\d+[.,]\d+[\pL°][\pL/²³]{0,4})$`,
-	"NUM", `-?\d[\d.,]*(?:e[-+]?\d+)?`))
+const numeral = `-?\d[\d.,]*(?:e[-+]?\d+)?`
+
+var (
+	// codedNumber matches a number as programs write it: in the punctuation of an
+	// array, or with Fortran's exponent.
+	codedNumber = regexp.MustCompile(`^(?:[\[{]+ ?` + numeral + `|` + numeral + `(?: ?[\]};]+|[dD][-+]\d+))$`)
+	// quantity matches a number and its unit. Without a space or a fraction, as in 10x,
+	// it is more often a name.
+	quantity = regexp.MustCompile(`^(?:` + numeral + ` |-?\d+[.,]\d+)([\pL°][\pL/²³]{0,4})$`)
+)
 
 // isDressed reports whether the words of column j are numbers after all, and too
 // varied to be classes such as doses. Taking them for labels would lose a variable.
-func isDressed(body []record, j int, t tally) bool {
-	dressed := 0
+// Quantities at the left, such as 24 h, do name rows.
+func isDressed(body []record, j int, t tally, leftmost bool) bool {
+	var unit []byte
 	for _, r := range body {
-		if dressedNumber.Match(r.field(j)) {
-			dressed++
+		if r.cell(j).class != word || codedNumber.Match(r.fields[j]) {
+			continue
 		}
+		match := quantity.FindSubmatch(r.fields[j])
+		if leftmost || match == nil || unit != nil && !bytes.Equal(unit, match[1]) {
+			return false
+		}
+		unit = match[1]
 	}
-	return dressed == t.words && len(t.spellings) > min(maxMarks, t.words-1)
+	return len(t.spellings) > min(maxMarks, t.words-1)
 }
 
 // isPivot reports whether column j is named by a word and all after it by numbers.

@@ -125,11 +125,12 @@ func (s separator) beginsField(text []byte, at int) bool {
 	return at == 0 || s.ends(text[at-1])
 }
 
-// isRule reports whether the line that begins text is only drawn, as the one under
-// the header of a Markdown table or a database's output is.
+// isRule reports whether the line that begins text is only drawn: Markdown's
+// fence, or the dashes under the header of its tables and of a database's output.
 func isRule(text []byte) bool {
 	rest := bytes.TrimLeft(text, "-|:+ \t\r")
-	return len(rest) > 0 && rest[0] == '\n' && bytes.Contains(text[:len(text)-len(rest)], []byte("---"))
+	return bytes.HasPrefix(text, []byte("```")) ||
+		len(rest) > 0 && rest[0] == '\n' && bytes.Contains(text[:len(text)-len(rest)], []byte("---"))
 }
 
 // footnotes returns where the notes at the end of a file begin, or else its length.
