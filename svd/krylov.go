@@ -2,6 +2,7 @@ package svd
 
 import (
 	"math"
+	"slices"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/eig"
@@ -21,7 +22,7 @@ import (
 // Each new block is orthogonalised against its neighbours only. Orthogonality to
 // the older ones decays as Ritz vectors converge, and is restored before it passes
 // the square root of eps, which keeps T accurate (Simon's partial
-// reorthogonalisation). The decay is measured on a random sketch of the older
+// reorthogonalisation). The decay is measured on a random sketch of all the
 // blocks, not estimated by a recurrence.
 type krylov[T kernels.Float] struct {
 	*solver[T]
@@ -35,7 +36,7 @@ type krylov[T kernels.Float] struct {
 	coupling orth.Small   // C, from the column of block near on
 	near     int          // the first block that C couples to N
 
-	sketch   blas.Dense[T] // random combinations of blocks[:sketched]
+	sketch   blas.Dense[T] // random combinations of the locked vectors and blocks[:sketched]
 	sketched int
 	maxLoss  float64
 	clean    bool // N is orthogonal to all of Q, to working precision
@@ -101,14 +102,14 @@ func (k *krylov[T]) extend() error {
 	if err := k.mulGram(next, k.blocks[j]); err != nil {
 		return err
 	}
-	h, coupling := k.work.Orthonormalize(next, k.against(k.near, j+1))
+	k.updateSketch()
+	h, coupling, overlap := k.work.Recur(next, k.blocks[k.near:j], orth.Transposed(k.coupling), k.against(j, j+1), k.sketch)
 	k.blocks = append(k.blocks, next)
-	if k.near > 0 && k.loss() > k.maxLoss {
+	lost := slices.ContainsFunc(overlap.Data, func(v float64) bool { return math.Abs(v) > k.maxLoss })
+	if lost {
 		coupling = orth.Product(nil, k.reorthogonalize(), coupling)
-		k.clean = true
-	} else {
-		k.clean = k.near == 0
 	}
+	k.clean = lost
 
 	// The old C and the new diagonal block are the last rows of T.
 	band := blas.NewDense[float64](b, k.coupling.Cols+b, nil)
@@ -120,21 +121,20 @@ func (k *krylov[T]) extend() error {
 	return nil
 }
 
-// loss returns about the largest component of a column of N in the blocks that
-// it was not orthogonalised against.
-func (k *krylov[T]) loss() float64 {
-	for ; k.sketched < k.near; k.sketched++ {
-		weights := blas.NewDense[T](k.block, k.sketch.Cols, nil)
+// updateSketch brings the newest blocks into the sketch. Its inner products with a
+// vector are then about the largest of that vector's components in them all.
+func (k *krylov[T]) updateSketch() {
+	fresh, beta := k.blocks[k.sketched:], T(1)
+	if k.sketched == 0 {
+		fresh, beta = k.against(0, len(k.blocks)), 0
+	}
+	for _, block := range fresh {
+		weights := blas.NewDense[T](block.Cols, k.sketch.Cols, nil)
 		k.work.Randomize(weights)
-		blas.Gemm(k.pool, blas.NoTrans, blas.NoTrans, 1, k.blocks[k.sketched], weights, T(min(k.sketched, 1)), k.sketch)
+		blas.Gemm(k.pool, blas.NoTrans, blas.NoTrans, 1, block, weights, beta, k.sketch)
+		beta = 1
 	}
-	overlap := blas.NewDense[T](k.sketch.Cols, k.block, nil)
-	blas.Gemm(k.pool, blas.Trans, blas.NoTrans, 1, k.sketch, k.blocks[len(k.blocks)-1], 0, overlap)
-	loss := 0.0
-	for _, v := range overlap.Data {
-		loss = max(loss, math.Abs(float64(v)))
-	}
-	return loss
+	k.sketched = len(k.blocks)
 }
 
 // reorthogonalize makes N orthogonal to all of Q, and returns R with old N = new

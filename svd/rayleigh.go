@@ -30,17 +30,15 @@ func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	t = triplets[T]{u: av, v: v, values: values, residuals: make([]float64, s.k)}
 	s.work.Combine([]blas.Dense[T]{v}, []blas.Dense[T]{v}, orth.Product(s.pool, toRight, right))
 
-	// Now av times toImage is A times the new v.
-	toU, toImage := orth.Product(s.pool, toLeft, left), orth.Product(s.pool, toLeft, orth.Product(s.pool, small, right))
-	s.finishLeft(t, orth.As[T](nil, toU), orth.As[T](nil, toImage))
+	s.work.Combine([]blas.Dense[T]{av}, []blas.Dense[T]{av}, orth.Product(s.pool, toLeft, left))
 
+	// In those bases A V - U S is a small matrix, and A'U - V S is not.
+	measure(s.pool, t.residuals, orth.Product(s.pool, small, right), left, values)
 	atu := s.long.Get(s.n, s.k)
 	if err := s.mulLeft(atu, t); err != nil {
 		return t, err
 	}
-	s.measure(t, s.n, func(lo, hi, _ int) (product, vectors blas.Dense[T]) {
-		return atu.RowRange(lo, hi), v.RowRange(lo, hi)
-	})
+	measure(s.pool, t.residuals, atu, v, values)
 	return t, nil
 }
 
@@ -63,33 +61,16 @@ func (s *solver[T]) mulLeft(dst blas.Dense[T], t triplets[T]) error {
 	return nil
 }
 
-// finishLeft replaces t.u by its product with toU, and measures that against its
-// product with toImage, which is A V.
-func (s *solver[T]) finishLeft(t triplets[T], toU, toImage blas.Dense[T]) {
-	s.measure(t, s.m, func(lo, hi, worker int) (product, vectors blas.Dense[T]) {
-		u, scratch := t.u.RowRange(lo, hi), s.work.Scratch(worker, 2*(hi-lo), s.k)
-		old, image := scratch.RowRange(0, u.Rows), scratch.RowRange(u.Rows, 2*u.Rows)
-		copy(old.Data, u.Data)
-		blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, old, toU, 0, u)
-		blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, old, toImage, 0, image)
-		return image, u
-	})
-}
-
-// measure raises each residual of t to |product - value * vector|, where chunk
-// supplies those two matrices a few rows at a time.
-func (s *solver[T]) measure(t triplets[T], rows int, chunk func(lo, hi, worker int) (product, vectors blas.Dense[T])) {
-	const chunkRows = 192
-	values := orth.As[T](nil, blas.NewDense(1, s.k, t.values)).Data
-	squares := make([]T, s.k)
-	par.Sum(s.pool, squares, rows, chunkRows*(1+32/s.k), func(acc []T, lo, hi, worker int) {
-		for ; lo < hi; lo += chunkRows {
-			product, vectors := chunk(lo, min(hi, lo+chunkRows), worker)
-			addSquaredErrors(acc, product, vectors, values)
-		}
+// measure raises each residual to the length of that column of product - vectors S,
+// where the diagonal of S holds the values.
+func measure[T kernels.Float](p *par.Pool, residuals []float64, product, vectors blas.Dense[T], values []float64) {
+	k := len(values)
+	diagonal, squares := orth.As[T](nil, blas.NewDense(1, k, values)).Data, make([]T, k)
+	par.Sum(p, squares, product.Rows, 192*(1+32/k), func(acc []T, lo, hi, _ int) {
+		addSquaredErrors(acc, product.RowRange(lo, hi), vectors.RowRange(lo, hi), diagonal)
 	})
 	for j, v := range squares {
-		t.residuals[j] = max(t.residuals[j], math.Sqrt(float64(v)))
+		residuals[j] = max(residuals[j], math.Sqrt(float64(v)))
 	}
 }
 

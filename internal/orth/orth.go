@@ -58,17 +58,33 @@ func (w *Workspace[T]) Randomize(x blas.Dense[T]) {
 // are zero. Q and X together must have no more columns than rows. R is upper
 // triangular unless X is ill conditioned.
 func (w *Workspace[T]) Orthonormalize(x blas.Dense[T], against []blas.Dense[T]) (h, r Small) {
-	f := w.factor(x, against)
+	f := w.factor(x, against, nil, Small{})
 	if !f.done {
-		w.pass(x, against, &f.step, false)
+		w.pass(x, against, f.step, probe[T]{})
 	}
 	return f.h, f.r
+}
+
+// Recur takes a step of a three-term recurrence, at half the cost of Orthonormalize.
+// It replaces X by orthonormal columns Y with X = P known + Q H + Y R, where P and Q
+// are the blocks of older and latest, and returns H and R.
+//
+// Each projection is made once, so Y is orthogonal to P and Q only as far as little
+// has cancelled. The caller must watch that, and gets S'Y to do so.
+func (w *Workspace[T]) Recur(x blas.Dense[T], older []blas.Dense[T], known Small, latest []blas.Dense[T], s blas.Dense[T]) (h, r, overlap Small) {
+	h, _ = w.pass(x, older, correction{h: known}, probe[T]{q: latest})
+	f := w.factor(x, nil, latest, h)
+	if f.done {
+		f.step = correction{}
+	}
+	overlap, _ = w.pass(x, nil, f.step, probe[T]{q: []blas.Dense[T]{s}})
+	return h, f.r, overlap
 }
 
 // Factor is Orthonormalize against nothing, with the last pass left to the
 // caller, who can merge it with another product: Y is the new X times M.
 func (w *Workspace[T]) Factor(x blas.Dense[T]) (m, r Small) {
-	f := w.factor(x, nil)
+	f := w.factor(x, nil, nil, Small{})
 	if f.done {
 		return Identity(x.Cols), f.r
 	}
@@ -86,12 +102,13 @@ type factorization struct {
 // column is refilled once it has lost them all.
 const maxPasses = 12
 
-func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factorization {
-	eps := operand.Eps[T]()
+// factor starts by taking the blocks of first, times coefs, from x.
+func (w *Workspace[T]) factor(x blas.Dense[T], against, first []blas.Dense[T], coefs Small) factorization {
+	eps, all := operand.Eps[T](), probe[T]{against, true}
 	f := factorization{h: blas.NewDense[float64](Width(against), x.Cols, nil), r: Identity(x.Cols)}
-	h, gram := w.pass(x, against, nil, true)
+	h, gram := w.pass(x, first, correction{h: coefs}, all)
 	if magnify(x, gram, f.r) {
-		h, gram = w.pass(x, against, nil, true)
+		h, gram = w.pass(x, nil, correction{}, all)
 	}
 	negligible := make([]float64, x.Cols)
 	for j := range negligible {
@@ -103,7 +120,7 @@ func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factoriz
 			break
 		}
 		if w.refill(x, gram, f.r, negligible) {
-			h, gram = w.pass(x, against, nil, true)
+			h, gram = w.pass(x, nil, correction{}, all)
 		}
 		r, step, final := newCorrection(h, gram, eps)
 		f.step = step
@@ -112,7 +129,7 @@ func (w *Workspace[T]) factor(x blas.Dense[T], against []blas.Dense[T]) factoriz
 		if final {
 			break
 		}
-		h, gram = w.pass(x, against, &step, true)
+		h, gram = w.pass(x, against, step, all)
 	}
 	return f
 }

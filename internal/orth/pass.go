@@ -30,44 +30,55 @@ func (w *Workspace[T]) Scratch(worker, rows, cols int) blas.Dense[T] {
 	return w.scratch[worker].Get(rows, cols)
 }
 
-// pass applies c to x, unless it is nil. Then, if asked, it measures Q'X and X'X.
-func (w *Workspace[T]) pass(x blas.Dense[T], against []blas.Dense[T], c *correction, measure bool) (h, gram Small) {
-	width, b := Width(against), x.Cols
-	var coefs, m blas.Dense[T]
-	if c != nil {
-		coefs, m = As[T](nil, c.h), As[T](nil, c.m)
+// A probe says what a pass measures: Q'X for the blocks of q, and X'X if self.
+type probe[T kernels.Float] struct {
+	q    []blas.Dense[T]
+	self bool
+}
+
+// pass replaces X by (X - Q c.h) c.m, where Q is the blocks of from. An empty c.m
+// stands for the identity. While each row is at hand it then measures p.
+func (w *Workspace[T]) pass(x blas.Dense[T], from []blas.Dense[T], c correction, p probe[T]) (h, gram Small) {
+	width, b := Width(p.q), x.Cols
+	coefs, m := As[T](nil, c.h), As[T](nil, c.m)
+	measured := width
+	if p.self {
+		measured += b
 	}
-	chunk, grain := chunks(x.Rows, width+b, b)
+	chunk, grain := chunks(x.Rows, max(measured, c.h.Rows+c.m.Rows, 1), b)
 	rows := func(acc []T, lo, hi, worker int) {
+		sums := blas.NewDense(measured, b, acc)
 		for ; lo < hi; lo += chunk {
 			end := min(hi, lo+chunk)
 			part := x.RowRange(lo, end)
-			if c != nil {
-				rest := w.Scratch(worker, end-lo, b)
+			rest := part
+			if m.Rows > 0 {
+				rest = w.Scratch(worker, end-lo, b)
 				Copy(rest, part)
-				eachBlock(against, lo, end, coefs, func(q, coefs blas.Dense[T]) {
-					blas.Gemm(nil, blas.NoTrans, blas.NoTrans, -1, q, coefs, 1, rest)
-				})
+			}
+			eachBlock(from, lo, end, coefs, func(q, coefs blas.Dense[T]) {
+				blas.Gemm(nil, blas.NoTrans, blas.NoTrans, -1, q, coefs, 1, rest)
+			})
+			if m.Rows > 0 {
 				blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, rest, m, 0, part)
 			}
-			if measure {
-				sums := blas.NewDense(width+b, b, acc)
-				eachBlock(against, lo, end, sums, func(q, sums blas.Dense[T]) {
-					blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, q, part, 1, sums)
-				})
-				addGram(sums.RowRange(width, width+b), part)
+			eachBlock(p.q, lo, end, sums, func(q, sums blas.Dense[T]) {
+				blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, q, part, 1, sums)
+			})
+			if p.self {
+				addGram(sums.RowRange(width, measured), part)
 			}
 		}
 	}
-	if !measure {
-		w.pool.Range(x.Rows, grain, func(lo, hi, worker int) { rows(nil, lo, hi, worker) })
+	if measured == 0 {
+		w.pool.Range(x.Rows, grain, func(lo, hi, worker int) { rows([]T{}, lo, hi, worker) })
 		return h, gram
 	}
-	sums := blas.NewDense[T](width+b, b, nil)
+	sums := blas.NewDense[T](measured, b, nil)
 	par.Sum(w.pool, sums.Data, x.Rows, grain, rows)
 	all := As[float64](nil, sums)
-	h, gram = all.RowRange(0, width), all.RowRange(width, width+b)
-	for i := range b {
+	h, gram = all.RowRange(0, width), all.RowRange(width, measured)
+	for i := range gram.Rows {
 		for j := range i {
 			gram.Data[i*b+j] = gram.Data[j*b+i]
 		}
