@@ -499,6 +499,33 @@ func gatherAVX512F64(rows int, indptr, indices, values unsafe.Pointer, n int, x 
 //go:noescape
 func gatherAVX512F32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
+func gatherSlicesAsm(which variant, rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
+	switch which {
+	case avx2F64:
+		gatherSlicesAVX2F64(rows, indptr, targets, indices, values, n, x, ldx, y, ldy)
+	case avx2F32:
+		gatherSlicesAVX2F32(rows, indptr, targets, indices, values, n, x, ldx, y, ldy)
+	case avx512F64:
+		gatherSlicesAVX512F64(rows, indptr, targets, indices, values, n, x, ldx, y, ldy)
+	case avx512F32:
+		gatherSlicesAVX512F32(rows, indptr, targets, indices, values, n, x, ldx, y, ldy)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func gatherSlicesAVX2F64(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherSlicesAVX2F32(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherSlicesAVX512F64(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherSlicesAVX512F32(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
 func scatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case avx2F64:

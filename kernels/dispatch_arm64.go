@@ -304,6 +304,23 @@ func gatherNEONF64(rows int, indptr, indices, values unsafe.Pointer, n int, x un
 //go:noescape
 func gatherNEONF32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
+func gatherSlicesAsm(which variant, rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
+	switch which {
+	case neonF64:
+		gatherSlicesNEONF64(rows, indptr, targets, indices, values, n, x, ldx, y, ldy)
+	case neonF32:
+		gatherSlicesNEONF32(rows, indptr, targets, indices, values, n, x, ldx, y, ldy)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func gatherSlicesNEONF64(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherSlicesNEONF32(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
 func scatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case neonF64:

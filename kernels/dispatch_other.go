@@ -159,6 +159,13 @@ func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, 
 	}
 }
 
+func gatherSlicesAsm(which variant, rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func scatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	default:

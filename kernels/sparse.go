@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/lowrank-go/lowrank/internal/mem"
+import (
+	"slices"
+
+	"github.com/lowrank-go/lowrank/internal/mem"
+)
 
 // rowVectors is the most vectors of a row that an assembly kernel holds at once.
 const rowVectors = 4
@@ -29,27 +33,66 @@ func Gather[T Float](indptr []int, indices []int32, values []T, n int, x []T, ld
 
 func gatherGo[T Float](indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
 	for i := range len(indptr) - 1 {
-		cols := indices[indptr[i]:indptr[i+1]]
-		vals := values[indptr[i]:][:len(cols)]
-		out := y[i*ldy:][:n]
-		j := 0
-		for ; j+8 <= n; j += 8 {
-			var s0, s1, s2, s3, s4, s5, s6, s7 T
-			for p, col := range cols {
-				v, at := vals[p], int(col)*ldx+j
-				row := x[at : at+8 : at+8]
-				s0, s1, s2, s3 = s0+v*row[0], s1+v*row[1], s2+v*row[2], s3+v*row[3]
-				s4, s5, s6, s7 = s4+v*row[4], s5+v*row[5], s6+v*row[6], s7+v*row[7]
-			}
-			*(*[8]T)(out[j:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
+		lo, hi := indptr[i], indptr[i+1]
+		gatherRowGo(indices[lo:hi], values[lo:hi], 0, 1, x, ldx, y[i*ldy:][:n])
+	}
+}
+
+// gatherRowGo sets out to the product with X of every step-th entry from first on.
+func gatherRowGo[T Float](indices []int32, values []T, first, step int, x []T, ldx int, out []T) {
+	values = values[:len(indices)]
+	j := 0
+	for ; j+8 <= len(out); j += 8 {
+		var s0, s1, s2, s3, s4, s5, s6, s7 T
+		for p := first; p < len(indices); p += step {
+			v, at := values[p], int(indices[p])*ldx+j
+			row := x[at : at+8 : at+8]
+			s0, s1, s2, s3 = s0+v*row[0], s1+v*row[1], s2+v*row[2], s3+v*row[3]
+			s4, s5, s6, s7 = s4+v*row[4], s5+v*row[5], s6+v*row[6], s7+v*row[7]
 		}
-		for ; j < n; j++ {
-			var s T
-			for p, col := range cols {
-				s += vals[p] * x[int(col)*ldx+j]
-			}
-			out[j] = s
+		*(*[8]T)(out[j:]) = [8]T{s0, s1, s2, s3, s4, s5, s6, s7}
+	}
+	for ; j < len(out); j++ {
+		var s T
+		for p := first; p < len(indices); p += step {
+			s += values[p] * x[int(indices[p])*ldx+j]
 		}
+		out[j] = s
+	}
+}
+
+// SliceRows is the number of sparse rows in a slice of GatherSlices.
+const SliceRows = 4
+
+// GatherSlices is Gather for rows that come in slices of SliceRows, each padded to
+// one length and interleaved, so that indptr delimits slices. The product of row u
+// of slice i is row targets[i*SliceRows+u] of Y. Of two rows of a slice with one
+// target, the first counts. The assembly trusts the targets too.
+func GatherSlices[T Float](indptr []int, targets, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	count := len(indptr) - 1
+	if count <= 0 || n <= 0 {
+		return
+	}
+	checkSparse(indptr, indices, values, n, y, 0)
+	targets = targets[: count*SliceRows : len(targets)]
+	if active == Portable {
+		gatherSlicesGo(indptr, targets, indices, values, n, x, ldx, y, ldy)
+		return
+	}
+	width := rowVectors * Lanes[T]()
+	if active == AVX2 {
+		width /= 2 // it has half the registers
+	}
+	for j := 0; j < n; j += width {
+		w := min(width, n-j)
+		gatherSlicesAsm(rowVariant[T](w), count, ptr(indptr), ptr(targets), ptr(indices), ptr(values), w, ptr(x[j:]), ldx, ptr(y[j:]), ldy)
+	}
+}
+
+func gatherSlicesGo[T Float](indptr []int, targets, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	for at, row := range slices.Backward(targets) {
+		lo, hi := indptr[at/SliceRows], indptr[at/SliceRows+1]
+		gatherRowGo(indices[lo:hi], values[lo:hi], at%SliceRows, SliceRows, x, ldx, y[int(row)*ldy:][:n])
 	}
 }
 

@@ -2142,6 +2142,2314 @@ shorter107:
 end1:
 	RET
 
+// func gatherSlicesNEONF64(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+TEXT ·gatherSlicesNEONF64(SB), NOSPLIT, $0-80
+	MOVD rows+0(FP), R0
+	MOVD indptr+8(FP), R1
+	MOVD indices+24(FP), R2
+	MOVD values+32(FP), R3
+	MOVD targets+16(FP), R4
+	MOVD x+48(FP), R5
+	MOVD ldx+56(FP), R6
+	LSL $3, R6
+	MOVD y+64(FP), R7
+	MOVD ldy+72(FP), R8
+	LSL $3, R8
+	MOVD n+40(FP), R9
+	CMP $8, R9
+	BNE shorter2
+	SUBS $1, R0
+	BLT done4
+
+loop3:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done6
+
+loop5:
+	FMOVD 0(R11), F16
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
+	WORD $0x4fd01241 // fmla v1.2d, v18.2d, v16.d[0]
+	WORD $0x4fd01262 // fmla v2.2d, v19.2d, v16.d[0]
+	WORD $0x4fd01283 // fmla v3.2d, v20.2d, v16.d[0]
+	FMOVD 8(R11), F16
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
+	WORD $0x4fd01245 // fmla v5.2d, v18.2d, v16.d[0]
+	WORD $0x4fd01266 // fmla v6.2d, v19.2d, v16.d[0]
+	WORD $0x4fd01287 // fmla v7.2d, v20.2d, v16.d[0]
+	FMOVD 16(R11), F16
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
+	WORD $0x4fd01249 // fmla v9.2d, v18.2d, v16.d[0]
+	WORD $0x4fd0126a // fmla v10.2d, v19.2d, v16.d[0]
+	WORD $0x4fd0128b // fmla v11.2d, v20.2d, v16.d[0]
+	FMOVD 24(R11), F16
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
+	WORD $0x4fd0124d // fmla v13.2d, v18.2d, v16.d[0]
+	WORD $0x4fd0126e // fmla v14.2d, v19.2d, v16.d[0]
+	WORD $0x4fd0128f // fmla v15.2d, v20.2d, v16.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop5
+
+done6:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F12, 0(R13)
+	FMOVQ F13, 16(R13)
+	FMOVQ F14, 32(R13)
+	FMOVQ F15, 48(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F8, 0(R14)
+	FMOVQ F9, 16(R14)
+	FMOVQ F10, 32(R14)
+	FMOVQ F11, 48(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F4, 0(R15)
+	FMOVQ F5, 16(R15)
+	FMOVQ F6, 32(R15)
+	FMOVQ F7, 48(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	FMOVQ F3, 48(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop3
+
+done4:
+	ADD $1, R0
+	B end1
+
+shorter2:
+	CMP $7, R9
+	BNE shorter7
+	SUBS $1, R0
+	BLT done9
+
+loop8:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done11
+
+loop10:
+	FMOVD 0(R11), F16
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4fd01220 // fmla v0.2d, v17.2d, v16.d[0]
+	WORD $0x4fd01241 // fmla v1.2d, v18.2d, v16.d[0]
+	WORD $0x4fd01262 // fmla v2.2d, v19.2d, v16.d[0]
+	WORD $0x4fd01283 // fmla v3.2d, v20.2d, v16.d[0]
+	FMOVD 8(R11), F16
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4fd01224 // fmla v4.2d, v17.2d, v16.d[0]
+	WORD $0x4fd01245 // fmla v5.2d, v18.2d, v16.d[0]
+	WORD $0x4fd01266 // fmla v6.2d, v19.2d, v16.d[0]
+	WORD $0x4fd01287 // fmla v7.2d, v20.2d, v16.d[0]
+	FMOVD 16(R11), F16
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4fd01228 // fmla v8.2d, v17.2d, v16.d[0]
+	WORD $0x4fd01249 // fmla v9.2d, v18.2d, v16.d[0]
+	WORD $0x4fd0126a // fmla v10.2d, v19.2d, v16.d[0]
+	WORD $0x4fd0128b // fmla v11.2d, v20.2d, v16.d[0]
+	FMOVD 24(R11), F16
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4fd0122c // fmla v12.2d, v17.2d, v16.d[0]
+	WORD $0x4fd0124d // fmla v13.2d, v18.2d, v16.d[0]
+	WORD $0x4fd0126e // fmla v14.2d, v19.2d, v16.d[0]
+	WORD $0x4fd0128f // fmla v15.2d, v20.2d, v16.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop10
+
+done11:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F12, 0(R13)
+	FMOVQ F13, 16(R13)
+	FMOVQ F14, 32(R13)
+	FMOVD F15, 48(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F8, 0(R14)
+	FMOVQ F9, 16(R14)
+	FMOVQ F10, 32(R14)
+	FMOVD F11, 48(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F4, 0(R15)
+	FMOVQ F5, 16(R15)
+	FMOVQ F6, 32(R15)
+	FMOVD F7, 48(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	FMOVD F3, 48(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop8
+
+done9:
+	ADD $1, R0
+	B end1
+
+shorter7:
+	CMP $6, R9
+	BNE shorter12
+	SUBS $1, R0
+	BLT done14
+
+loop13:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done16
+
+loop15:
+	FMOVD 0(R11), F12
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11c1 // fmla v1.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11e2 // fmla v2.2d, v15.2d, v12.d[0]
+	FMOVD 8(R11), F12
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11c4 // fmla v4.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11e5 // fmla v5.2d, v15.2d, v12.d[0]
+	FMOVD 16(R11), F12
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11c7 // fmla v7.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11e8 // fmla v8.2d, v15.2d, v12.d[0]
+	FMOVD 24(R11), F12
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11ca // fmla v10.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11eb // fmla v11.2d, v15.2d, v12.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop15
+
+done16:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F9, 0(R13)
+	FMOVQ F10, 16(R13)
+	FMOVQ F11, 32(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F6, 0(R14)
+	FMOVQ F7, 16(R14)
+	FMOVQ F8, 32(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F3, 0(R15)
+	FMOVQ F4, 16(R15)
+	FMOVQ F5, 32(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop13
+
+done14:
+	ADD $1, R0
+	B end1
+
+shorter12:
+	CMP $5, R9
+	BNE shorter17
+	SUBS $1, R0
+	BLT done19
+
+loop18:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done21
+
+loop20:
+	FMOVD 0(R11), F12
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4fcc11a0 // fmla v0.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11c1 // fmla v1.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11e2 // fmla v2.2d, v15.2d, v12.d[0]
+	FMOVD 8(R11), F12
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4fcc11a3 // fmla v3.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11c4 // fmla v4.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11e5 // fmla v5.2d, v15.2d, v12.d[0]
+	FMOVD 16(R11), F12
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4fcc11a6 // fmla v6.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11c7 // fmla v7.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11e8 // fmla v8.2d, v15.2d, v12.d[0]
+	FMOVD 24(R11), F12
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4fcc11a9 // fmla v9.2d, v13.2d, v12.d[0]
+	WORD $0x4fcc11ca // fmla v10.2d, v14.2d, v12.d[0]
+	WORD $0x4fcc11eb // fmla v11.2d, v15.2d, v12.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop20
+
+done21:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F9, 0(R13)
+	FMOVQ F10, 16(R13)
+	FMOVD F11, 32(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F6, 0(R14)
+	FMOVQ F7, 16(R14)
+	FMOVD F8, 32(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F3, 0(R15)
+	FMOVQ F4, 16(R15)
+	FMOVD F5, 32(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVD F2, 32(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop18
+
+done19:
+	ADD $1, R0
+	B end1
+
+shorter17:
+	CMP $4, R9
+	BNE shorter22
+	SUBS $1, R0
+	BLT done24
+
+loop23:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done26
+
+loop25:
+	FMOVD 0(R11), F8
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	FMOVD 8(R11), F8
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81143 // fmla v3.2d, v10.2d, v8.d[0]
+	FMOVD 16(R11), F8
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81145 // fmla v5.2d, v10.2d, v8.d[0]
+	FMOVD 24(R11), F8
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81147 // fmla v7.2d, v10.2d, v8.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop25
+
+done26:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F6, 0(R13)
+	FMOVQ F7, 16(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F4, 0(R14)
+	FMOVQ F5, 16(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F2, 0(R15)
+	FMOVQ F3, 16(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop23
+
+done24:
+	ADD $1, R0
+	B end1
+
+shorter22:
+	CMP $3, R9
+	BNE shorter27
+	SUBS $1, R0
+	BLT done29
+
+loop28:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done31
+
+loop30:
+	FMOVD 0(R11), F8
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	FMOVD 8(R11), F8
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81143 // fmla v3.2d, v10.2d, v8.d[0]
+	FMOVD 16(R11), F8
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81145 // fmla v5.2d, v10.2d, v8.d[0]
+	FMOVD 24(R11), F8
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81147 // fmla v7.2d, v10.2d, v8.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop30
+
+done31:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F6, 0(R13)
+	FMOVD F7, 16(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F4, 0(R14)
+	FMOVD F5, 16(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F2, 0(R15)
+	FMOVD F3, 16(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVD F1, 16(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop28
+
+done29:
+	ADD $1, R0
+	B end1
+
+shorter27:
+	CMP $2, R9
+	BNE shorter32
+	SUBS $1, R0
+	BLT done34
+
+loop33:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done36
+
+loop35:
+	FMOVD 0(R11), F4
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVD 8(R11), F4
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVD 16(R11), F4
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVD 24(R11), F4
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop35
+
+done36:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F3, 0(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F2, 0(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F1, 0(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop33
+
+done34:
+	ADD $1, R0
+	B end1
+
+shorter32:
+	CMP $1, R9
+	BNE shorter37
+	SUBS $1, R0
+	BLT done39
+
+loop38:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<3, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done41
+
+loop40:
+	FMOVD 0(R11), F4
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVD 8(R11), F4
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVD 16(R11), F4
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVD 24(R11), F4
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD $16, R10
+	ADD $32, R11
+	SUBS $4, R12
+	BGE loop40
+
+done41:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVD F3, 0(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVD F2, 0(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVD F1, 0(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVD F0, 0(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop38
+
+done39:
+	ADD $1, R0
+	B end1
+
+shorter37:
+
+end1:
+	RET
+
+// func gatherSlicesNEONF32(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+TEXT ·gatherSlicesNEONF32(SB), NOSPLIT, $0-80
+	MOVD rows+0(FP), R0
+	MOVD indptr+8(FP), R1
+	MOVD indices+24(FP), R2
+	MOVD values+32(FP), R3
+	MOVD targets+16(FP), R4
+	MOVD x+48(FP), R5
+	MOVD ldx+56(FP), R6
+	LSL $2, R6
+	MOVD y+64(FP), R7
+	MOVD ldy+72(FP), R8
+	LSL $2, R8
+	MOVD n+40(FP), R9
+	CMP $16, R9
+	BNE shorter2
+	SUBS $1, R0
+	BLT done4
+
+loop3:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done6
+
+loop5:
+	FMOVS 0(R11), F16
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	WORD $0x4f901241 // fmla v1.4s, v18.4s, v16.s[0]
+	WORD $0x4f901262 // fmla v2.4s, v19.4s, v16.s[0]
+	WORD $0x4f901283 // fmla v3.4s, v20.4s, v16.s[0]
+	FMOVS 4(R11), F16
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	WORD $0x4f901245 // fmla v5.4s, v18.4s, v16.s[0]
+	WORD $0x4f901266 // fmla v6.4s, v19.4s, v16.s[0]
+	WORD $0x4f901287 // fmla v7.4s, v20.4s, v16.s[0]
+	FMOVS 8(R11), F16
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	WORD $0x4f901249 // fmla v9.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126a // fmla v10.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128b // fmla v11.4s, v20.4s, v16.s[0]
+	FMOVS 12(R11), F16
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVQ 48(R13), F20
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	WORD $0x4f90124d // fmla v13.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126e // fmla v14.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128f // fmla v15.4s, v20.4s, v16.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop5
+
+done6:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F12, 0(R13)
+	FMOVQ F13, 16(R13)
+	FMOVQ F14, 32(R13)
+	FMOVQ F15, 48(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F8, 0(R14)
+	FMOVQ F9, 16(R14)
+	FMOVQ F10, 32(R14)
+	FMOVQ F11, 48(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F4, 0(R15)
+	FMOVQ F5, 16(R15)
+	FMOVQ F6, 32(R15)
+	FMOVQ F7, 48(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	FMOVQ F3, 48(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop3
+
+done4:
+	ADD $1, R0
+	B end1
+
+shorter2:
+	CMP $15, R9
+	BNE shorter7
+	SUBS $1, R0
+	BLT done9
+
+loop8:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done11
+
+loop10:
+	FMOVS 0(R11), F16
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	MOVWU 56(R13), R14
+	VMOV R14, V20.S[2]
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	WORD $0x4f901241 // fmla v1.4s, v18.4s, v16.s[0]
+	WORD $0x4f901262 // fmla v2.4s, v19.4s, v16.s[0]
+	WORD $0x4f901283 // fmla v3.4s, v20.4s, v16.s[0]
+	FMOVS 4(R11), F16
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	MOVWU 56(R13), R14
+	VMOV R14, V20.S[2]
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	WORD $0x4f901245 // fmla v5.4s, v18.4s, v16.s[0]
+	WORD $0x4f901266 // fmla v6.4s, v19.4s, v16.s[0]
+	WORD $0x4f901287 // fmla v7.4s, v20.4s, v16.s[0]
+	FMOVS 8(R11), F16
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	MOVWU 56(R13), R14
+	VMOV R14, V20.S[2]
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	WORD $0x4f901249 // fmla v9.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126a // fmla v10.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128b // fmla v11.4s, v20.4s, v16.s[0]
+	FMOVS 12(R11), F16
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	MOVWU 56(R13), R14
+	VMOV R14, V20.S[2]
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	WORD $0x4f90124d // fmla v13.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126e // fmla v14.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128f // fmla v15.4s, v20.4s, v16.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop10
+
+done11:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F12, 0(R13)
+	FMOVQ F13, 16(R13)
+	FMOVQ F14, 32(R13)
+	FMOVD F15, 48(R13)
+	VMOV V15.S[2], R14
+	MOVW R14, 56(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F8, 0(R14)
+	FMOVQ F9, 16(R14)
+	FMOVQ F10, 32(R14)
+	FMOVD F11, 48(R14)
+	VMOV V11.S[2], R15
+	MOVW R15, 56(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F4, 0(R15)
+	FMOVQ F5, 16(R15)
+	FMOVQ F6, 32(R15)
+	FMOVD F7, 48(R15)
+	VMOV V7.S[2], R16
+	MOVW R16, 56(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	FMOVD F3, 48(R16)
+	VMOV V3.S[2], R17
+	MOVW R17, 56(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop8
+
+done9:
+	ADD $1, R0
+	B end1
+
+shorter7:
+	CMP $14, R9
+	BNE shorter12
+	SUBS $1, R0
+	BLT done14
+
+loop13:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done16
+
+loop15:
+	FMOVS 0(R11), F16
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	WORD $0x4f901241 // fmla v1.4s, v18.4s, v16.s[0]
+	WORD $0x4f901262 // fmla v2.4s, v19.4s, v16.s[0]
+	WORD $0x4f901283 // fmla v3.4s, v20.4s, v16.s[0]
+	FMOVS 4(R11), F16
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	WORD $0x4f901245 // fmla v5.4s, v18.4s, v16.s[0]
+	WORD $0x4f901266 // fmla v6.4s, v19.4s, v16.s[0]
+	WORD $0x4f901287 // fmla v7.4s, v20.4s, v16.s[0]
+	FMOVS 8(R11), F16
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	WORD $0x4f901249 // fmla v9.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126a // fmla v10.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128b // fmla v11.4s, v20.4s, v16.s[0]
+	FMOVS 12(R11), F16
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVD 48(R13), F20
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	WORD $0x4f90124d // fmla v13.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126e // fmla v14.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128f // fmla v15.4s, v20.4s, v16.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop15
+
+done16:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F12, 0(R13)
+	FMOVQ F13, 16(R13)
+	FMOVQ F14, 32(R13)
+	FMOVD F15, 48(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F8, 0(R14)
+	FMOVQ F9, 16(R14)
+	FMOVQ F10, 32(R14)
+	FMOVD F11, 48(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F4, 0(R15)
+	FMOVQ F5, 16(R15)
+	FMOVQ F6, 32(R15)
+	FMOVD F7, 48(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	FMOVD F3, 48(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop13
+
+done14:
+	ADD $1, R0
+	B end1
+
+shorter12:
+	CMP $13, R9
+	BNE shorter17
+	SUBS $1, R0
+	BLT done19
+
+loop18:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done21
+
+loop20:
+	FMOVS 0(R11), F16
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVS 48(R13), F20
+	WORD $0x4f901220 // fmla v0.4s, v17.4s, v16.s[0]
+	WORD $0x4f901241 // fmla v1.4s, v18.4s, v16.s[0]
+	WORD $0x4f901262 // fmla v2.4s, v19.4s, v16.s[0]
+	WORD $0x4f901283 // fmla v3.4s, v20.4s, v16.s[0]
+	FMOVS 4(R11), F16
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVS 48(R13), F20
+	WORD $0x4f901224 // fmla v4.4s, v17.4s, v16.s[0]
+	WORD $0x4f901245 // fmla v5.4s, v18.4s, v16.s[0]
+	WORD $0x4f901266 // fmla v6.4s, v19.4s, v16.s[0]
+	WORD $0x4f901287 // fmla v7.4s, v20.4s, v16.s[0]
+	FMOVS 8(R11), F16
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVS 48(R13), F20
+	WORD $0x4f901228 // fmla v8.4s, v17.4s, v16.s[0]
+	WORD $0x4f901249 // fmla v9.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126a // fmla v10.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128b // fmla v11.4s, v20.4s, v16.s[0]
+	FMOVS 12(R11), F16
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F17
+	FMOVQ 16(R13), F18
+	FMOVQ 32(R13), F19
+	FMOVS 48(R13), F20
+	WORD $0x4f90122c // fmla v12.4s, v17.4s, v16.s[0]
+	WORD $0x4f90124d // fmla v13.4s, v18.4s, v16.s[0]
+	WORD $0x4f90126e // fmla v14.4s, v19.4s, v16.s[0]
+	WORD $0x4f90128f // fmla v15.4s, v20.4s, v16.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop20
+
+done21:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F12, 0(R13)
+	FMOVQ F13, 16(R13)
+	FMOVQ F14, 32(R13)
+	FMOVS F15, 48(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F8, 0(R14)
+	FMOVQ F9, 16(R14)
+	FMOVQ F10, 32(R14)
+	FMOVS F11, 48(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F4, 0(R15)
+	FMOVQ F5, 16(R15)
+	FMOVQ F6, 32(R15)
+	FMOVS F7, 48(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	FMOVS F3, 48(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop18
+
+done19:
+	ADD $1, R0
+	B end1
+
+shorter17:
+	CMP $12, R9
+	BNE shorter22
+	SUBS $1, R0
+	BLT done24
+
+loop23:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done26
+
+loop25:
+	FMOVS 0(R11), F12
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	FMOVS 4(R11), F12
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
+	FMOVS 8(R11), F12
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
+	FMOVS 12(R11), F12
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVQ 32(R13), F15
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop25
+
+done26:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F9, 0(R13)
+	FMOVQ F10, 16(R13)
+	FMOVQ F11, 32(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F6, 0(R14)
+	FMOVQ F7, 16(R14)
+	FMOVQ F8, 32(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F3, 0(R15)
+	FMOVQ F4, 16(R15)
+	FMOVQ F5, 32(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVQ F2, 32(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop23
+
+done24:
+	ADD $1, R0
+	B end1
+
+shorter22:
+	CMP $11, R9
+	BNE shorter27
+	SUBS $1, R0
+	BLT done29
+
+loop28:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done31
+
+loop30:
+	FMOVS 0(R11), F12
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	MOVWU 40(R13), R14
+	VMOV R14, V15.S[2]
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	FMOVS 4(R11), F12
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	MOVWU 40(R13), R14
+	VMOV R14, V15.S[2]
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
+	FMOVS 8(R11), F12
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	MOVWU 40(R13), R14
+	VMOV R14, V15.S[2]
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
+	FMOVS 12(R11), F12
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	MOVWU 40(R13), R14
+	VMOV R14, V15.S[2]
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop30
+
+done31:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F9, 0(R13)
+	FMOVQ F10, 16(R13)
+	FMOVD F11, 32(R13)
+	VMOV V11.S[2], R14
+	MOVW R14, 40(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F6, 0(R14)
+	FMOVQ F7, 16(R14)
+	FMOVD F8, 32(R14)
+	VMOV V8.S[2], R15
+	MOVW R15, 40(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F3, 0(R15)
+	FMOVQ F4, 16(R15)
+	FMOVD F5, 32(R15)
+	VMOV V5.S[2], R16
+	MOVW R16, 40(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVD F2, 32(R16)
+	VMOV V2.S[2], R17
+	MOVW R17, 40(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop28
+
+done29:
+	ADD $1, R0
+	B end1
+
+shorter27:
+	CMP $10, R9
+	BNE shorter32
+	SUBS $1, R0
+	BLT done34
+
+loop33:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done36
+
+loop35:
+	FMOVS 0(R11), F12
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	FMOVS 4(R11), F12
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
+	FMOVS 8(R11), F12
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
+	FMOVS 12(R11), F12
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVD 32(R13), F15
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop35
+
+done36:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F9, 0(R13)
+	FMOVQ F10, 16(R13)
+	FMOVD F11, 32(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F6, 0(R14)
+	FMOVQ F7, 16(R14)
+	FMOVD F8, 32(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F3, 0(R15)
+	FMOVQ F4, 16(R15)
+	FMOVD F5, 32(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVD F2, 32(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop33
+
+done34:
+	ADD $1, R0
+	B end1
+
+shorter32:
+	CMP $9, R9
+	BNE shorter37
+	SUBS $1, R0
+	BLT done39
+
+loop38:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done41
+
+loop40:
+	FMOVS 0(R11), F12
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVS 32(R13), F15
+	WORD $0x4f8c11a0 // fmla v0.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c1 // fmla v1.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e2 // fmla v2.4s, v15.4s, v12.s[0]
+	FMOVS 4(R11), F12
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVS 32(R13), F15
+	WORD $0x4f8c11a3 // fmla v3.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c4 // fmla v4.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e5 // fmla v5.4s, v15.4s, v12.s[0]
+	FMOVS 8(R11), F12
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVS 32(R13), F15
+	WORD $0x4f8c11a6 // fmla v6.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11c7 // fmla v7.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11e8 // fmla v8.4s, v15.4s, v12.s[0]
+	FMOVS 12(R11), F12
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F13
+	FMOVQ 16(R13), F14
+	FMOVS 32(R13), F15
+	WORD $0x4f8c11a9 // fmla v9.4s, v13.4s, v12.s[0]
+	WORD $0x4f8c11ca // fmla v10.4s, v14.4s, v12.s[0]
+	WORD $0x4f8c11eb // fmla v11.4s, v15.4s, v12.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop40
+
+done41:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F9, 0(R13)
+	FMOVQ F10, 16(R13)
+	FMOVS F11, 32(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F6, 0(R14)
+	FMOVQ F7, 16(R14)
+	FMOVS F8, 32(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F3, 0(R15)
+	FMOVQ F4, 16(R15)
+	FMOVS F5, 32(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	FMOVS F2, 32(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop38
+
+done39:
+	ADD $1, R0
+	B end1
+
+shorter37:
+	CMP $8, R9
+	BNE shorter42
+	SUBS $1, R0
+	BLT done44
+
+loop43:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done46
+
+loop45:
+	FMOVS 0(R11), F8
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R11), F8
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R11), F8
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R11), F8
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVQ 16(R13), F10
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop45
+
+done46:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F6, 0(R13)
+	FMOVQ F7, 16(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F4, 0(R14)
+	FMOVQ F5, 16(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F2, 0(R15)
+	FMOVQ F3, 16(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVQ F1, 16(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop43
+
+done44:
+	ADD $1, R0
+	B end1
+
+shorter42:
+	CMP $7, R9
+	BNE shorter47
+	SUBS $1, R0
+	BLT done49
+
+loop48:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done51
+
+loop50:
+	FMOVS 0(R11), F8
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	MOVWU 24(R13), R14
+	VMOV R14, V10.S[2]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R11), F8
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	MOVWU 24(R13), R14
+	VMOV R14, V10.S[2]
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R11), F8
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	MOVWU 24(R13), R14
+	VMOV R14, V10.S[2]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R11), F8
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	MOVWU 24(R13), R14
+	VMOV R14, V10.S[2]
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop50
+
+done51:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F6, 0(R13)
+	FMOVD F7, 16(R13)
+	VMOV V7.S[2], R14
+	MOVW R14, 24(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F4, 0(R14)
+	FMOVD F5, 16(R14)
+	VMOV V5.S[2], R15
+	MOVW R15, 24(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F2, 0(R15)
+	FMOVD F3, 16(R15)
+	VMOV V3.S[2], R16
+	MOVW R16, 24(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVD F1, 16(R16)
+	VMOV V1.S[2], R17
+	MOVW R17, 24(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop48
+
+done49:
+	ADD $1, R0
+	B end1
+
+shorter47:
+	CMP $6, R9
+	BNE shorter52
+	SUBS $1, R0
+	BLT done54
+
+loop53:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done56
+
+loop55:
+	FMOVS 0(R11), F8
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R11), F8
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R11), F8
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R11), F8
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVD 16(R13), F10
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop55
+
+done56:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F6, 0(R13)
+	FMOVD F7, 16(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F4, 0(R14)
+	FMOVD F5, 16(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F2, 0(R15)
+	FMOVD F3, 16(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVD F1, 16(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop53
+
+done54:
+	ADD $1, R0
+	B end1
+
+shorter52:
+	CMP $5, R9
+	BNE shorter57
+	SUBS $1, R0
+	BLT done59
+
+loop58:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done61
+
+loop60:
+	FMOVS 0(R11), F8
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVS 16(R13), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R11), F8
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVS 16(R13), F10
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R11), F8
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVS 16(R13), F10
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R11), F8
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F9
+	FMOVS 16(R13), F10
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop60
+
+done61:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F6, 0(R13)
+	FMOVS F7, 16(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F4, 0(R14)
+	FMOVS F5, 16(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F2, 0(R15)
+	FMOVS F3, 16(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	FMOVS F1, 16(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop58
+
+done59:
+	ADD $1, R0
+	B end1
+
+shorter57:
+	CMP $4, R9
+	BNE shorter62
+	SUBS $1, R0
+	BLT done64
+
+loop63:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done66
+
+loop65:
+	FMOVS 0(R11), F4
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R11), F4
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R11), F4
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R11), F4
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVQ 0(R13), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop65
+
+done66:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVQ F3, 0(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVQ F2, 0(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVQ F1, 0(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVQ F0, 0(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop63
+
+done64:
+	ADD $1, R0
+	B end1
+
+shorter62:
+	CMP $3, R9
+	BNE shorter67
+	SUBS $1, R0
+	BLT done69
+
+loop68:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done71
+
+loop70:
+	FMOVS 0(R11), F4
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	MOVWU 8(R13), R14
+	VMOV R14, V5.S[2]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R11), F4
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	MOVWU 8(R13), R14
+	VMOV R14, V5.S[2]
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R11), F4
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	MOVWU 8(R13), R14
+	VMOV R14, V5.S[2]
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R11), F4
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	MOVWU 8(R13), R14
+	VMOV R14, V5.S[2]
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop70
+
+done71:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVD F3, 0(R13)
+	VMOV V3.S[2], R14
+	MOVW R14, 8(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVD F2, 0(R14)
+	VMOV V2.S[2], R15
+	MOVW R15, 8(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVD F1, 0(R15)
+	VMOV V1.S[2], R16
+	MOVW R16, 8(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVD F0, 0(R16)
+	VMOV V0.S[2], R17
+	MOVW R17, 8(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop68
+
+done69:
+	ADD $1, R0
+	B end1
+
+shorter67:
+	CMP $2, R9
+	BNE shorter72
+	SUBS $1, R0
+	BLT done74
+
+loop73:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done76
+
+loop75:
+	FMOVS 0(R11), F4
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R11), F4
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R11), F4
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R11), F4
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVD 0(R13), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop75
+
+done76:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVD F3, 0(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVD F2, 0(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVD F1, 0(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVD F0, 0(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop73
+
+done74:
+	ADD $1, R0
+	B end1
+
+shorter72:
+	CMP $1, R9
+	BNE shorter77
+	SUBS $1, R0
+	BLT done79
+
+loop78:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R10
+	MOVD 8(R1), R12
+	SUB R10, R12
+	ADD R10<<2, R3, R11
+	ADD R10<<2, R2, R10
+	SUBS $4, R12
+	BLT done81
+
+loop80:
+	FMOVS 0(R11), F4
+	MOVWU 0(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVS 0(R13), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R11), F4
+	MOVWU 4(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVS 0(R13), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R11), F4
+	MOVWU 8(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVS 0(R13), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R11), F4
+	MOVWU 12(R10), R13
+	MADD R6, R5, R13, R13
+	FMOVS 0(R13), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R10
+	ADD $16, R11
+	SUBS $4, R12
+	BGE loop80
+
+done81:
+	ADD $4, R12
+	MOVWU 12(R4), R13
+	MADD R8, R7, R13, R13
+	FMOVS F3, 0(R13)
+	MOVWU 8(R4), R14
+	MADD R8, R7, R14, R14
+	FMOVS F2, 0(R14)
+	MOVWU 4(R4), R15
+	MADD R8, R7, R15, R15
+	FMOVS F1, 0(R15)
+	MOVWU 0(R4), R16
+	MADD R8, R7, R16, R16
+	FMOVS F0, 0(R16)
+	ADD $8, R1
+	ADD $16, R4
+	SUBS $1, R0
+	BGE loop78
+
+done79:
+	ADD $1, R0
+	B end1
+
+shorter77:
+
+end1:
+	RET
+
 // func scatterNEONF64(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 TEXT ·scatterNEONF64(SB), NOSPLIT, $0-72
 	MOVD rows+0(FP), R0

@@ -139,6 +139,18 @@ func sparseKernels[T kernels.Float](t *rapid.T) {
 	byRow, byCol := testkit.Padded[T](rng, rows, n), testkit.Padded[T](rng, cols, n)
 	check(kernels.Gather[T], byCol, byRow)
 	check(kernels.Scatter[T], byRow, byCol)
+
+	for i := range indptr {
+		indptr[i] -= indptr[i] % kernels.SliceRows
+	}
+	targets := make([]int32, rows*kernels.SliceRows)
+	for i, row := range rng.Perm(len(targets)) {
+		targets[i] = int32(row)
+	}
+	targets[len(targets)-1] = targets[len(targets)-2]
+	check(func(indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+		kernels.GatherSlices(indptr, targets, indices, values, n, x, ldx, y, ldy)
+	}, byCol, testkit.Padded[T](rng, len(targets), n))
 }
 
 func TestSparseKernels(t *testing.T) {

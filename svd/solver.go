@@ -60,7 +60,7 @@ func (t triplets[T]) first(n int) triplets[T] {
 	return triplets[T]{t.u.ColRange(0, n), t.v.ColRange(0, n), t.values[:n], t.residuals[:n]}
 }
 
-// solve factors op, whose norm is of the order of size.
+// solve factors op, whose norm is size, or of that order.
 func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], size float64, k int, opts Options) (*Result, error) {
 	op, exp := normalized(op, size)
 	s := &solver[T]{
@@ -79,7 +79,7 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 		return nil, err
 	}
 
-	res := &Result{Values: best.values, Residuals: best.residuals, Method: s.method, Iterations: s.state.Iterations, Converged: certain == k, workers: opts.Workers}
+	res := &Result{Values: best.values, Residuals: best.residuals, Norm: size, Method: s.method, Iterations: s.state.Iterations, Converged: certain == k, workers: opts.Workers}
 	for i := range k {
 		res.Values[i], res.Residuals[i] = math.Ldexp(res.Values[i], -exp), math.Ldexp(res.Residuals[i], -exp)
 	}
@@ -98,6 +98,9 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 func (s *solver[T]) release() {
 	s.long.Release()
 	s.work.Release()
+	if op, ok := s.op.(operand.Releaser); ok {
+		op.Release()
+	}
 }
 
 // rounds returns the best k triplets, and how many of the leading ones are certain.

@@ -65,8 +65,9 @@ func NewCSR[T kernels.Float](rows, cols int, indptr []int, indices []int32, valu
 // their indices.
 func Convert[To, From kernels.Float](a *CSR[From]) *CSR[To] {
 	values := mem.Make[To](len(a.values))
-	for lo := 0; lo < len(values); lo += taskCost {
-		kernels.Convert(1, a.values[lo:min(len(values), lo+taskCost)], values[lo:])
+	const run = 1 << 14 // the scheduler cannot interrupt a kernel
+	for lo := 0; lo < len(values); lo += run {
+		kernels.Convert(1, a.values[lo:min(len(values), lo+run)], values[lo:])
 	}
 	return &CSR[To]{a.rows, a.cols, a.indptr, a.indices, values}
 }

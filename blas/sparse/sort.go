@@ -19,8 +19,7 @@ func (a *CSR[T]) canonicalize() {
 	defer p.Close()
 	sorters := make([]rowSorter[T], p.Workers())
 	var repeats atomic.Bool
-	p.Range(a.cost(a.rows), taskCost, func(lo, hi, worker int) {
-		first, end := a.rowsAt(lo, hi)
+	a.parts().Range(p, func(first, end, worker int) {
 		for i := first; i < end; i++ {
 			if indices, values := a.Row(i); !increasing(indices) {
 				if sorters[worker].sort(indices, values, a.cols); !increasing(indices) {

@@ -61,6 +61,12 @@ type Refiner interface {
 	Refine(p *par.Pool)
 }
 
+// A Releaser is an Op whose scratch is worth handing on to other solves.
+type Releaser interface {
+	// Release does that. The Op can still be used.
+	Release()
+}
+
 // A Source is a matrix that is not stored as such, a centred one for instance.
 // svd.Truncated factors it through its Op, and never calls At.
 type Source[T kernels.Float] interface {

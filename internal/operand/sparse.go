@@ -9,19 +9,20 @@ import (
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/internal/spmm"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
 type sparseOp[T kernels.Float] struct {
 	Matrix[T]
-	flipped   *sparse.CSR[T]
+	flipped   *spmm.Sliced[T]
 	scattered bool // the iteration did without flipped, so the last wide product does too
 }
 
 func (s *sparseOp[T]) Entries() int { return s.Sparse.NNZ() }
 
 func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
-	if bool(t) == s.Transposed {
+	if !s.stored(t) {
 		s.Sparse.Mul(p, dst, x)
 		return nil
 	}
@@ -33,11 +34,21 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 	return nil
 }
 
-func (s *sparseOp[T]) flip(p *par.Pool) *sparse.CSR[T] {
+func (s *sparseOp[T]) flip(p *par.Pool) *spmm.Sliced[T] {
 	if s.flipped == nil {
-		s.flipped = s.Sparse.Transposed(p)
+		var a spmm.CSR[T]
+		a.Rows, a.Cols = s.Sparse.Dims()
+		a.Indptr, a.Indices, a.Values = s.Sparse.Raw()
+		s.flipped = a.SlicedTranspose(p)
 	}
 	return s.flipped
+}
+
+func (s *sparseOp[T]) Release() {
+	if s.flipped != nil {
+		s.flipped.Release()
+		s.flipped = nil
+	}
 }
 
 // Refine makes the transposed copy, whose long rows are summed pairwise. A scatter
@@ -49,13 +60,18 @@ func (s *sparseOp[T]) Refine(p *par.Pool) {
 }
 
 func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float32] {
-	both := []*sparse.CSR[T]{s.Sparse}
+	twin := &sparseOp[float32]{Matrix: Matrix[float32]{Transposed: s.Transposed}}
 	if s.scattered = s.scatters(width); !s.scattered {
-		both = append(both, s.flip(p))
+		s.flip(p)
 	}
-	var coarse [2]*sparse.CSR[float32]
-	p.Run(len(both), func(i, _ int) { coarse[i] = sparse.Convert[float32](both[i]) })
-	return &sparseOp[float32]{Matrix: Matrix[float32]{Sparse: coarse[0], Transposed: s.Transposed}, flipped: coarse[1]}
+	p.Run(2, func(task, _ int) {
+		if task == 0 {
+			twin.Sparse = sparse.Convert[float32](s.Sparse)
+		} else if s.flipped != nil {
+			twin.flipped = s.flipped.Rounded()
+		}
+	})
+	return twin
 }
 
 // scatters reports whether to add the stored rows into blocks of that width rather

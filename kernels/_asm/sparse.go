@@ -1,12 +1,17 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
 // rowVectors is the most vectors of a row held at once, as in package kernels.
 const rowVectors = 4
+
+// sliceRows is the number of rows in a slice, as in package kernels.
+const sliceRows = 4
 
 // streamAhead is how many entries ahead a row is prefetched.
 const streamAhead = 256
@@ -15,6 +20,12 @@ const sparseSignature = "(rows int, indptr, indices, values unsafe.Pointer, n in
 
 var sparseFamily = family{"sparse", []kernel{
 	{name: "gather", signature: sparseSignature, amd64: gather, arm64: gatherNEON},
+	{
+		name:      "gatherSlices",
+		signature: "(rows int, indptr, targets, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)",
+		amd64:     gatherSlices,
+		arm64:     gatherSlicesNEON,
+	},
 	{name: "scatter", signature: sparseSignature, amd64: scatter, arm64: scatterNEON},
 }}
 
@@ -29,7 +40,7 @@ func (g *gen) sparseRows() sparseRows {
 }
 
 // each emits row for every row. dense points to the matching row of a block.
-func (r sparseRows) each(dense, stride reg.Register, row func()) {
+func (r sparseRows) each(dense reg.Register, stride operand.Op, row func()) {
 	r.countDown(r.rows, 1, func() {
 		row()
 		r.ADDQ(imm(8), r.indptr)
@@ -37,15 +48,15 @@ func (r sparseRows) each(dense, stride reg.Register, row func()) {
 	})
 }
 
-// entries emits body for each entry of the current row, unroll at a time while
-// they last. body gets the entry's place in its group, its value in every lane,
+// entries emits body for each entry of the current row, in groups of each size
+// while they last. body gets the entry's place in its group, its value in every lane,
 // and the row of the block at base that its index selects.
-func (r sparseRows) entries(unroll int, base, stride reg.Register, body func(u int, v reg.VecVirtual, row operand.Mem)) {
+func (r sparseRows) entries(groups []int, base, stride reg.Register, body func(u int, v reg.VecVirtual, row operand.Mem)) {
 	p, count := r.GP64(), r.GP64()
 	r.MOVQ(at(r.indptr), p)
 	r.MOVQ(at(r.indptr).Offset(8), count)
 	r.SUBQ(p, count)
-	for _, group := range []int{unroll, 1} {
+	for _, group := range groups {
 		r.countDown(count, group, func() {
 			for u := range group {
 				offset, v := r.GP64(), r.vector()
@@ -74,7 +85,7 @@ func gather(g *gen) {
 			for u := range acc {
 				acc[u] = g.zeros(s.vectors)
 			}
-			r.entries(len(acc), x, ldx, func(u int, v reg.VecVirtual, row operand.Mem) {
+			r.entries([]int{len(acc), 1}, x, ldx, func(u int, v reg.VecVirtual, row operand.Mem) {
 				for j := range s.vectors {
 					g.fma(s.source(row, j), v, acc[u][j])
 				}
@@ -89,6 +100,36 @@ func gather(g *gen) {
 	})
 }
 
+func gatherSlices(g *gen) {
+	r := g.sparseRows()
+	targets, x, ldx, y, ldy := g.param("targets"), g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
+	vectors := rowVectors
+	if !g.avx512() {
+		vectors /= 2
+	}
+	g.forWidths(g.param("n"), vectors, func(s span) {
+		r.each(targets, imm(4*sliceRows), func() {
+			var acc [sliceRows][]reg.VecVirtual
+			for u := range acc {
+				acc[u] = g.zeros(s.vectors)
+			}
+			r.entries([]int{sliceRows}, x, ldx, func(u int, v reg.VecVirtual, row operand.Mem) {
+				for j, sum := range acc[u] {
+					g.fma(s.source(row, j), v, sum)
+				}
+			})
+			for u, sums := range slices.Backward(acc[:]) {
+				offset := g.GP64()
+				g.MOVL(at(targets).Offset(4*u), offset.As32())
+				g.IMULQ(ldy, offset)
+				for j, sum := range sums {
+					s.store(sum, indexed(y, offset, 1), j)
+				}
+			}
+		})
+	})
+}
+
 func scatter(g *gen) {
 	r := g.sparseRows()
 	x, ldx, y, ldy := g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
@@ -98,7 +139,7 @@ func scatter(g *gen) {
 			for j := range xs {
 				xs[j] = s.load(at(x), j)
 			}
-			r.entries(2, y, ldy, func(_ int, v reg.VecVirtual, row operand.Mem) {
+			r.entries([]int{2, 1}, y, ldy, func(_ int, v reg.VecVirtual, row operand.Mem) {
 				for j := range xs {
 					sum := s.load(row, j)
 					g.fma(xs[j], v, sum)

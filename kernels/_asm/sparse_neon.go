@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // neonRows walks the rows of a CSR matrix.
 type neonRows struct {
 	*neon
@@ -11,7 +13,7 @@ func (a *neon) sparseRows() neonRows {
 }
 
 // each emits row for every row. dense points to the matching row of a block.
-func (r neonRows) each(dense, stride gpr, row func()) {
+func (r neonRows) each(dense gpr, stride any, row func()) {
 	r.countDown(r.rows, 1, func() {
 		row()
 		r.advance(lit(8), r.indptr)
@@ -19,17 +21,17 @@ func (r neonRows) each(dense, stride gpr, row func()) {
 	})
 }
 
-// entries emits body for each entry of the current row, unroll at a time while
-// they last. body gets the entry's place in its group, its value in the first
+// entries emits body for each entry of the current row, in groups of each size
+// while they last. body gets the entry's place in its group, its value in the first
 // lane, and the row of the block at base that its index selects.
-func (r neonRows) entries(unroll int, base, stride gpr, body func(u int, v vreg, row addr)) {
+func (r neonRows) entries(groups []int, base, stride gpr, body func(u int, v vreg, row addr)) {
 	index, value, count := r.general(), r.general(), r.general()
 	r.emit("MOVD", r.indptr.at(0), index)
 	r.emit("MOVD", r.indptr.at(8), count)
 	r.emit("SUB", index, count)
 	r.emit("ADD", index.shifted(r.elemShift()), r.values, value)
 	r.emit("ADD", index.shifted(2), r.indices, index)
-	for _, group := range []int{unroll, 1} {
+	for _, group := range groups {
 		r.countDown(count, group, func() {
 			for u := range group {
 				r.scope(func() { body(u, r.first(value.at(r.elem*u)), r.row(base, stride, index.at(4*u)).at(0)) })
@@ -50,7 +52,7 @@ func gatherNEON(a *neon) {
 			for u := range acc {
 				acc[u] = a.zeros(s.vectors)
 			}
-			r.entries(len(acc), x, ldx, func(u int, v vreg, row addr) {
+			r.entries([]int{len(acc), 1}, x, ldx, func(u int, v vreg, row addr) {
 				for j, xj := range s.loadAll(row) {
 					a.fmaFirst(v, xj, acc[u][j])
 				}
@@ -65,13 +67,37 @@ func gatherNEON(a *neon) {
 	})
 }
 
+func gatherSlicesNEON(a *neon) {
+	r := a.sparseRows()
+	targets, x, ldx, y, ldy := a.param("targets"), a.param("x"), a.stride("ldx"), a.param("y"), a.stride("ldy")
+	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
+		r.each(targets, lit(4*sliceRows), func() {
+			var acc [sliceRows][]vreg
+			for u := range acc {
+				acc[u] = a.zeros(s.vectors)
+			}
+			r.entries([]int{sliceRows}, x, ldx, func(u int, v vreg, row addr) {
+				for j, xj := range s.loadAll(row) {
+					a.fmaFirst(v, xj, acc[u][j])
+				}
+			})
+			for u, sums := range slices.Backward(acc[:]) {
+				row := a.row(y, ldy, targets.at(4*u))
+				for j, sum := range sums {
+					s.store(sum, row.at(0), j)
+				}
+			}
+		})
+	})
+}
+
 func scatterNEON(a *neon) {
 	r := a.sparseRows()
 	x, ldx, y, ldy := a.param("x"), a.stride("ldx"), a.param("y"), a.stride("ldy")
 	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
 		r.each(x, ldx, func() {
 			xs := s.loadAll(x.at(0))
-			r.entries(2, y, ldy, func(_ int, v vreg, row addr) {
+			r.entries([]int{2, 1}, y, ldy, func(_ int, v vreg, row addr) {
 				for j, sum := range s.loadAll(row) {
 					a.fmaFirst(v, xs[j], sum)
 					s.store(sum, row, j)

@@ -23,6 +23,8 @@ const maxImplicit = 4
 type sparseOp[T kernels.Float] struct {
 	operand.Op[T] // X
 	operand.Grammer[T]
+	operand.Refiner
+	operand.Releaser
 	ones, mean blas.Dense[T]
 }
 
@@ -47,7 +49,7 @@ func newSparseOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c colum
 		return stored.Op(), err
 	}
 	op := stored.Op()
-	return &sparseOp[T]{op, op.(operand.Grammer[T]), blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean}, nil
+	return &sparseOp[T]{op, op.(operand.Grammer[T]), op.(operand.Refiner), op.(operand.Releaser), blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean}, nil
 }
 
 func eachRowRange[T kernels.Float](p *par.Pool, a *sparse.CSR[T], f func(lo, hi, worker int)) {

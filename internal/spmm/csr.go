@@ -1,0 +1,111 @@
+// Package spmm multiplies sparse matrices by dense blocks. It checks nothing: package
+// sparse does that, for its users and for the solvers.
+package spmm
+
+import (
+	"sort"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+const (
+	rowCost     = 8       // of starting a row, where an entry costs 1
+	scatterCost = 1 << 12 // rows that stay cached between a gather and a scatter
+	taskCost    = 1 << 14 // the work of one task, in the units of cost
+)
+
+// CSR is the parts of a sparse.CSR.
+type CSR[T kernels.Float] struct {
+	Rows, Cols int
+	Indptr     []int
+	Indices    []int32
+	Values     []T
+}
+
+// cost is the work in rows [0, i): their entries, and a few more for each row,
+// so that neither heavy rows nor runs of empty ones unbalance the tasks.
+func (a *CSR[T]) cost(i int) int { return a.Indptr[i] + rowCost*i }
+
+// rowsAt returns the rows whose work starts in [lo, hi).
+func (a *CSR[T]) rowsAt(lo, hi int) (first, end int) {
+	find := func(from, to, c int) int {
+		return from + sort.Search(min(to, a.Rows)-from, func(i int) bool { return a.cost(from+i) >= c })
+	}
+	first = find(0, a.Rows, lo)
+	return first, find(first, first+(hi-lo)/rowCost+1, hi)
+}
+
+// Range calls f on ranges of rows that cover them all, each about as much work.
+func (a *CSR[T]) Range(p *par.Pool, f func(first, end, worker int)) {
+	p.Range(a.cost(a.Rows), taskCost, func(lo, hi, worker int) {
+		first, end := a.rowsAt(lo, hi)
+		f(first, end, worker)
+	})
+}
+
+// Mul sets dst to A X.
+func (a *CSR[T]) Mul(p *par.Pool, dst, x blas.Dense[T]) {
+	gather(p, dst, x, len(a.Values), a.cost(a.Rows), taskCost, func(lo, hi int, dst, x blas.Dense[T]) {
+		if first, end := a.rowsAt(lo, hi); first < end {
+			a.mulRows(first, dst.RowRange(first, end), x)
+		}
+	})
+}
+
+// mulRows sets dst to the rows of A X from first on.
+func (a *CSR[T]) mulRows(first int, dst, x blas.Dense[T]) {
+	indptr := a.Indptr[first : first+dst.Rows+1]
+	mul := func(indptr []int, y []T) {
+		kernels.Gather(indptr, a.Indices, a.Values, x.Cols, x.Data, x.Stride, y, dst.Stride)
+	}
+	eachRun[T](indptr, func(lo, hi int) { mul(indptr[lo:hi+1], dst.Data[lo*dst.Stride:]) },
+		func(i int) { pairwise(indptr[i], indptr[i+1], dst.Row(i), mul) })
+}
+
+// MulTrans sets dst to A'X.
+func (a *CSR[T]) MulTrans(p *par.Pool, dst, x blas.Dense[T]) {
+	// Strips keep each task's sums in the cache, and bound their memory.
+	width := mem.Padded[T](max(1, min(stripBytes, 2<<20/a.Cols)/mem.SizeOf[T]()))
+	for j := 0; j < x.Cols; j += width {
+		last := min(x.Cols, j+width)
+		a.scatter(p, dst.ColRange(j, last), func(first, end, _ int) blas.Dense[T] { return x.Slice(first, end, j, last) })
+	}
+}
+
+// MulGram sets dst to A'A X, in one pass over A.
+func (a *CSR[T]) MulGram(p *par.Pool, dst, x blas.Dense[T]) {
+	each := mem.Padded[T]((scatterCost/rowCost + 1) * x.Cols)
+	room := mem.Take[T](p.Workers() * each)
+	defer mem.Give(room)
+	a.scatter(p, dst, func(first, end, worker int) blas.Dense[T] {
+		y := blas.NewDense(end-first, x.Cols, room[worker*each:][:(end-first)*x.Cols])
+		a.mulRows(first, y, x)
+		return y
+	})
+}
+
+// scatter sets dst to A'Y, where rows supplies Y a few rows at a time.
+func (a *CSR[T]) scatter(p *par.Pool, dst blas.Dense[T], rows func(first, end, worker int) blas.Dense[T]) {
+	sum := dst
+	if dst.Stride != dst.Cols {
+		sum = blas.NewDense(dst.Rows, dst.Cols, mem.Take[T](dst.Rows*dst.Cols))
+		defer mem.Give(sum.Data)
+	}
+	// Each part has its own copy of dst, so it needs many entries for each row of it.
+	total := a.cost(a.Rows)
+	grain := par.Grain(total, max(taskCost, 4*a.Cols, min(32*a.Cols, total/2)))
+	par.Sum(p, sum.Data[:dst.Rows*dst.Cols], total, grain, func(acc []T, lo, hi, worker int) {
+		for ; lo < hi; lo += scatterCost {
+			if first, end := a.rowsAt(lo, min(hi, lo+scatterCost)); first < end {
+				y := rows(first, end, worker)
+				kernels.Scatter(a.Indptr[first:end+1], a.Indices, a.Values, y.Cols, y.Data, y.Stride, acc, y.Cols)
+			}
+		}
+	})
+	if dst.Stride != dst.Cols {
+		kernels.Pack(dst.Rows, dst.Cols, sum.Data, sum.Stride, dst.Data, dst.Stride)
+	}
+}

@@ -1,0 +1,79 @@
+package spmm_test
+
+import (
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/internal/spmm"
+	"github.com/lowrank-go/lowrank/internal/testkit"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// Package sparse tests the products of CSR against gonum.
+
+// drawMatrix returns a matrix whose columns range from full to empty. Its entries
+// are eighths, so that their sums with others are exact in any order.
+func drawMatrix[T kernels.Float](t *rapid.T) *spmm.CSR[T] {
+	rng := testkit.Rand(t)
+	most := rapid.SampledFrom([][2]int{{9, 9}, {9, 9}, {60, 200}, {6000, 11}, {4, 40000}}).Draw(t, "limits")
+	a := &spmm.CSR[T]{Rows: 1 + rng.IntN(most[0]), Cols: 1 + rng.IntN(most[1]), Indptr: []int{0}}
+	for range a.Rows {
+		for j := range a.Cols {
+			if rng.IntN(1+j%7*(j%5)) == 0 && j%11 != 3 {
+				a.Indices, a.Values = append(a.Indices, int32(j)), append(a.Values, T(rng.IntN(17)-8)/8)
+			}
+		}
+		a.Indptr = append(a.Indptr, len(a.Indices))
+	}
+	return a
+}
+
+func slicedTranspose[T kernels.Float](t *rapid.T) {
+	a, rng := drawMatrix[T](t), testkit.Rand(t)
+	width := 1 + rng.IntN(1+rng.IntN(min(80, 200000/(a.Rows+a.Cols))))
+	x, start := testkit.Padded[T](rng, a.Rows, width), testkit.Padded[T](rng, a.Cols, width)
+	for i := range x.Rows {
+		for j := range width {
+			x.Row(i)[j] = T(rng.IntN(17)-8) / 8
+		}
+	}
+	product := func(mul func(*par.Pool, blas.Dense[T], blas.Dense[T]), p *par.Pool) []T {
+		dst := start
+		dst.Data = slices.Clone(start.Data)
+		mul(p, dst, x)
+		return dst.Data
+	}
+	p := par.New(rapid.SampledFrom([]int{1, 3}).Draw(t, "workers"))
+	defer p.Close()
+	sliced := a.SlicedTranspose(p)
+	defer sliced.Release() // so that the next case starts from used memory
+	testkit.Near(t, product(sliced.Mul, p), product(a.MulTrans, nil), 0)
+}
+
+func TestSlicedTranspose(t *testing.T) {
+	testkit.CheckTiers(t, slicedTranspose[float64], slicedTranspose[float32])
+}
+
+func TestRoundedKeepsTheDigitsOfLongRows(t *testing.T) {
+	const rows, width, term = 100000, 3, 0.1
+	lengths := []int{3, rows, 0, 5000, 1025, rows / 2}
+	a := &spmm.CSR[float64]{Rows: rows, Cols: len(lengths), Indptr: []int{0}}
+	for i := range rows {
+		for j, n := range lengths {
+			if i < n {
+				a.Indices, a.Values = append(a.Indices, int32(j)), append(a.Values, term)
+			}
+		}
+		a.Indptr = append(a.Indptr, len(a.Indices))
+	}
+	x, y := blas.NewDense(rows, width, slices.Repeat([]float32{1}, rows*width)), blas.NewDense[float32](a.Cols, width, nil)
+	a.SlicedTranspose(nil).Rounded().Mul(nil, y, x)
+	for j, n := range lengths {
+		want := float32(n) * term
+		testkit.Near(t, y.Row(j), slices.Repeat([]float32{want}, width), 5e-5*float64(want))
+	}
+}
