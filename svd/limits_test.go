@@ -94,6 +94,30 @@ func TestLongSumsInFloat32(t *testing.T) {
 	}
 }
 
+func TestMostlyEmptyRowsAndColumns(t *testing.T) {
+	const rows, cols = 30, 20
+	small := gaussian(newRand(1), rows, cols)
+	want := factor(t, small, cols, svd.Options{}).Values
+	for _, gaps := range [][2]int{{1, 7}, {7, 1}, {3, 9}} {
+		b := sparse.NewBuilder[float64](gaps[0]*rows, gaps[1]*cols)
+		for i := range rows * cols {
+			b.Add(i/cols*gaps[0]+gaps[0]/2, i%cols*gaps[1]+gaps[1]/2, small.At(i/cols, i%cols))
+		}
+		a, err := b.Build()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, a := range []mat.Matrix{a, a.T()} {
+			// The last k is past the rank, so its vectors may need the empty part.
+			for _, k := range []int{3, cols, min(gaps[0]*rows, gaps[1]*cols, cols+2)} {
+				res := factor(t, a, k, svd.Options{})
+				checkConverged(t, append(want[:cols:cols], 0, 0), 1, res, double)
+				checkFactors(t, mat.DenseCopyOf(a), 1, res, double)
+			}
+		}
+	}
+}
+
 // All that a call allocates bounds its peak. A typical step allocates only small
 // matrices of coefficients, which take less room than any block of vectors here.
 func TestMemory(t *testing.T) {

@@ -16,16 +16,11 @@ const signTie = 1e-4
 // first entry that ties with the largest in magnitude is positive.
 func fixSigns(p *par.Pool, u, v blas.Dense[float64]) {
 	k := v.Cols
-	grain := max(64, 1<<14/k)
+	grain := max(64, 1<<12/k)
 	peaks := blas.NewDense[float64]((v.Rows+grain-1)/grain, k, nil) // of each range of rows
 	p.Range(v.Rows, grain, func(lo, hi, _ int) {
-		peak := peaks.Row(lo / grain)
-		for i := lo; i < hi; i++ {
-			for j, x := range v.Row(i)[:len(peak)] {
-				if x = math.Abs(x); x > peak[j] {
-					peak[j] = x
-				}
-			}
+		for j := range k {
+			peaks.Row(lo / grain)[j] = peak(v.Slice(lo, hi, j, j+1))
 		}
 	})
 
@@ -52,4 +47,14 @@ func fixSigns(p *par.Pool, u, v blas.Dense[float64]) {
 			kernels.CenterCols(rows.Rows, k, rows.Data, m.Stride, zeros, signs, zeros, rows.Data, m.Stride)
 		})
 	}
+}
+
+// peak returns the largest magnitude in a column. Magnitudes are in the order of
+// their bits, which can be compared without a branch.
+func peak(column blas.Dense[float64]) float64 {
+	var most uint64
+	for i := 0; i < len(column.Data); i += column.Stride {
+		most = max(most, math.Float64bits(column.Data[i])<<1)
+	}
+	return math.Float64frombits(most >> 1)
 }

@@ -41,37 +41,37 @@ func Truncated(ctx context.Context, a mat.Matrix, k int, opts Options) (*Result,
 }
 
 func truncated[T kernels.Float](ctx context.Context, p *par.Pool, a mat.Matrix, k int, opts Options) (*Result, error) {
-	source, ok := a.(operand.Source[T])
-	if !ok {
-		m, err := operand.Of[T](a)
+	if source, ok := a.(operand.Source[T]); ok {
+		if err := checkCall(ctx, source, k, opts); err != nil {
+			return nil, err
+		}
+		op, norm, err := source.Open(p)
 		if err != nil {
 			return nil, err
 		}
-		source = stored[T]{a, m}
+		return solve(ctx, p, op, norm, k, opts)
 	}
-	if err := checkCall(ctx, source, k, opts); err != nil {
-		return nil, err
-	}
-	op, norm, err := source.Open(p)
+
+	m, err := operand.Of[T](a)
 	if err != nil {
 		return nil, err
 	}
-	res, err := solve(ctx, p, op, norm, k, opts)
+	if err := checkCall(ctx, m, k, opts); err != nil {
+		return nil, err
+	}
+	norm, err := m.Norm(p)
+	if err != nil {
+		return nil, err
+	}
+	m, rows, cols, err := withoutEmpties(m, k)
+	if err != nil {
+		return nil, err
+	}
+	res, err := solve(ctx, p, m.Op(), norm, k, opts)
 	if res != nil {
-		res.Norm = norm
+		res.U, res.V = rows.expand(res.U), cols.expand(res.V)
 	}
 	return res, err
-}
-
-// stored is the Source of a matrix that is held in memory as it is.
-type stored[T kernels.Float] struct {
-	mat.Matrix
-	m operand.Matrix[T]
-}
-
-func (s stored[T]) Open(p *par.Pool) (operand.Op[T], float64, error) {
-	norm, err := s.m.Norm(p)
-	return s.m.Op(), norm, err
 }
 
 // TruncatedOp is [Truncated] for a matrix known only by its products. The

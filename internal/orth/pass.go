@@ -25,8 +25,8 @@ func chunks(rows, depth, width int) (chunk, grain int) {
 	return wideChunk, par.Grain(rows, max(taskWork/(depth*width), min(2*width, 4*wideChunk), wideChunk/2))
 }
 
-// Scratch returns a matrix for the worker's own use, until its next call.
-func (w *Workspace[T]) Scratch(worker, rows, cols int) blas.Dense[T] {
+// room returns a matrix for the worker's own use, until its next call.
+func (w *Workspace[T]) room(worker, rows, cols int) blas.Dense[T] {
 	return w.scratch[worker].Get(rows, cols)
 }
 
@@ -53,7 +53,7 @@ func (w *Workspace[T]) pass(x blas.Dense[T], from []blas.Dense[T], c correction,
 			part := x.RowRange(lo, end)
 			rest := part
 			if m.Rows > 0 {
-				rest = w.Scratch(worker, end-lo, b)
+				rest = w.room(worker, end-lo, b)
 				Copy(rest, part)
 			}
 			eachBlock(from, lo, end, coefs, func(q, coefs blas.Dense[T]) {
@@ -122,7 +122,7 @@ func (w *Workspace[T]) Combine(dst, src []blas.Dense[T], coefs Small) {
 	w.pool.Range(src[0].Rows, grain, func(lo, hi, worker int) {
 		for ; lo < hi; lo += wideChunk {
 			end := min(hi, lo+wideChunk)
-			both := w.Scratch(worker, end-lo, c.Rows+c.Cols)
+			both := w.room(worker, end-lo, c.Rows+c.Cols)
 			in := blas.NewDense(end-lo, c.Rows, both.Data[:(end-lo)*c.Rows])
 			out := blas.NewDense(end-lo, c.Cols, both.Data[len(in.Data):])
 			at := 0
