@@ -15,9 +15,16 @@ const blockRows = 256
 
 // newBlock returns a zero matrix for rows of a factor. Each row is padded with
 // zeros to a multiple of 8 elements, which kernels.Collect needs.
-func newBlock[T kernels.Float](rows, k int) blas.Dense[T] {
-	stride := roundUp(k, 8)
-	return blas.Dense[T]{Rows: rows, Cols: k, Stride: stride, Data: mem.Make[T](rows * stride)}
+func newBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
+	d := rawBlock[T](ws, rows, k)
+	clearAll(ws, d.Data)
+	return d
+}
+
+// rawBlock returns a block whose Data has yet to be set, padding and all.
+func rawBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
+	stride := mem.RoundUp(k, 8)
+	return blas.Dense[T]{Rows: rows, Cols: k, Stride: stride, Data: mem.Borrow[T](ws.arena, rows*stride)}
 }
 
 // rowsOf returns rows [lo, hi) of a block. Unlike RowRange it keeps the padding
@@ -27,27 +34,32 @@ func rowsOf[T kernels.Float](d blas.Dense[T], lo, hi int) blas.Dense[T] {
 	return d
 }
 
-func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+// rowGrain returns the rows of a task that visits the entries of d one at a time.
+func rowGrain[T kernels.Float](d blas.Dense[T]) int { return 1 + passGrain/4/d.Stride }
+
+// copyBlock sets dst to src, which may be in another precision.
+func copyBlock[T, S kernels.Float](ws workspace, dst blas.Dense[T], src blas.Dense[S]) {
+	ws.Range(len(src.Data), passGrain, func(lo, hi, _ int) { kernels.Convert(1, src.Data[lo:hi], dst.Data[lo:hi]) })
+}
+
+// cloneBlock returns a copy of d in the precision T.
+func cloneBlock[T, S kernels.Float](ws workspace, d blas.Dense[S]) blas.Dense[T] {
+	out := rawBlock[T](ws, d.Rows, d.Cols)
+	copyBlock(ws, out, d)
+	return out
+}
 
 // blockAs returns d in the precision T, which may be d itself.
-func blockAs[T, S kernels.Float](p *par.Pool, d blas.Dense[S]) blas.Dense[T] {
+func blockAs[T, S kernels.Float](ws workspace, d blas.Dense[S]) blas.Dense[T] {
 	if same, ok := any(d).(blas.Dense[T]); ok {
 		return same
 	}
-	out := newBlock[T](d.Rows, d.Cols)
-	p.Range(len(d.Data), passGrain, func(lo, hi, _ int) { kernels.Convert(1, d.Data[lo:hi], out.Data[lo:hi]) })
-	return out
-}
-
-func cloneBlock[T kernels.Float](p *par.Pool, d blas.Dense[T]) blas.Dense[T] {
-	out := newBlock[T](d.Rows, d.Cols)
-	p.Range(len(d.Data), passGrain, func(lo, hi, _ int) { copy(out.Data[lo:hi], d.Data[lo:hi]) })
-	return out
+	return cloneBlock[T](ws, d)
 }
 
 // scaleColumns multiplies column j of d by by[j].
-func scaleColumns[T kernels.Float](p *par.Pool, d blas.Dense[T], by []float64) {
-	p.Range(d.Rows, 1+1<<16/d.Cols, func(lo, hi, _ int) {
+func scaleColumns[T kernels.Float](ws workspace, d blas.Dense[T], by []float64) {
+	ws.Range(d.Rows, rowGrain(d), func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			row := d.Row(i)[:len(by)]
 			for j, c := range by {
@@ -77,6 +89,15 @@ func (m moments) mean(j int) float64    { return m.sum(j) / float64(m.rows) }
 // meanSquare returns the mean of the squares of column j.
 func (m moments) meanSquare(j int) float64 { return m.squares(j) / float64(m.rows) }
 
+// leastSquares returns the least sum of squares among the first n columns.
+func (m moments) leastSquares(n int) float64 {
+	least := m.squares(0)
+	for j := range n {
+		least = min(least, m.squares(j))
+	}
+	return least
+}
+
 // scatter returns the sum of the squared deviations of column j from its mean.
 func (m moments) scatter(j int) float64 { return max(0, m.squares(j)-m.mean(j)*m.sum(j)) }
 
@@ -105,10 +126,11 @@ func addMoments[T kernels.Float](acc []float64, x blas.Dense[T], room []T) {
 }
 
 // momentsOf returns the moments of all of x.
-func momentsOf[T kernels.Float](p *par.Pool, x blas.Dense[T]) moments {
+func momentsOf[T kernels.Float](ws workspace, x blas.Dense[T]) moments {
 	m := newMoments(x.Rows, x.Cols)
-	par.Sum(p, m.data, x.Rows, 8*blockRows, func(acc []float64, lo, hi, _ int) {
-		room := make([]T, len(acc))
+	par.Sum(ws.Pool, m.data, x.Rows, mem.RoundUp(1+4*passGrain/(x.Cols*x.Stride), blockRows), func(acc []float64, lo, hi, _ int) {
+		room := mem.Take[T](len(acc))
+		defer mem.Give(room)
 		for ; lo < hi; lo += blockRows {
 			addMoments(acc, rowsOf(x, lo, min(hi, lo+blockRows)), room)
 		}
@@ -124,8 +146,8 @@ type factor[T kernels.Float] struct {
 	moments     // of ahead
 }
 
-func newFactor[T kernels.Float](p *par.Pool, x blas.Dense[T]) *factor[T] {
-	return &factor[T]{ahead: x, last: x, moments: momentsOf(p, x)}
+func newFactor[T kernels.Float](ws workspace, x blas.Dense[T]) *factor[T] {
+	return &factor[T]{ahead: x, last: x, moments: momentsOf(ws, x)}
 }
 
 func (f *factor[T]) extrapolates() bool { return &f.ahead.Data[0] != &f.last.Data[0] }

@@ -1,6 +1,7 @@
 package nmf
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -22,12 +22,12 @@ import (
 // A run that reaches Options.MaxIter returns its best result and an error that
 // wraps [ErrNotConverged]. With any other error the result is nil.
 func Factorize(ctx context.Context, a mat.Matrix, k int, opts Options) (*Result, error) {
-	p := par.New(opts.Workers)
-	defer p.Close()
+	ws := newWorkspace(opts.Workers)
+	defer ws.close()
 	var res *Result
-	opts, in, err := prepare(p, a, opts, k)
+	opts, in, err := prepare(ws, a, opts, k)
 	if err == nil {
-		res, err = fit(ctx, p, in, k, opts)
+		res, err = fit(ctx, ws, in, k, opts)
 	}
 	switch {
 	case err != nil:
@@ -39,12 +39,12 @@ func Factorize(ctx context.Context, a mat.Matrix, k int, opts Options) (*Result,
 }
 
 // prepare checks the arguments of a call, and fills in the defaults.
-func prepare(p *par.Pool, a mat.Matrix, opts Options, ks ...int) (Options, *input, error) {
+func prepare(ws workspace, a mat.Matrix, opts Options, ks ...int) (Options, *input, error) {
 	opts, err := opts.withDefaults()
 	if err != nil {
 		return opts, nil, err
 	}
-	in, err := newInput(p, a, opts.Missing, opts.Loss)
+	in, err := newInput(ws, a, opts.Missing, opts.Loss)
 	if err != nil {
 		return opts, nil, err
 	}
@@ -60,26 +60,31 @@ func prepare(p *par.Pool, a mat.Matrix, opts Options, ks ...int) (Options, *inpu
 }
 
 // fit makes every run, and finishes the best.
-func fit(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (*Result, error) {
+func fit(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Result, error) {
 	if opts.Shrink == 0 && !in.complete() {
 		var err error
-		if opts.Shrink, err = chooseShrink(ctx, p, in, k, opts); err != nil {
+		if opts.Shrink, err = chooseShrink(ctx, ws, in, k, opts); err != nil {
 			return nil, err
 		}
 	}
 	opts.Shrink = max(0, opts.Shrink)
+	ws = ws.stage()
+	defer ws.release()
 	j := &job{
-		ctx: ctx, pool: p, in: in, k: k, opts: &opts,
+		ctx: ctx, ws: ws, in: in, k: k, opts: &opts,
 		penalties: newPenalties(in, &opts), rng: rand.New(rand.NewPCG(opts.Seed, 0x6e6d66)),
 	}
-	var best *run
+	var best, r *run
 	for number := range opts.Restarts + 1 {
-		r := &run{number: number}
+		if r == nil {
+			r = &run{w: rawBlock[float64](ws, in.rows, k), h: rawBlock[float64](ws, in.cols, k)}
+		}
+		*r = run{number: number, method: opts.Method, w: r.w, h: r.h}
 		if err := j.descend(r); err != nil {
 			return nil, err
 		}
 		if best == nil || slices.Min(r.losses) < slices.Min(best.losses) {
-			best = r
+			best, r = r, best
 		}
 	}
 	return j.finish(best)
@@ -88,19 +93,18 @@ func fit(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (*Res
 // A job is one call of Factorize.
 type job struct {
 	ctx       context.Context
-	pool      *par.Pool
+	ws        workspace
 	in        *input
 	k         int
 	opts      *Options
 	penalties penalties
 	rng       *rand.Rand
-	single    *views[float32] // made when first needed
-	double    *views[float64]
 }
 
 // A run is the descent from one start.
 type run struct {
 	number    int
+	method    Method              // of its latest iterations
 	w, h      blas.Dense[float64] // W and the transpose of H
 	losses    []float64           // the lowest objective after each iteration
 	precise   bool                // whether it ended in float64
@@ -114,31 +118,32 @@ const smallWork = 1 << 16
 // descend makes a run. It works in float32, at twice the speed and half the
 // memory traffic, for as long as that precision can see progress.
 func (j *job) descend(r *run) error {
-	stop := imprecise
+	stop, err := imprecise, error(nil)
 	if j.in.nonzeros*float64(j.k) >= smallWork {
-		vs, err := cachedViews(j.pool, j.in, &j.single)
-		if err != nil {
-			return err
-		}
-		w, h, err := start(j, vs, r.number)
-		if err != nil {
-			return err
-		}
-		w, h, stop = newSolver(j, r, vs, w, h).iterate()
-		r.w, r.h = blockAs[float64](j.pool, w), blockAs[float64](j.pool, h)
+		stop, err = descendIn[float32](j, r)
 	}
-	if r.precise = stop == imprecise; r.precise {
-		vs, err := cachedViews(j.pool, j.in, &j.double)
-		if err == nil && r.losses == nil {
-			r.w, r.h, err = start(j, vs, r.number)
-		}
-		if err != nil {
-			return err
-		}
-		r.w, r.h, stop = newSolver(j, r, vs, r.w, r.h).iterate()
+	if r.precise = err == nil && stop == imprecise; r.precise {
+		stop, err = descendIn[float64](j, r)
 	}
 	r.converged = stop == converged
-	return j.ctx.Err()
+	return cmp.Or(err, j.ctx.Err())
+}
+
+// descendIn starts a run, or goes on with it, in the precision T.
+func descendIn[T kernels.Float](j *job, r *run) (outcome, error) {
+	ws, vs := j.ws.stage(), viewsOf[T](j.in)
+	defer ws.release()
+	w, h := newBlock[T](ws, j.in.rows, j.k), newBlock[T](ws, j.in.cols, j.k)
+	if r.losses != nil {
+		copyBlock(ws, w, r.w)
+		copyBlock(ws, h, r.h)
+	} else if err := start(j, vs, r.number, w, h); err != nil {
+		return running, err
+	}
+	w, h, stop := newSolver(ws, j, r, vs, w, h).iterate()
+	copyBlock(ws, r.w, w)
+	copyBlock(ws, r.h, h)
+	return stop, nil
 }
 
 // size returns the size of the terms of the loss.
@@ -172,17 +177,17 @@ func (j *job) record(r *run, lowest float64) {
 // finish normalises H, solves W for it, and orders the features.
 func (j *job) finish(r *run) (*Result, error) {
 	j.normalise(r)
-	h := momentsOf(j.pool, r.h)
+	h := momentsOf(j.ws, r.h)
 	f := &finalFit{
-		ctx: j.ctx, pool: j.pool, in: j.in, loss: j.opts.Loss, tol: j.opts.Tol,
+		ctx: j.ctx, ws: j.ws, in: j.in, loss: j.opts.Loss, tol: j.opts.Tol,
 		w: r.w, h: r.h, features: h, penalty: newRowPenalty(j.k),
 	}
-	j.penalties.bound(f.penalty, sideW, momentsOf(j.pool, r.w), h)
+	j.penalties.bound(f.penalty, sideW, momentsOf(j.ws, r.w), h)
 	var err error
 	if r.precise || !j.in.is32 && j.opts.Loss == Frobenius {
-		err = solveRows(f, &j.double)
+		err = solveRows[float64](f)
 	} else {
-		err = solveRows(f, &j.single)
+		err = solveRows[float32](f)
 	}
 	if err != nil {
 		return nil, err
@@ -209,10 +214,10 @@ func (j *job) finish(r *run) (*Result, error) {
 // normalise gives each feature of H unit length, or none if it is dead.
 func (j *job) normalise(r *run) {
 	// With missing cells, a row may have nothing else to lean on.
-	if j.opts.floored() && j.in.complete() {
+	if floored(r.method, j.opts.Loss) && j.in.complete() {
 		j.dropFloors(r)
 	}
-	w, h := momentsOf(j.pool, r.w), momentsOf(j.pool, r.h)
+	w, h := momentsOf(j.ws, r.w), momentsOf(j.ws, r.h)
 	toW, toH := make([]float64, j.k), make([]float64, j.k)
 	for c := range j.k {
 		// Under the divergence, even a negligible feature may be all that fits an entry.
@@ -222,23 +227,23 @@ func (j *job) normalise(r *run) {
 			toH[c] = 1 / toW[c]
 		}
 	}
-	scaleColumns(j.pool, r.w, toW)
-	scaleColumns(j.pool, r.h, toH)
+	scaleColumns(j.ws, r.w, toW)
+	scaleColumns(j.ws, r.h, toH)
 }
 
 // dropFloors zeroes the entries of H that only a floor kept positive. A column of
 // A that has any non-zero keeps its largest.
 func (j *job) dropFloors(r *run) {
-	w, eps, floor := momentsOf(j.pool, r.w), operand.Eps[float32](), float64(tiny[float32]())
+	w, eps, floor := momentsOf(j.ws, r.w), operand.Eps[float32](), float64(tiny[float32]())
 	var empty func(column int) bool
 	if r.precise {
-		eps, floor, empty = operand.Eps[float64](), tiny[float64](), j.double.view(j.pool, sideH).empty
+		eps, floor, empty = operand.Eps[float64](), tiny[float64](), viewsOf[float64](j.in).view(sideH).empty
 	} else {
-		empty = j.single.view(j.pool, sideH).empty
+		empty = viewsOf[float32](j.in).view(sideH).empty
 	}
 	sums := w.sums()
 	share := 2 * floorShare * eps / max(floor, kernels.Survey(sums).Sum)
-	j.pool.Range(r.h.Rows, 4*blockRows, func(lo, hi, _ int) {
+	j.ws.Range(r.h.Rows, rowGrain(r.h), func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			row := r.h.Row(i)
 			least, top := max(2*floor, share*dot(row, sums)), slices.Max(row)

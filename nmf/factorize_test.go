@@ -57,16 +57,16 @@ func TestResultsDescribeTheirFactors(t *testing.T) {
 // plainStep updates H and then W with no extrapolation, and returns the objective
 // before the step and after each half.
 func plainStep(t rapid.TB, a mat.Matrix, w, h blas.Dense[float64], opts Options) (objectives []float64) {
-	opts, in, err := prepare(nil, a, opts)
+	opts, in, err := prepare(workspace{}, a, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
-	vs, _ := viewsOf[float64](nil, in)
+	vs := viewsOf[float64](in)
 	kernels.Scale(1/in.scale, w.Data, w.Data)
 	defer kernels.Scale(in.scale, w.Data, w.Data)
 	opts.Shrink = max(0, opts.Shrink)
 	j := &job{ctx: context.Background(), in: in, k: w.Cols, opts: &opts, penalties: newPenalties(in, &opts)}
-	s := newSolver(j, &run{}, vs, w, h)
+	s := newSolver(workspace{}, j, &run{method: opts.Method}, vs, w, h)
 	s.w.last, s.h.last = w, h
 	measure := func() {
 		loss := lossOf(opts.Loss, scaled(1/in.scale, a), opts.Missing.Mask, w, h.T())

@@ -4,7 +4,6 @@ import (
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -26,16 +25,16 @@ type squaresScratch[T kernels.Float] struct {
 	exact        activeSet
 }
 
-func newLeastSquares[T kernels.Float](p *par.Pool, rows, k int) *leastSquares[T] {
+func newLeastSquares[T kernels.Float](ws workspace, rows, k int) *leastSquares[T] {
 	return &leastSquares[T]{
 		plain:  blas.NewDense[T](k, k, nil),
 		system: newSystem[T](k),
-		scratch: newPerWorker(p, func() *squaresScratch[T] {
-			width, stride := kernels.SweepWidth[T](), roundUp(k, 8)
+		scratch: newPerWorker(ws, func(ws workspace) *squaresScratch[T] {
+			width, stride := kernels.SweepWidth[T](), mem.RoundUp(k, 8)
 			return &squaresScratch[T]{
-				b: newBlock[T](rows, k), work: newBlock[T](max(rows, width), k),
-				tileB: mem.Make[T](stride * width), tileX: mem.Make[T](stride * width),
-				indices: make([]int32, max(width, stride)),
+				b: newBlock[T](ws, rows, k), work: newBlock[T](ws, max(rows, width), k),
+				tileB: zeros[T](ws, stride*width), tileX: zeros[T](ws, stride*width),
+				indices: zeros[int32](ws, max(width, stride)),
 			}
 		}),
 	}
@@ -45,7 +44,7 @@ func (r *leastSquares[T]) Offset(in *input) float64 { return in.squares }
 
 func (r *leastSquares[T]) Keep() T { return 0 }
 
-func (r *leastSquares[T]) Prepare(p *par.Pool, u *update[T]) {
+func (r *leastSquares[T]) Prepare(ws workspace, u *update[T]) {
 	v, k := u.view, u.own.k
 	for i, g := range u.fixed.gram() {
 		r.plain.Data[i] = T(g)
@@ -56,9 +55,9 @@ func (r *leastSquares[T]) Prepare(p *par.Pool, u *update[T]) {
 	r.sweeps = min(maxSweeps, 2+v.cost(v.rows)/(v.rows*k))
 	if !v.fuses() {
 		if r.product.Rows < v.rows {
-			r.product = newBlock[T](v.rows, k)
+			r.product = newBlock[T](ws, v.rows, k)
 		}
-		v.mul(p, rowsOf(r.product, 0, v.rows), u.fixed.ahead)
+		v.mul(ws, rowsOf(r.product, 0, v.rows), u.fixed.ahead)
 	}
 }
 
@@ -121,8 +120,8 @@ func (r *leastSquares[T]) updateTile(u *update[T], b, x blas.Dense[T], s *square
 			s.indices[i] = s.indices[i-x.Rows] // spare lanes repeat rows
 		}
 	}
-	kernels.Collect(s.indices[:width], roundUp(x.Cols, 4), b.Data, b.Stride, s.tileB, width)
-	kernels.Collect(s.indices[:width], roundUp(x.Cols, 4), x.Data, x.Stride, s.tileX, width)
+	kernels.Collect(s.indices[:width], mem.RoundUp(x.Cols, 4), b.Data, b.Stride, s.tileB, width)
+	kernels.Collect(s.indices[:width], mem.RoundUp(x.Cols, 4), x.Data, x.Stride, s.tileX, width)
 
 	unsolved := false
 	if n := x.Cols * width; u.effort == solve {
@@ -137,7 +136,7 @@ func (r *leastSquares[T]) updateTile(u *update[T], b, x blas.Dense[T], s *square
 	if x.Rows == width {
 		kernels.Collect(s.indices[:x.Stride], width, s.tileX, width, x.Data, x.Stride)
 	} else {
-		kernels.Collect(s.indices[:x.Stride], roundUp(x.Rows, 4), s.tileX, width, s.work.Data, x.Stride)
+		kernels.Collect(s.indices[:x.Stride], mem.RoundUp(x.Rows, 4), s.tileX, width, s.work.Data, x.Stride)
 		copy(x.Data, s.work.Data)
 	}
 	if u.effort == solve {

@@ -19,7 +19,7 @@ type gappyScratch[T kernels.Float] struct {
 
 func newGappyScratch[T kernels.Float](k, cols int) *gappyScratch[T] {
 	return &gappyScratch[T]{
-		plain: blas.NewDense[T](k, k, nil), system: newSystem[T](k), picked: newBlock[T](cols, k), steps: count[int](cols + 1),
+		plain: blas.NewDense[T](k, k, nil), system: newSystem[T](k), picked: newBlock[T](workspace{}, cols, k), steps: count[int](cols + 1),
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -31,9 +30,9 @@ type Trial struct {
 // Of a large sparse matrix it hides no more cells than there are non-zeros. A
 // trial that does not converge is marked so, and is no error.
 func ChooseK(ctx context.Context, a mat.Matrix, ks []int, opts Options) (k int, trials []Trial, err error) {
-	p := par.New(opts.Workers)
-	defer p.Close()
-	if trials, err = tryEach(ctx, p, a, ks, opts); err != nil {
+	ws := newWorkspace(opts.Workers)
+	defer ws.close()
+	if trials, err = tryEach(ctx, ws, a, ks, opts); err != nil {
 		return 0, nil, fmt.Errorf("nmf: %w", err)
 	}
 	least := math.Inf(1)
@@ -51,18 +50,18 @@ func ChooseK(ctx context.Context, a mat.Matrix, ks []int, opts Options) (k int, 
 	return k, trials, nil
 }
 
-func tryEach(ctx context.Context, p *par.Pool, a mat.Matrix, ks []int, opts Options) ([]Trial, error) {
+func tryEach(ctx context.Context, ws workspace, a mat.Matrix, ks []int, opts Options) ([]Trial, error) {
 	if len(ks) == 0 {
 		return nil, errors.New("there are no values of k to choose from")
 	}
 	if opts.W != nil || opts.H != nil {
 		return nil, errors.New("starting factors fit only one k, so k cannot be chosen")
 	}
-	opts, in, err := prepare(p, a, opts, ks...)
+	opts, in, err := prepare(ws, a, opts, ks...)
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSplit(p, in, &opts, 0)
+	s, err := newSplit(ws, in, &opts, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +73,7 @@ func tryEach(ctx context.Context, p *par.Pool, a mat.Matrix, ks []int, opts Opti
 	}
 	trials := make([]Trial, len(ks))
 	for i, k := range ks {
-		res, err := fit(ctx, p, s.rest, k, opts)
+		res, err := fit(ctx, ws, s.rest, k, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +101,7 @@ type heldCell struct {
 
 // newSplit hides cells of in, which differ with the number of the draw. It returns
 // nil if there is too little to hide.
-func newSplit(p *par.Pool, in *input, opts *Options, draw int) (*split, error) {
+func newSplit(ws workspace, in *input, opts *Options, draw int) (*split, error) {
 	if in.cells < minSplitCells {
 		return nil, nil
 	}
@@ -139,7 +138,7 @@ func newSplit(p *par.Pool, in *input, opts *Options, draw int) (*split, error) {
 	}
 	hidden, err := mask.Build()
 	if err == nil {
-		s.rest, err = newInput(p, a, Missing{Mask: hidden, Unstored: in.unstored}, opts.Loss)
+		s.rest, err = newInput(ws, a, Missing{Mask: hidden, Unstored: in.unstored}, opts.Loss)
 	}
 	return s, err
 }

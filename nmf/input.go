@@ -7,6 +7,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
@@ -32,23 +33,27 @@ type input struct {
 	sum, squares float64 // of the scaled entries
 	nonzeros     float64
 	cells        float64 // that are known
+
+	ws      workspace // of the call, which holds any copies
+	singles *views[float32]
+	doubles *views[float64]
 }
 
 func (in *input) complete() bool { return in.gaps == nil && !in.unstored }
 
 // newInput checks a and measures it. The Kullback-Leibler loss needs it sparse.
-func newInput(p *par.Pool, a mat.Matrix, missing Missing, loss Loss) (*input, error) {
-	in := &input{is32: operand.Is32(a)}
+func newInput(ws workspace, a mat.Matrix, missing Missing, loss Loss) (*input, error) {
+	in := &input{is32: operand.Is32(a), ws: ws}
 	var err error
 	if in.is32 {
-		in.single, err = load[float32](p, in, a, missing, loss)
+		in.single, err = load[float32](ws, in, a, missing, loss)
 	} else {
-		in.double, err = load[float64](p, in, a, missing, loss)
+		in.double, err = load[float64](ws, in, a, missing, loss)
 	}
 	return in, err
 }
 
-func load[T kernels.Float](p *par.Pool, in *input, a mat.Matrix, missing Missing, loss Loss) (operand.Matrix[T], error) {
+func load[T kernels.Float](ws workspace, in *input, a mat.Matrix, missing Missing, loss Loss) (operand.Matrix[T], error) {
 	m, err := operand.Of[T](a)
 	if err != nil {
 		return m, err
@@ -57,35 +62,35 @@ func load[T kernels.Float](p *par.Pool, in *input, a mat.Matrix, missing Missing
 	if in.rows == 0 || in.cols == 0 {
 		return m, operand.CheckRank(in.rows, in.cols, 1)
 	}
-	if m, err = omitMissing(p, in, m, missing); err != nil {
+	if m, err = omitMissing(ws, in, m, missing); err != nil {
 		return m, err
 	}
-	if err := measure(p, in, m); err != nil {
+	if err := measure(ws, in, m); err != nil {
 		return m, err
 	}
 	// Below this share of non-zeros, sparse products are the faster ones.
 	const sparseEnough = 1. / 16
 	if loss == KullbackLeibler || in.nonzeros < sparseEnough*float64(in.rows)*float64(in.cols) {
-		return compressed(p, m)
+		return compressed(ws, m)
 	}
 	return m, nil
 }
 
 // measure checks the entries of m, and sets the scale and the sums of in.
-func measure[T kernels.Float](p *par.Pool, in *input, m operand.Matrix[T]) error {
-	t, prescale := survey(p, m, 1), 1.
+func measure[T kernels.Float](ws workspace, in *input, m operand.Matrix[T]) error {
+	t, prescale := survey(ws, m, 1), 1.
 	if t.Least < 0 || !usable(t.Sum) {
 		if err := m.Check(wantUsable, usable); err != nil {
 			return err
 		}
 	}
 	if t.Sum > 0 && !(t.Squares > 0x1p-100 && t.Squares < 0x1p800) {
-		norm, err := m.Norm(p)
+		norm, err := m.Norm(ws.Pool)
 		if err != nil {
 			return err
 		}
 		prescale = powerOfTwo(norm)
-		t = survey(p, m, 1/prescale)
+		t = survey(ws, m, 1/prescale)
 	}
 	in.scale = powerOfTwo(prescale * math.Sqrt(t.Squares/max(1, t.Positive)))
 	rest := prescale / in.scale
@@ -100,10 +105,10 @@ func powerOfTwo(x float64) float64 {
 }
 
 // survey returns the totals of alpha m, except that Least tells only its sign.
-func survey[T kernels.Float](p *par.Pool, m operand.Matrix[T], alpha float64) kernels.Totals[float64] {
+func survey[T kernels.Float](ws workspace, m operand.Matrix[T], alpha float64) kernels.Totals[float64] {
 	var acc [4]float64
 	d := storedValues(m)
-	par.Sum(p, acc[:], d.Rows*d.Cols, passGrain, func(acc []float64, lo, hi, _ int) {
+	par.Sum(ws.Pool, acc[:], d.Rows*d.Cols, passGrain, func(acc []float64, lo, hi, _ int) {
 		var room [runLen]float64
 		eachRun(d, lo, hi, func(_ int, run []T) {
 			wide, ok := any(run).([]float64)
@@ -118,8 +123,8 @@ func survey[T kernels.Float](p *par.Pool, m operand.Matrix[T], alpha float64) ke
 	return kernels.Totals[float64]{Sum: acc[0], Squares: acc[1], Positive: acc[2], Least: acc[3]}
 }
 
-// A pass over a matrix gives each task passGrain elements, in runs of runLen.
-const passGrain, runLen = 1 << 18, 2048
+// runLen is the most elements that a pass over a matrix takes at a time.
+const runLen = 2048
 
 // storedValues returns the stored entries of m as a matrix of some shape.
 func storedValues[T kernels.Float](m operand.Matrix[T]) blas.Dense[T] {
@@ -146,32 +151,26 @@ func eachRun[T kernels.Float](d blas.Dense[T], lo, hi int, f func(first int, run
 }
 
 // converted returns a copy of alpha m in another precision.
-func converted[T, S kernels.Float](p *par.Pool, m operand.Matrix[S], alpha float64) (operand.Matrix[T], error) {
+func converted[T, S kernels.Float](ws workspace, m operand.Matrix[S], alpha float64) operand.Matrix[T] {
 	src := storedValues(m)
-	values := blas.NewDense[T](src.Rows, src.Cols, nil).Data
-	p.Range(len(values), passGrain, func(lo, hi, _ int) {
+	values := mem.Borrow[T](ws.arena, src.Rows*src.Cols)
+	ws.Range(len(values), passGrain, func(lo, hi, _ int) {
 		eachRun(src, lo, hi, func(first int, run []S) { kernels.Convert(alpha, run, values[first:]) })
 	})
-	out := operand.Matrix[T]{Transposed: m.Transposed}
-	if m.Sparse == nil {
-		out.Dense = blas.NewDense(m.Dense.Rows, m.Dense.Cols, values)
-		return out, nil
+	if m.Sparse != nil {
+		return operand.Matrix[T]{Sparse: sparse.WithValues(m.Sparse, values), Transposed: m.Transposed}
 	}
-	rows, cols := m.Sparse.Dims()
-	indptr, indices, _ := m.Sparse.Raw()
-	var err error
-	out.Sparse, err = sparse.NewCSR(rows, cols, indptr, indices, values)
-	return out, err
+	return operand.Matrix[T]{Dense: blas.NewDense(m.Dense.Rows, m.Dense.Cols, values), Transposed: m.Transposed}
 }
 
 // compressed returns m as a sparse matrix.
-func compressed[T kernels.Float](p *par.Pool, m operand.Matrix[T]) (operand.Matrix[T], error) {
+func compressed[T kernels.Float](ws workspace, m operand.Matrix[T]) (operand.Matrix[T], error) {
 	if m.Sparse != nil {
 		return m, nil
 	}
 	d := m.Dense
-	indptr, grain := make([]int, d.Rows+1), 1+1<<16/d.Cols
-	p.Range(d.Rows, grain, func(lo, hi, _ int) {
+	indptr, grain := make([]int, d.Rows+1), 1+passGrain/4/d.Cols
+	ws.Range(d.Rows, grain, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			count := 0
 			for _, v := range d.Row(i) {
@@ -185,8 +184,8 @@ func compressed[T kernels.Float](p *par.Pool, m operand.Matrix[T]) (operand.Matr
 	for i := range d.Rows {
 		indptr[i+1] += indptr[i]
 	}
-	indices, values := make([]int32, indptr[d.Rows]), make([]T, indptr[d.Rows])
-	p.Range(d.Rows, grain, func(lo, hi, _ int) {
+	indices, values := mem.Borrow[int32](ws.arena, indptr[d.Rows]), mem.Borrow[T](ws.arena, indptr[d.Rows])
+	ws.Range(d.Rows, grain, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			// Every entry is written, and a zero overwritten: that needs no branch.
 			row := d.Row(i)

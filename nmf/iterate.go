@@ -31,6 +31,7 @@ const firstBeta, betaGrowth, limitGrowth, betaCut = 0.25, 1.05, 1.01, 1.5
 // A solver alternates the updates of H and W in one precision.
 type solver[T kernels.Float] struct {
 	*job
+	ws      workspace // in place of that of the job
 	run     *run
 	views   *views[T]
 	updater *updater[T]
@@ -50,15 +51,15 @@ type solver[T kernels.Float] struct {
 }
 
 // newSolver returns a solver that starts from w and h, which it takes over.
-func newSolver[T kernels.Float](j *job, r *run, vs *views[T], w, h blas.Dense[T]) *solver[T] {
+func newSolver[T kernels.Float](ws workspace, j *job, r *run, vs *views[T], w, h blas.Dense[T]) *solver[T] {
 	s := &solver[T]{
-		job: j, run: r, views: vs, updater: newUpdater[T](j.pool, j.in, j.k, j.opts.Loss),
-		w: newFactor(j.pool, w), h: newFactor(j.pool, h), penalty: newRowPenalty(j.k),
-		best: h, spare: newBlock[T](h.Rows, h.Cols), lowest: math.Inf(1), maxBeta: 1,
+		job: j, ws: ws, run: r, views: vs, updater: newUpdater[T](ws, j.in, j.k, j.opts.Loss),
+		w: newFactor(ws, w), h: newFactor(ws, h), penalty: newRowPenalty(j.k),
+		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), lowest: math.Inf(1), maxBeta: 1,
 	}
 	s.trivial = s.trivialLoss()
-	if j.opts.Method != Multiplicative {
-		s.w.last, s.h.last, s.beta = cloneBlock(j.pool, w), cloneBlock(j.pool, h), firstBeta
+	if r.method != Multiplicative {
+		s.w.last, s.h.last, s.beta = cloneBlock[T](ws, w), cloneBlock[T](ws, h), firstBeta
 	}
 	return s
 }
@@ -72,14 +73,14 @@ func (s *solver[T]) trivialLoss() float64 {
 	case !s.in.complete() || s.in.sum == 0:
 		return math.Inf(1)
 	}
-	h, w := newBlock[T](s.in.cols, 1), newBlock[T](s.in.rows, 1)
-	s.views.view(s.pool, sideH).totals(s.pool, h)
+	h, w := newBlock[T](s.ws, s.in.cols, 1), newBlock[T](s.ws, s.in.rows, 1)
+	s.views.view(sideH).totals(s.ws, h)
 	kernels.Scale(T(1/s.in.sum), h.Data, h.Data)
-	v := s.views.view(s.pool, sideW)
-	v.totals(s.pool, w)
-	d := newUpdater[T](s.pool, s.in, 1, KullbackLeibler)
+	v := s.views.view(sideW)
+	v.totals(s.ws, w)
+	d := newUpdater[T](s.ws, s.in, 1, KullbackLeibler)
 	loss, _ := d.run(s.ctx, &update[T]{
-		view: v, own: newFactor(s.pool, w), fixed: newFactor(s.pool, h), into: w,
+		view: v, own: newFactor(s.ws, w), fixed: newFactor(s.ws, h), into: w,
 		penalty: newRowPenalty(1), effort: measureOnly, wantLoss: true,
 	})
 	return loss + d.rule.Offset(s.in)
@@ -117,8 +118,8 @@ func (s *solver[T]) step() {
 	objective := max(0, loss+s.updater.rule.Offset(s.in)) + s.penalties.value(w, s.h.moments)
 	if n := len(s.objectives); n > 0 && objective > s.objectives[n-1] && s.w.extrapolates() {
 		s.maxBeta, s.beta = s.beta, s.beta/betaCut
-		copy(s.w.ahead.Data, s.w.last.Data)
-		s.w.moments = momentsOf(s.pool, s.w.ahead)
+		copyBlock(s.ws, s.w.ahead, s.w.last)
+		s.w.moments = momentsOf(s.ws, s.w.ahead)
 	} else {
 		s.beta, s.maxBeta = min(s.maxBeta, betaGrowth*s.beta), min(1, limitGrowth*s.maxBeta)
 	}
@@ -132,14 +133,14 @@ func (s *solver[T]) step() {
 // update fits one factor to the other.
 func (s *solver[T]) update(side int, into blas.Dense[T]) (loss float64, last moments) {
 	u := &update[T]{
-		view: s.views.view(s.pool, side), own: s.w, fixed: s.h, into: into,
+		view: s.views.view(side), own: s.w, fixed: s.h, into: into,
 		penalty: s.penalty, effort: descend, beta: s.beta,
 		wantLoss: side == sideW, wantLast: side == sideW && s.penalties != penalties{},
 	}
 	if side == sideH {
 		u.own, u.fixed = s.h, s.w
 	}
-	if s.opts.Method == Multiplicative {
+	if s.run.method == Multiplicative {
 		u.effort = multiply
 	}
 	if len(s.objectives) == 0 {
@@ -199,8 +200,8 @@ func (s *solver[T]) balance() {
 		}
 	}
 	if toH != nil {
-		s.edit(s.w, func(x blas.Dense[T]) { scaleColumns(s.pool, x, toW) })
-		s.edit(s.h, func(x blas.Dense[T]) { scaleColumns(s.pool, x, toH) })
+		s.edit(s.w, func(x blas.Dense[T]) { scaleColumns(s.ws, x, toW) })
+		s.edit(s.h, func(x blas.Dense[T]) { scaleColumns(s.ws, x, toH) })
 	}
 }
 
@@ -210,5 +211,5 @@ func (s *solver[T]) edit(f *factor[T], change func(blas.Dense[T])) {
 	if f.extrapolates() {
 		change(f.last)
 	}
-	f.moments = momentsOf(s.pool, f.ahead)
+	f.moments = momentsOf(s.ws, f.ahead)
 }

@@ -8,19 +8,18 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
 // omitMissing returns m with nothing but zeros in its missing cells, and records
 // in in where those are.
-func omitMissing[T kernels.Float](p *par.Pool, in *input, m operand.Matrix[T], missing Missing) (operand.Matrix[T], error) {
+func omitMissing[T kernels.Float](ws workspace, in *input, m operand.Matrix[T], missing Missing) (operand.Matrix[T], error) {
 	gaps, err := findGaps(m, missing)
 	if err == nil && missing.Unstored {
-		m, err = compressed(p, m)
+		m, err = compressed(ws, m)
 	}
 	if err == nil && gaps != nil {
-		m, err = without(p, m, gaps)
+		m, err = without(ws, m, gaps)
 	}
 	if err != nil {
 		return m, err
@@ -70,15 +69,15 @@ func findGaps[T kernels.Float](m operand.Matrix[T], missing Missing) (*sparse.CS
 }
 
 // without returns a copy of m that lacks the cells that gaps stores.
-func without[T kernels.Float](p *par.Pool, m operand.Matrix[T], gaps *sparse.CSR[float32]) (operand.Matrix[T], error) {
+func without[T kernels.Float](ws workspace, m operand.Matrix[T], gaps *sparse.CSR[float32]) (operand.Matrix[T], error) {
 	if m.Transposed {
-		gaps = gaps.Transposed(p)
+		gaps = gaps.Transposed(ws.Pool)
 	}
 	rows, cols := gaps.Dims()
 	if m.Sparse == nil {
-		out, err := converted[T](p, m, 1)
+		out := converted[T](ws, m, 1)
 		gaps.DoNonZero(func(i, j int, _ float64) { out.Dense.Row(i)[j] = 0 })
-		return out, err
+		return out, nil
 	}
 	indptr := make([]int, rows+1)
 	indices, values := make([]int32, 0, m.Sparse.NNZ()), make([]T, 0, m.Sparse.NNZ())

@@ -182,9 +182,9 @@ type Progress struct {
 	Loss       float64 // the lowest of this run, as in Result.Losses
 }
 
-// floored reports whether the updates keep every entry above a floor. They could
-// not leave zero, but from there a feature can grow back.
-func (o *Options) floored() bool { return o.Method == Multiplicative || o.Loss == KullbackLeibler }
+// floored reports whether updates keep every entry above a floor. They could not
+// leave zero, but from there a feature can grow back.
+func floored(m Method, l Loss) bool { return m == Multiplicative || l == KullbackLeibler }
 
 const defaultTol = 1e-4
 

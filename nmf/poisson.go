@@ -7,7 +7,6 @@ import (
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -36,13 +35,11 @@ type poissonRow[T kernels.Float] struct {
 	polish      *polishScratch[T]
 }
 
-func newPoisson[T kernels.Float](p *par.Pool, k int) *poisson[T] {
+func newPoisson[T kernels.Float](ws workspace, k int) *poisson[T] {
 	return &poisson[T]{
 		sums: make([]T, k),
-		scratch: newPerWorker(p, func() *poissonRow[T] {
-			// Whole cache lines, so that no two workers write to one.
-			line := func(n int) []T { return mem.Make[T](mem.Padded[T](n))[:n] }
-			return &poissonRow[T]{sums: line(k), terms: line(2 * k), num: line(k), den: line(k)}
+		scratch: newPerWorker(ws, func(ws workspace) *poissonRow[T] {
+			return &poissonRow[T]{sums: zeros[T](ws, k), terms: zeros[T](ws, 2*k), num: zeros[T](ws, k), den: zeros[T](ws, k)}
 		}),
 	}
 }
@@ -52,7 +49,7 @@ func (r *poisson[T]) Offset(in *input) float64 { return -in.sum }
 // Keep is positive, since the loss is infinite where a fitted value reaches zero.
 func (r *poisson[T]) Keep() T { return 0.1 }
 
-func (r *poisson[T]) Prepare(_ *par.Pool, u *update[T]) {
+func (r *poisson[T]) Prepare(_ workspace, u *update[T]) {
 	for j := range r.sums {
 		r.sums[j] = T(u.fixed.sum(j))
 	}
@@ -166,7 +163,7 @@ func (p *poissonRow[T]) addRows(sign T, rows []int32, y blas.Dense[T]) {
 // load sets p.a to the non-zeros of row i, and p.panel to the rows of y there.
 func (p *poissonRow[T]) load(v *view[T], i int, y blas.Dense[T]) {
 	indices, values := v.sparse.Row(i)
-	n, k := roundUp(max(1, len(indices)), max(8, kernels.Lanes[T]())), roundUp(y.Cols, 4)
+	n, k := mem.RoundUp(max(1, len(indices)), max(8, kernels.Lanes[T]())), mem.RoundUp(y.Cols, 4)
 	if n > cap(p.a) {
 		room := n + n/4
 		p.a, p.u, p.panel, p.indices = mem.Make[T](room), mem.Make[T](room), mem.Make[T](room*k), make([]int32, room)

@@ -12,7 +12,6 @@ import (
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -42,34 +41,34 @@ type ProjectOptions struct {
 // on its own, so the rows that were factored come back as the W of the Result,
 // provided that the features are linearly independent.
 func (m *Model) Project(ctx context.Context, a mat.Matrix, opts ProjectOptions) (*mat.Dense, error) {
-	p := par.New(opts.Workers)
-	defer p.Close()
-	w, err := m.project(ctx, p, a, opts.Missing)
+	ws := newWorkspace(opts.Workers)
+	defer ws.close()
+	w, err := m.project(ctx, ws, a, opts.Missing)
 	if err != nil {
 		return nil, fmt.Errorf("nmf: %w", err)
 	}
 	return w, nil
 }
 
-func (m *Model) project(ctx context.Context, p *par.Pool, a mat.Matrix, missing Missing) (*mat.Dense, error) {
+func (m *Model) project(ctx context.Context, ws workspace, a mat.Matrix, missing Missing) (*mat.Dense, error) {
 	if m.H == nil || m.H.IsEmpty() || !named(m.Loss, lossNames) {
 		return nil, errors.New("the model has no H, or an unknown loss")
 	}
 	k, n := m.H.Dims()
-	in, err := newInput(p, a, missing, m.Loss)
+	in, err := newInput(ws, a, missing, m.Loss)
 	if err != nil {
 		return nil, err
 	}
 	if in.cols != n {
 		return nil, fmt.Errorf("the matrix has %d columns, but the model has %d", in.cols, n)
 	}
-	features, err := m.moments(p)
+	features, err := m.moments(ws)
 	if err != nil {
 		return nil, fmt.Errorf("the model's H: %w", err)
 	}
 	f := &finalFit{
-		ctx: ctx, pool: p, in: in, loss: m.Loss, tol: defaultTol, onlyW: true,
-		w: newBlock[float64](in.rows, k), h: m.columnsFor(p, in), features: features, penalty: newRowPenalty(k),
+		ctx: ctx, ws: ws, in: in, loss: m.Loss, tol: defaultTol, onlyW: true,
+		w: newBlock[float64](ws, in.rows, k), h: m.columnsFor(ws, in), features: features, penalty: newRowPenalty(k),
 	}
 	if m.Penalty != nil {
 		if _, err := userFactor("the model's Penalty", m.Penalty, 3, k, false); err != nil {
@@ -79,14 +78,14 @@ func (m *Model) project(ctx context.Context, p *par.Pool, a mat.Matrix, missing 
 			kernels.Scale(1/unit, m.Penalty.RawRowView(r), f.penalty.rows()[r])
 		}
 	}
-	if err := solveRows(f, new(*views[float64])); err != nil {
+	if err := solveRows[float64](f); err != nil {
 		return nil, err
 	}
 	return f.unscaledW(count[int](k)), nil
 }
 
 // moments checks H, and returns the moments of its transpose.
-func (m *Model) moments(p *par.Pool) (moments, error) {
+func (m *Model) moments(ws workspace) (moments, error) {
 	src := blas.View(m.H)
 	k, n := src.Dims()
 	features := newMoments(n, k)
@@ -98,13 +97,13 @@ func (m *Model) moments(p *par.Pool) (moments, error) {
 		}
 		features.sums()[j] = t.Sum
 	}
-	blas.Syrk(p, blas.Full, blas.NoTrans, 1, src, 0, blas.NewDense(k, k, features.gram()))
+	blas.Syrk(ws.Pool, blas.Full, blas.NoTrans, 1, src, 0, blas.NewDense(k, k, features.gram()))
 	return features, nil
 }
 
 // columnsFor returns the transpose of H. If in is a few sparse rows, it gives each
 // of their entries a column of its own in place of the n, and returns those alone.
-func (m *Model) columnsFor(p *par.Pool, in *input) blas.Dense[float64] {
+func (m *Model) columnsFor(ws workspace, in *input) blas.Dense[float64] {
 	src := blas.View(m.H)
 	var columns []int32
 	if in.gaps == nil {
@@ -112,14 +111,14 @@ func (m *Model) columnsFor(p *par.Pool, in *input) blas.Dense[float64] {
 	}
 	if len(columns) > 0 {
 		in.cols = len(columns)
-		h := newBlock[float64](len(columns), src.Rows)
+		h := newBlock[float64](ws, len(columns), src.Rows)
 		for i, c := range columns {
 			mat.Col(h.Row(i), int(c), m.H)
 		}
 		return h
 	}
-	h := newBlock[float64](src.Cols, src.Rows)
-	p.Range(h.Rows, blockRows, func(lo, hi, _ int) {
+	h := newBlock[float64](ws, src.Cols, src.Rows)
+	ws.Range(h.Rows, blockRows, func(lo, hi, _ int) {
 		kernels.Transpose(src.Rows, hi-lo, src.Data[lo:], src.Stride, h.Data[lo*h.Stride:], h.Stride)
 	})
 	return h
@@ -150,7 +149,7 @@ func count[I int | int32](n int) []I {
 // projection.
 type finalFit struct {
 	ctx      context.Context
-	pool     *par.Pool
+	ws       workspace
 	in       *input
 	loss     Loss
 	tol      float64
@@ -164,23 +163,20 @@ type finalFit struct {
 }
 
 // solveRows carries out f in the precision T, starting from f.w.
-func solveRows[T kernels.Float](f *finalFit, made **views[T]) error {
-	vs, err := cachedViews(f.pool, f.in, made)
-	if err != nil {
-		return err
-	}
-	w := blockAs[T](f.pool, f.w)
-	v := vs.productView(f.pool)
+func solveRows[T kernels.Float](f *finalFit) error {
+	vs := viewsOf[T](f.in)
+	w := blockAs[T](f.ws, f.w)
+	v := vs.productView()
 	if f.loss == KullbackLeibler {
-		v = vs.view(f.pool, sideW)
+		v = vs.view(sideW)
 	}
 	own := &factor[T]{ahead: w, last: w, moments: newMoments(w.Rows, w.Cols)}
 	u := &update[T]{
-		view: v, into: w, own: own, fixed: &factor[T]{ahead: blockAs[T](f.pool, f.h), moments: f.features},
+		view: v, into: w, own: own, fixed: &factor[T]{ahead: blockAs[T](f.ws, f.h), moments: f.features},
 		penalty: f.penalty, effort: solve, tol: f.tol, wantLoss: !f.onlyW,
 	}
 	lossUnder := func(loss Loss) float64 {
-		d := newUpdater[T](f.pool, f.in, w.Cols, loss)
+		d := newUpdater[T](f.ws, f.in, w.Cols, loss)
 		value, _ := d.run(f.ctx, u)
 		return max(0, value+d.rule.Offset(f.in))
 	}
@@ -190,7 +186,7 @@ func solveRows[T kernels.Float](f *finalFit, made **views[T]) error {
 		u.effort = measureOnly
 		f.squaredError = lossUnder(Frobenius)
 	}
-	f.w, f.moments = blockAs[float64](f.pool, w), u.own.moments
+	f.w, f.moments = blockAs[float64](f.ws, w), u.own.moments
 	return f.ctx.Err()
 }
 
@@ -205,7 +201,7 @@ func (f *finalFit) penaltyUnits() [3]float64 {
 // unscaledW returns the given columns of W, in the units of A.
 func (f *finalFit) unscaledW(order []int) *mat.Dense {
 	out := blas.NewDense[float64](f.w.Rows, len(order), nil)
-	f.pool.Range(out.Rows, 1+1<<15/out.Cols, func(lo, hi, _ int) {
+	f.ws.Range(out.Rows, rowGrain(f.w), func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			src, dst := f.w.Row(i), out.Row(i)[:len(order)]
 			for c, j := range order {

@@ -31,7 +31,7 @@ func (s *solver[T]) revive() {
 			dead = append(dead, j)
 		}
 	}
-	if len(dead) == 0 || s.opts.floored() || s.revivals == maxRevivals {
+	if len(dead) == 0 || floored(s.run.method, s.opts.Loss) || s.revivals == maxRevivals {
 		return
 	}
 	s.revivals++
@@ -73,7 +73,7 @@ func (s *solver[T]) worstRows() (rows []Entry) {
 
 // eachShortfall calls f for the entries of row i that exceed their fitted values.
 func (s *solver[T]) eachShortfall(i int, f func(column int, short T)) {
-	s.views.view(s.pool, sideW).eachEntry(i, func(c int, a T) {
+	s.views.view(sideW).eachEntry(i, func(c int, a T) {
 		if short := a - kernels.Dot(s.w.last.Row(i), s.h.ahead.Row(c)); short > 0 {
 			f(c, short)
 		}

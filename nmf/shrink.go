@@ -6,14 +6,13 @@ import (
 	"slices"
 
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 )
 
 // chooseShrink returns the least Shrink that predicts held-out cells about as well as
 // the best. It walks from a first guess in whichever direction the error falls.
-func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Options) (float64, error) {
+func chooseShrink(ctx context.Context, ws workspace, in *input, k int, opts Options) (float64, error) {
 	const ratio, maxSteps = 3., 6
-	splits, err := newSplits(p, in, &opts)
+	splits, err := newSplits(ws, in, &opts)
 	// The guess suits ratings, where nearly every cell is missing.
 	known := in.cells / float64(in.rows) / float64(in.cols)
 	guess := float64(k) * max(0.1, 4*(1-known))
@@ -33,7 +32,7 @@ func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Optio
 		for _, s := range splits {
 			var res *Result
 			if opts.Shrink = shrink; err == nil {
-				res, err = fit(ctx, p, s.rest, k, opts)
+				res, err = fit(ctx, ws, s.rest, k, opts)
 			}
 			if err != nil {
 				return false
@@ -76,10 +75,10 @@ func chooseShrink(ctx context.Context, p *par.Pool, in *input, k int, opts Optio
 
 // newSplits returns one split, or several of a small table, where a single one hides
 // too few cells to judge by. It returns none if there is too little to hide.
-func newSplits(p *par.Pool, in *input, opts *Options) (splits []*split, err error) {
+func newSplits(ws workspace, in *input, opts *Options) (splits []*split, err error) {
 	const enoughCells, maxDraws = 500, 8
 	for draw, held := 0, 0; draw < maxDraws && held < enoughCells; draw++ {
-		s, err := newSplit(p, in, opts, draw)
+		s, err := newSplit(ws, in, opts, draw)
 		if err != nil {
 			return nil, err
 		}

@@ -12,12 +12,11 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// start returns W and the transpose of H for a run to begin with.
-func start[T kernels.Float](j *job, vs *views[T], restart int) (w, h blas.Dense[T], err error) {
-	w, h = newBlock[T](j.in.rows, j.k), newBlock[T](j.in.cols, j.k)
+// start sets W and the transpose of H for a run to begin with.
+func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T]) error {
 	switch {
 	case restart == 0 && (j.opts.W != nil || j.opts.H != nil):
-		return w, h, given(j, vs, w, h)
+		return given(j, vs, w, h)
 	case restart > 0 || j.opts.Start == Random:
 		for _, x := range []blas.Dense[T]{w, h} {
 			for i := range x.Rows {
@@ -28,18 +27,22 @@ func start[T kernels.Float](j *job, vs *views[T], restart int) (w, h blas.Dense[
 		}
 	case j.k == min(j.in.rows, j.in.cols) && j.in.complete() && j.penalties == penalties{}:
 		identityStart(j, vs, w, h)
-		return w, h, nil
+		return nil
 	default:
-		if err := nndsvd(j, vs, w, h); err != nil {
-			return w, h, err
+		guess := nndsvd[T]
+		if j.opts.Loss == KullbackLeibler && j.in.sum > 0 {
+			guess = chiSquareStart[T]
+		}
+		if err := guess(j, vs, w, h); err != nil {
+			return err
 		}
 		fillZeros(j, w, h)
 		if j.in.complete() && j.opts.Loss == Frobenius {
-			return w, h, nil
+			return nil
 		}
 	}
 	matchMean(j, w, h)
-	return w, h, nil
+	return nil
 }
 
 // identityStart makes one factor the identity and the other A. At full rank that is
@@ -52,12 +55,12 @@ func identityStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) {
 	for c := range j.k {
 		identity.Row(c)[c] = 1
 	}
-	vs.view(j.pool, side).mul(j.pool, whole, identity)
+	vs.view(side).mul(j.ws, whole, identity)
 }
 
 // matchMean scales w so that the mean of the fit is that of the known cells.
 func matchMean[T kernels.Float](j *job, w, h blas.Dense[T]) {
-	mw, mh := momentsOf(j.pool, w), momentsOf(j.pool, h)
+	mw, mh := momentsOf(j.ws, w), momentsOf(j.ws, h)
 	mean := 0.
 	for c := range j.k {
 		mean += mw.mean(c) * mh.mean(c)
@@ -72,11 +75,11 @@ func matchMean[T kernels.Float](j *job, w, h blas.Dense[T]) {
 // for equal features would stay equal.
 func fillZeros[T kernels.Float](j *job, factors ...blas.Dense[T]) {
 	const share = 0.05
-	if !j.opts.floored() {
+	if !floored(j.opts.Method, j.opts.Loss) {
 		return
 	}
 	for _, x := range factors {
-		m, fill := momentsOf(j.pool, x), make([]T, x.Cols)
+		m, fill := momentsOf(j.ws, x), make([]T, x.Cols)
 		for c := range fill {
 			fill[c] = T(share * m.mean(c))
 		}
@@ -121,8 +124,8 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 			toW[c] = 1 / powerOfTwo(topW[c])
 		}
 	}
-	scaleColumns(j.pool, userW, toW)
-	scaleColumns(j.pool, userH, toH)
+	scaleColumns(j.ws, userW, toW)
+	scaleColumns(j.ws, userH, toH)
 	kernels.Convert(1, userW.Data, w.Data)
 	kernels.Convert(1, userH.Data, h.Data)
 	fillZeros(j, w, h)
@@ -131,8 +134,8 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	}
 
 	if j.opts.W == nil { // H is updated first, and would be fitted to a constant
-		newUpdater[T](j.pool, j.in, j.k, j.opts.Loss).run(j.ctx, &update[T]{
-			view: vs.view(j.pool, sideW), own: newFactor(j.pool, w), fixed: newFactor(j.pool, h), into: w,
+		newUpdater[T](j.ws, j.in, j.k, j.opts.Loss).run(j.ctx, &update[T]{
+			view: vs.view(sideW), own: newFactor(j.ws, w), fixed: newFactor(j.ws, h), into: w,
 			penalty: newRowPenalty(j.k), effort: descend,
 		})
 		fillZeros(j, w)
@@ -143,9 +146,9 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 // userFactor checks a starting factor of the given size, and returns a copy of it
 // or of its transpose. It returns ones for nil.
 func userFactor(name string, f mat.Matrix, rows, cols int, transpose bool) (blas.Dense[float64], error) {
-	x := newBlock[float64](rows, cols)
+	x := newBlock[float64](workspace{}, rows, cols)
 	if transpose {
-		x = newBlock[float64](cols, rows)
+		x = newBlock[float64](workspace{}, cols, rows)
 	}
 	if f == nil {
 		for i := range x.Rows {

@@ -35,7 +35,7 @@ type update[T kernels.Float] struct {
 // A rule carries out updates under one loss.
 type rule[T kernels.Float] interface {
 	// Prepare does what all the rows of u share.
-	Prepare(p *par.Pool, u *update[T])
+	Prepare(ws workspace, u *update[T])
 	// Improve updates x, which holds at most blockRows rows from row first on. If
 	// the loss is wanted it returns their share, less what depends on A alone.
 	Improve(u *update[T], first int, x blas.Dense[T], worker int) float64
@@ -47,7 +47,7 @@ type rule[T kernels.Float] interface {
 
 // An updater runs updates, and keeps their scratch.
 type updater[T kernels.Float] struct {
-	pool    *par.Pool
+	ws      workspace
 	rule    rule[T]
 	scratch perWorker[updateScratch[T]]
 	sums    []float64 // the loss, the moments of ahead, and those of last
@@ -58,33 +58,16 @@ type updateScratch[T kernels.Float] struct {
 	moments []T
 }
 
-// perWorker holds a value for each worker, made when it is first needed.
-type perWorker[S any] struct {
-	made []*S
-	make func() *S
-}
-
-func newPerWorker[S any](p *par.Pool, f func() *S) perWorker[S] {
-	return perWorker[S]{make([]*S, p.Workers()), f}
-}
-
-func (w perWorker[S]) get(worker int) *S {
-	if w.made[worker] == nil {
-		w.made[worker] = w.make()
-	}
-	return w.made[worker]
-}
-
-func newUpdater[T kernels.Float](p *par.Pool, in *input, k int, loss Loss) *updater[T] {
+func newUpdater[T kernels.Float](ws workspace, in *input, k int, loss Loss) *updater[T] {
 	rows := min(blockRows, max(in.rows, in.cols))
-	d := &updater[T]{pool: p, sums: make([]float64, 1+2*momentsLen(k))}
-	d.scratch = newPerWorker(p, func() *updateScratch[T] {
-		return &updateScratch[T]{newBlock[T](rows, k), make([]T, momentsLen(k))}
+	d := &updater[T]{ws: ws, sums: make([]float64, 1+2*momentsLen(k))}
+	d.scratch = newPerWorker(ws, func(ws workspace) *updateScratch[T] {
+		return &updateScratch[T]{newBlock[T](ws, rows, k), zeros[T](ws, momentsLen(k))}
 	})
 	if loss == KullbackLeibler {
-		d.rule = newPoisson[T](p, k)
+		d.rule = newPoisson[T](ws, k)
 	} else {
-		d.rule = newLeastSquares[T](p, rows, k)
+		d.rule = newLeastSquares[T](ws, rows, k)
 	}
 	return d
 }
@@ -93,14 +76,14 @@ func newUpdater[T kernels.Float](p *par.Pool, in *input, k int, loss Loss) *upda
 // the rule's offset, and the moments of own.last, if those are wanted. The
 // moments are valid until the next call.
 func (d *updater[T]) run(ctx context.Context, u *update[T]) (loss float64, last moments) {
-	d.rule.Prepare(d.pool, u)
+	d.rule.Prepare(d.ws, u)
 	own, n := u.own, len(u.own.data)
 	extrapolate, sums := own.extrapolates(), d.sums[:1+n]
 	if u.wantLast && extrapolate {
 		sums = d.sums
 	}
 	v := u.view
-	par.Sum(d.pool, sums, v.cost(v.rows), grain(u), func(acc []float64, lo, hi, worker int) {
+	par.Sum(d.ws.Pool, sums, v.cost(v.rows), grain(u), func(acc []float64, lo, hi, worker int) {
 		s := d.scratch.get(worker)
 		for first, end := v.rowAt(lo), v.rowAt(hi); first < end && ctx.Err() == nil; first += blockRows {
 			stop := min(end, first+blockRows)

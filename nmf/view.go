@@ -8,7 +8,6 @@ import (
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/internal/operand"
-	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -33,24 +32,33 @@ type views[T kernels.Float] struct {
 	made   [2]*view[T]
 }
 
-// viewsOf uses the input in place if its precision is T and its products with
-// the factors cannot leave the range of T.
-func viewsOf[T kernels.Float](p *par.Pool, in *input) (*views[T], error) {
+// viewsOf returns the views of in, which keeps them. They use the matrix in place if
+// its precision is T and its products with the factors cannot leave the range of T.
+func viewsOf[T kernels.Float](in *input) *views[T] {
+	made, ok := any(&in.singles).(**views[T])
+	if !ok {
+		made = any(&in.doubles).(**views[T])
+	}
+	if *made != nil {
+		return *made
+	}
 	vs := &views[T]{input: in, alpha: 1}
-	var own any = in.double
+	m, same := any(&in.double).(*operand.Matrix[T])
 	safeBits := 800.
 	if in.is32 {
-		own, safeBits = in.single, 40
+		m, same = any(&in.single).(*operand.Matrix[T])
+		safeBits = 40
 	}
-	var err error
-	if m, ok := own.(operand.Matrix[T]); ok && math.Abs(math.Log2(in.scale)) < safeBits {
-		vs.stored, vs.alpha = m, T(1/in.scale)
-	} else if in.is32 {
-		vs.stored, err = converted[T](p, in.single, 1/in.scale)
-	} else {
-		vs.stored, err = converted[T](p, in.double, 1/in.scale)
+	switch {
+	case same && math.Abs(math.Log2(in.scale)) < safeBits:
+		vs.stored, vs.alpha = *m, T(1/in.scale)
+	case in.is32:
+		vs.stored = converted[T](in.ws, in.single, 1/in.scale)
+	default:
+		vs.stored = converted[T](in.ws, in.double, 1/in.scale)
 	}
-	return vs, err
+	*made = vs
+	return vs
 }
 
 // The two factors.
@@ -60,7 +68,7 @@ const (
 )
 
 // view returns the view that a factor is fitted to: A for W, and A' for H.
-func (vs *views[T]) view(p *par.Pool, side int) *view[T] {
+func (vs *views[T]) view(side int) *view[T] {
 	if v := vs.made[side]; v != nil {
 		return v
 	}
@@ -69,12 +77,12 @@ func (vs *views[T]) view(p *par.Pool, side int) *view[T] {
 		sparse: vs.stored.Sparse, dense: vs.stored.Dense, trans: (side == sideH) != vs.stored.Transposed,
 	}
 	if v.trans && v.sparse != nil {
-		v.sparse = v.sparse.Transposed(p)
+		v.sparse = v.sparse.Transposed(vs.ws.Pool)
 	}
 	if side == sideH {
 		v.rows, v.cols = v.cols, v.rows
 		if v.gaps != nil {
-			v.gaps = v.gaps.Transposed(p)
+			v.gaps = v.gaps.Transposed(vs.ws.Pool)
 		}
 	}
 	vs.made[side] = v
@@ -83,9 +91,9 @@ func (vs *views[T]) view(p *par.Pool, side int) *view[T] {
 
 // productView returns a view for W that is to be multiplied just once, which does
 // not repay transposing a sparse matrix.
-func (vs *views[T]) productView(p *par.Pool) *view[T] {
+func (vs *views[T]) productView() *view[T] {
 	if vs.made[sideW] != nil || vs.stored.Sparse == nil || !vs.stored.Transposed || !vs.complete() {
-		return vs.view(p, sideW)
+		return vs.view(sideW)
 	}
 	return &view[T]{rows: vs.rows, cols: vs.cols, alpha: vs.alpha, flipped: vs.stored.Sparse, trans: blas.Trans}
 }
@@ -121,19 +129,24 @@ func (v *view[T]) fuses() bool {
 }
 
 // mul sets dst to the product of the view and x.
-func (v *view[T]) mul(p *par.Pool, dst, x blas.Dense[T]) {
+func (v *view[T]) mul(ws workspace, dst, x blas.Dense[T]) {
 	if v.flipped != nil {
-		v.flipped.MulTrans(p, dst, x)
+		v.flipped.MulTrans(ws.Pool, dst, x)
 		kernels.Scale(v.alpha, dst.Data, dst.Data)
 		return
 	}
 	if v.sparse == nil {
-		blas.Gemm(p, v.trans, blas.NoTrans, v.alpha, v.dense, x, 0, dst)
+		blas.Gemm(ws.Pool, v.trans, blas.NoTrans, v.alpha, v.dense, x, 0, dst)
 		return
 	}
-	p.Range(v.cost(v.rows), 1<<15, func(lo, hi, _ int) {
+	v.eachRange(ws, func(first, end int) { v.mulRows(first, dst.RowRange(first, end), x) })
+}
+
+// eachRange calls f in parallel on ranges of rows that have about the same work.
+func (v *view[T]) eachRange(ws workspace, f func(first, end int)) {
+	ws.Range(v.cost(v.rows), 1<<15, func(lo, hi, _ int) {
 		if first, end := v.rowAt(lo), v.rowAt(hi); first < end {
-			v.mulRows(first, dst.RowRange(first, end), x)
+			f(first, end)
 		}
 	})
 }
@@ -155,8 +168,8 @@ func (v *view[T]) mulRows(first int, dst, x blas.Dense[T]) {
 }
 
 // totals sets the one column of dst to the sums of the rows.
-func (v *view[T]) totals(p *par.Pool, dst blas.Dense[T]) {
-	v.mul(p, dst, blas.NewDense(v.cols, 1, slices.Repeat([]T{1}, v.cols)))
+func (v *view[T]) totals(ws workspace, dst blas.Dense[T]) {
+	v.mul(ws, dst, blas.NewDense(v.cols, 1, slices.Repeat([]T{1}, v.cols)))
 }
 
 // empty reports whether row i is all zeros.
@@ -183,13 +196,4 @@ func (v *view[T]) eachEntry(i int, f func(j int, a T)) {
 			f(j, v.alpha*a)
 		}
 	}
-}
-
-// cachedViews returns *made, and first makes it if it is nil.
-func cachedViews[T kernels.Float](p *par.Pool, in *input, made **views[T]) (*views[T], error) {
-	var err error
-	if *made == nil {
-		*made, err = viewsOf[T](p, in)
-	}
-	return *made, err
 }

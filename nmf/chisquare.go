@@ -1,0 +1,75 @@
+package nmf
+
+import (
+	"math"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// chiSquareStart sets w and h to a rough least squares fit, with rows and columns
+// divided by the roots of their totals. That loss is close to the divergence, as in
+// correspondence analysis, and its iterations cost a tenth as much.
+func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
+	ws := j.ws.stage()
+	defer ws.release()
+	weights := [2][]T{marginWeights(ws, vs, sideW), marginWeights(ws, vs, sideH)}
+	weighted := &views[T]{input: &input{rows: vs.rows, cols: vs.cols}, alpha: 1}
+	for side := range weighted.made {
+		weighted.made[side] = vs.view(side).weighted(ws, weights[side], weights[1-side])
+	}
+	weighted.stored = operand.Matrix[T]{Sparse: weighted.made[sideW].sparse}
+	t := survey(ws, weighted.stored, 1)
+	weighted.sum, weighted.squares, weighted.nonzeros = t.Sum, t.Squares, t.Positive
+
+	// The first iterations find the features. The last ones suit the wrong loss.
+	opts := Options{Method: HALS, Tol: defaultTol, MaxIter: 15, Seed: j.opts.Seed}
+	rough := &job{ctx: j.ctx, ws: ws, in: weighted.input, k: j.k, opts: &opts, rng: j.rng}
+	if err := nndsvd(rough, weighted, w, h); err != nil {
+		return err
+	}
+	left, right, _ := newSolver(ws, rough, &run{method: HALS}, weighted, w, h).iterate()
+	divideRows(ws, w, left, weights[sideW])
+	divideRows(ws, h, right, weights[sideH])
+	return nil
+}
+
+// marginWeights returns the inverse root of the total of each row of a view,
+// relative to their mean. A constant keeps nearly empty rows from ruling the fit.
+func marginWeights[T kernels.Float](ws workspace, vs *views[T], side int) []T {
+	v := vs.view(side)
+	weights := zeros[T](ws, v.rows)
+	v.totals(ws, blas.NewDense(v.rows, 1, weights))
+	for i, total := range weights {
+		weights[i] = T(1 / math.Sqrt(1+float64(total)*float64(v.rows)/vs.sum))
+	}
+	return weights
+}
+
+// weighted returns a sparse view with its rows and columns multiplied, and with zeros
+// for its missing cells.
+func (v *view[T]) weighted(ws workspace, byRow, byColumn []T) *view[T] {
+	indptr, indices, values := v.sparse.Raw()
+	products := mem.Borrow[T](ws.arena, len(values))
+	v.eachRange(ws, func(first, end int) {
+		for i := first; i < end; i++ {
+			by, lo, hi := v.alpha*byRow[i], indptr[i], indptr[i+1]
+			columns, row, out := indices[lo:hi], values[lo:hi], products[lo:hi]
+			for q, c := range columns {
+				out[q] = by * row[q] * byColumn[c]
+			}
+		}
+	})
+	return &view[T]{rows: v.rows, cols: v.cols, alpha: 1, sparse: sparse.WithValues(v.sparse, products)}
+}
+
+func divideRows[T kernels.Float](ws workspace, dst, x blas.Dense[T], by []T) {
+	ws.Range(x.Rows, rowGrain(x), func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			kernels.Scale(1/by[i], x.Row(i), dst.Row(i))
+		}
+	})
+}

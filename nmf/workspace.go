@@ -1,0 +1,62 @@
+package nmf
+
+import (
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
+)
+
+// A workspace is the workers of a call, and the scratch of some stage of it. The
+// zero value works on the caller, in memory that is left to the garbage collector.
+type workspace struct {
+	*par.Pool
+	arena *mem.Arena
+}
+
+// newWorkspace returns the workspace of a call, which must close it.
+func newWorkspace(workers int) workspace { return workspace{par.New(workers), new(mem.Arena)} }
+
+func (ws workspace) close() {
+	ws.Close()
+	ws.release()
+}
+
+// stage returns a workspace with the same workers, and scratch of its own to release.
+func (ws workspace) stage() workspace { return workspace{ws.Pool, new(mem.Arena)} }
+
+func (ws workspace) release() { ws.arena.Release() }
+
+// passGrain is the number of elements in a task of a pass over an array.
+const passGrain = 1 << 16
+
+// zeros returns n zeros that last until ws is released.
+func zeros[T mem.Number](ws workspace, n int) []T {
+	s := mem.Borrow[T](ws.arena, n)
+	clearAll(ws, s)
+	return s
+}
+
+func clearAll[T mem.Number](ws workspace, s []T) {
+	if len(s) <= passGrain {
+		clear(s) // which spares small fits a closure for each array
+		return
+	}
+	ws.Range(len(s), passGrain, func(lo, hi, _ int) { clear(s[lo:hi]) })
+}
+
+// perWorker holds a value for each worker, made when it is first needed.
+type perWorker[S any] struct {
+	made  []*S
+	make  func(workspace) *S
+	arena *mem.Arena
+}
+
+func newPerWorker[S any](ws workspace, f func(workspace) *S) perWorker[S] {
+	return perWorker[S]{make([]*S, ws.Workers()), f, ws.arena}
+}
+
+func (w perWorker[S]) get(worker int) *S {
+	if w.made[worker] == nil {
+		w.made[worker] = w.make(workspace{arena: w.arena})
+	}
+	return w.made[worker]
+}
