@@ -43,6 +43,16 @@ func readCell(field []byte) cell {
 	if isMissing(field) {
 		return cell{missing, math.NaN(), math.NaN()}
 	}
+	// Nearly every cell is plain, and its point cannot be one that groups thousands.
+	if x, end := decimal.Float(field, 0, '.'); end == len(field) {
+		point := bytes.IndexByte(field, '.')
+		if point < 0 {
+			return cell{number, x, x}
+		}
+		if _, end := decimal.Uint(field, point+1); end-point != 4 {
+			return cell{number, x, math.NaN()}
+		}
+	}
 	c := cell{number, parseNumber(field, '.'), parseNumber(field, ',')}
 	if math.IsNaN(c.value()) {
 		c.class = word

@@ -33,9 +33,11 @@ func (t topRow) signs() signs {
 		pandas: countsFrom(t.values, 0), labelled: t.cell(0).class == word,
 	}
 	s.counts = s.pandas || countsFrom(t.values, 1)
-	s.orderedRows = t.shareOfRows(func(r record) bool { return s.rises && rising(numbersOf(r)) || s.falls && falling(numbersOf(r)) })
-	s.trend = t.trend(s.rises)
-	s.evenRows = t.shareOfRows(func(r record) bool { return evenlySpaced(numbersOf(r)) })
+	if s.rises || s.falls {
+		s.orderedRows = t.shareOfRows(func(r record) bool { return s.rises && rising(numbersOf(r)) || s.falls && falling(numbersOf(r)) })
+		s.evenRows = t.shareOfRows(func(r record) bool { return evenlySpaced(numbersOf(r)) })
+		s.trend = t.trend(s.rises)
+	}
 	s.years = (s.rises || s.falls) && s.n >= 2 && isYear(t.values[0]) && isYear(t.values[s.n-1]) &&
 		(s.even && s.evenRows == 0 || !slices.ContainsFunc(numbersOf(t.body[0]), isYear))
 	if s.distinct {

@@ -83,6 +83,10 @@ func closingQuote(text []byte, open int) int {
 
 // record returns the fields of the record at text[at].
 func (s separator) record(text []byte, at int) (fields [][]byte, next int, err error) {
+	if !s.runs() {
+		line, _, _ := bytes.Cut(text[at:], []byte{'\n'})
+		fields = make([][]byte, 0, 1+bytes.Count(line, []byte{byte(s)}))
+	}
 	for last := false; !last; {
 		var field []byte
 		if field, at, last, err = s.field(text, at); err != nil {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // show returns a table as "names | key labels | rows".
@@ -321,6 +323,19 @@ func FuzzRead(f *testing.F) {
 		if len(got.Values) != got.Rows*got.Cols || len(numbers)+got.Missing != len(got.Values) ||
 			slices.ContainsFunc(got.Fields, func(f Field) bool { return len(f.Values) != got.Rows }) {
 			t.Fatalf("inconsistent table: %+v", got)
+		}
+	})
+}
+
+// FuzzCell holds the short cut for plain numbers to the two full readings.
+func FuzzCell(f *testing.F) {
+	for _, text := range []string{"12", "-1.5", "1.234", "1.234e5", "1.2345", "1e3", ".5", "5.", "1,234", "+1.23", "1.234.567"} {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, field []byte) {
+		c, point, comma := readCell(field), parseNumber(field, '.'), parseNumber(field, ',')
+		if c.class != missing && !floats.Same([]float64{c.point, c.comma}, []float64{point, comma}) {
+			t.Errorf("%q is %v, want %v and %v", field, c, point, comma)
 		}
 	})
 }

@@ -99,7 +99,8 @@ func (t topRow) shareOfRows(is func(record) bool) float64 {
 	return float64(n) / float64(len(t.body))
 }
 
-func numbersOf(r record) (values []float64) {
+func numbersOf(r record) []float64 {
+	values := make([]float64, 0, len(r.cells))
 	for _, c := range r.cells {
 		if c.class == number {
 			values = append(values, c.value())
