@@ -21,7 +21,7 @@ const (
 )
 
 // fewPairs reports whether isolate is faster than divide for k pairs of n.
-func fewPairs(n, k int) bool { return k <= 56+2*n/5 }
+func fewPairs(n, k int) bool { return k <= 7*kernels.Lanes[float64]()+2*n/5 }
 
 // A chain is a symmetric tridiagonal matrix whose eigenvalues lie in [-1, 1].
 // off[i] joins row i to the one before, and has a zero at each end.
