@@ -185,3 +185,35 @@ func (impl Implementation) Strsv(ul gblas.Uplo, t gblas.Transpose, d gblas.Diag,
 		impl.Implementation.Strsv(ul, t, d, n, a, lda, x, incX)
 	}
 }
+
+// Dasum returns the sum of the absolute values of x.
+func (impl Implementation) Dasum(n int, x []float64, incX int) float64 {
+	if sum, ok := asum(n, x, incX); ok {
+		return sum
+	}
+	return impl.Implementation.Dasum(n, x, incX)
+}
+
+// Sasum is Dasum in float32.
+func (impl Implementation) Sasum(n int, x []float32, incX int) float32 {
+	if sum, ok := asum(n, x, incX); ok {
+		return sum
+	}
+	return impl.Implementation.Sasum(n, x, incX)
+}
+
+// Idamax returns the index of the first element of x with the largest absolute value.
+func (impl Implementation) Idamax(n int, x []float64, incX int) int {
+	if index, ok := iamax(n, x, incX); ok {
+		return index
+	}
+	return impl.Implementation.Idamax(n, x, incX)
+}
+
+// Isamax is Idamax in float32.
+func (impl Implementation) Isamax(n int, x []float32, incX int) int {
+	if index, ok := iamax(n, x, incX); ok {
+		return index
+	}
+	return impl.Implementation.Isamax(n, x, incX)
+}

@@ -230,6 +230,30 @@ func TestImplementationPanics(t *testing.T) {
 	checkCalls(t, badArgument, 5, 12)
 }
 
+// The entries are small whole numbers, so sums are exact and the largest has ties.
+func TestImplementationMagnitudes(t *testing.T) {
+	ours, stock := blas.Implementation{}, gonum.Implementation{}
+	testkit.EachTier(t, func(t *testing.T) {
+		testkit.Check(t, func(t *rapid.T) {
+			rng := testkit.Rand(t)
+			n, inc, spread := rng.IntN(300), oneOf(rng, 1, 1, 1, 2, -1), oneOf(rng, 0, 1, 5.0)
+			x, y := make([]float64, 2*n+1), make([]float32, 2*n+1)
+			for i := range x {
+				x[i] = math.Round(spread * rng.NormFloat64())
+				if rng.IntN(4*n+1) == 0 {
+					x[i] = oneOf(rng, math.NaN(), math.Inf(-1))
+				}
+				y[i] = float32(x[i])
+			}
+			got := fmt.Sprint(ours.Dasum(n, x, inc), ours.Sasum(n, y, inc), ours.Idamax(n, x, inc), ours.Isamax(n, y, inc))
+			want := fmt.Sprint(stock.Dasum(n, x, inc), stock.Sasum(n, y, inc), stock.Idamax(n, x, inc), stock.Isamax(n, y, inc))
+			if got != want {
+				t.Fatalf("%d elements, %d apart: got %s, want %s", n, inc, got, want)
+			}
+		})
+	})
+}
+
 // TestImplementationMendsGonum holds the three calls that gonum v0.17 gets wrong.
 func TestImplementationMendsGonum(t *testing.T) {
 	var impl blas.Implementation

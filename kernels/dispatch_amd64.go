@@ -174,6 +174,35 @@ func cauchyAVX2F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.P
 //go:noescape
 func cauchyAVX512F64(n int, d, z unsafe.Pointer, origin, shift float64, y unsafe.Pointer) float64
 
+const magnitudesTwinOnly = false
+
+func magnitudesAsm(which variant, n int, x, results unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		magnitudesAVX2F64(n, x, results)
+	case avx2F32:
+		magnitudesAVX2F32(n, x, results)
+	case avx512F64:
+		magnitudesAVX512F64(n, x, results)
+	case avx512F32:
+		magnitudesAVX512F32(n, x, results)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func magnitudesAVX2F64(n int, x, results unsafe.Pointer)
+
+//go:noescape
+func magnitudesAVX2F32(n int, x, results unsafe.Pointer)
+
+//go:noescape
+func magnitudesAVX512F64(n int, x, results unsafe.Pointer)
+
+//go:noescape
+func magnitudesAVX512F32(n int, x, results unsafe.Pointer)
+
 func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
 	switch which {
 	case avx2F64:

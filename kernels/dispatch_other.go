@@ -64,6 +64,15 @@ func cauchyAsm(which variant, n int, d, z unsafe.Pointer, origin, shift float64,
 	}
 }
 
+const magnitudesTwinOnly = true
+
+func magnitudesAsm(which variant, n int, x, results unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func combineAsm(which variant, m, n int, alpha float64, a unsafe.Pointer, lda int, x unsafe.Pointer, incx int, y unsafe.Pointer) {
 	switch which {
 	default:

@@ -6,22 +6,17 @@ import (
 	"go/ast"
 	"go/format"
 	"go/parser"
-	"slices"
 	"strings"
 )
 
 // dispatchFiles returns, for each build, the Go file that defines NAMEAsm for
 // every kernel: a switch from the variant to its assembly.
 func dispatchFiles() (map[string][]byte, error) {
-	var amd64 []string
-	for _, t := range targets {
-		amd64 = append(amd64, t.suffix())
-	}
 	builds := []struct {
 		file, constraint string
 		suffixes         func(kernel) []string
 	}{
-		{"dispatch_amd64.go", "!purego", func(kernel) []string { return amd64 }},
+		{"dispatch_amd64.go", "!purego", amd64Suffixes},
 		{"dispatch_arm64.go", "!purego", neonSuffixes},
 		{"dispatch_other.go", "!(amd64 || arm64) || purego", func(kernel) []string { return nil }},
 	}
@@ -47,6 +42,14 @@ func dispatchFiles() (map[string][]byte, error) {
 	return files, nil
 }
 
+// amd64Suffixes returns the endings of the names of k's amd64 functions.
+func amd64Suffixes(k kernel) (suffixes []string) {
+	for _, t := range k.targets() {
+		suffixes = append(suffixes, t.suffix())
+	}
+	return suffixes
+}
+
 func writeDispatch(w *bytes.Buffer, k kernel, suffixes []string) error {
 	expr, err := parser.ParseExpr("func" + k.signature)
 	if err != nil {
@@ -62,10 +65,6 @@ func writeDispatch(w *bytes.Buffer, k kernel, suffixes []string) error {
 	result := ""
 	if fn.Results != nil {
 		result = "return "
-	}
-
-	if k.only64 {
-		suffixes = slices.DeleteFunc(slices.Clone(suffixes), func(s string) bool { return strings.HasSuffix(s, "F32") })
 	}
 
 	if k.arm64 == nil {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
@@ -43,6 +44,7 @@ type family struct {
 var families = []family{
 	centerFamily,
 	eigenFamily,
+	magnitudeFamily,
 	matvecFamily,
 	narrowFamily,
 	poissonFamily,
@@ -93,7 +95,7 @@ func assemble(f family) ([]byte, error) {
 			ctx.Function(k.name + t.suffix())
 			ctx.Attributes(attr.NOSPLIT)
 			// avo cannot import unsafe, and any pointer has the same layout.
-			ctx.SignatureExpr("func" + regexp.MustCompile(`unsafe\.Pointer`).ReplaceAllString(k.signature, "*byte"))
+			ctx.SignatureExpr("func" + strings.ReplaceAll(k.signature, "unsafe.Pointer", "*byte"))
 			g := newGen(ctx, t)
 			k.amd64(g)
 			g.VZEROUPPER()

@@ -16,8 +16,11 @@ const neonBytes = 16
 
 // neonSuffixes returns the endings of the names of k's arm64 functions.
 func neonSuffixes(k kernel) []string {
-	if k.arm64 == nil {
+	switch {
+	case k.arm64 == nil:
 		return nil
+	case k.only64:
+		return []string{"NEONF64"}
 	}
 	return []string{"NEONF64", "NEONF32"}
 }
@@ -27,9 +30,6 @@ func assembleNEON(f family) ([]byte, error) {
 	var text bytes.Buffer
 	for _, k := range f.kernels {
 		for i, suffix := range neonSuffixes(k) {
-			if i > 0 && k.only64 {
-				break
-			}
 			slots, err := frameSlots(k.signature)
 			if err != nil {
 				return nil, err
