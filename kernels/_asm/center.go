@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -62,15 +61,6 @@ func moments(g *gen) {
 			}
 		}
 	})
-}
-
-// signBit returns a vector of negative zeros.
-func (g *gen) signBit() reg.VecVirtual {
-	v := g.vector()
-	g.VPCMPEQD(v.AsX(), v.AsX(), v.AsX())
-	g.pick(g.VPSLLQ, g.VPSLLD)(operand.U8(8*g.elem-1), v.AsX(), v.AsX())
-	g.broadcast(v.AsX(), v)
-	return v
 }
 
 // centered turns v into (v - shift) scale + rest.

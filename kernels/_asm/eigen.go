@@ -82,20 +82,6 @@ func sturm(g *gen) {
 	})
 }
 
-// whereLess compares float64 lanes, and returns a function that copies one register
-// to another in the lanes where x < y.
-func (g *gen) whereLess(x, y reg.VecVirtual) func(from operand.Op, to reg.VecVirtual) {
-	const less = operand.U8(0x11)
-	if g.avx512() {
-		mask := g.K()
-		g.VCMPPD(less, y, x, mask)
-		return func(from operand.Op, to reg.VecVirtual) { g.VBLENDMPD(from, to, mask, to) }
-	}
-	mask := g.vector()
-	g.VCMPPD(less, y, x, mask)
-	return func(from operand.Op, to reg.VecVirtual) { g.VBLENDVPD(mask, from, to, to) }
-}
-
 // twist gives each value a lane. A row of scratch is two vectors, for the ways up and
 // down: first the ratios of neighbouring elements, and then their running products,
 // which are 1 on the far side of the twist.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/mmcloughlin/avo/build"
@@ -99,22 +98,6 @@ func (g *gen) scalar(name string) reg.VecVirtual {
 	return v
 }
 
-// splat returns a new register with the element at base+offset in every lane.
-func (g *gen) splat(base reg.Register, offset int) reg.VecVirtual {
-	v := g.vector()
-	g.broadcast(at(base).Offset(offset), v)
-	return v
-}
-
-// constant returns a new register with the float64 x in every lane.
-func (g *gen) constant(x float64) reg.VecVirtual {
-	v, bits := g.vector(), g.GP64()
-	g.MOVQ(operand.U64(math.Float64bits(x)), bits)
-	g.VMOVQ(bits, v.AsX())
-	g.broadcast(v.AsX(), v)
-	return v
-}
-
 // slot returns the address of a parameter, for values that get no register.
 func (g *gen) slot(name string) operand.Mem {
 	b, err := g.Param(name).Resolve()
@@ -122,28 +105,6 @@ func (g *gen) slot(name string) operand.Mem {
 		panic(err)
 	}
 	return b.Addr
-}
-
-// total adds up the lanes of v, which it destroys, into the first one.
-func (g *gen) total(v reg.VecVirtual) { g.reduce(g.add, v) }
-
-// reduce combines the lanes of v by op, into the first one.
-func (g *gen) reduce(op func(...operand.Op), v reg.VecVirtual) {
-	t := g.vector()
-	if g.avx512() {
-		g.VEXTRACTF64X4(operand.U8(1), v, t.AsY())
-		op(t.AsY(), v.AsY(), v.AsY())
-		g.VEXTRACTF32X4(operand.U8(1), v.AsY(), t.AsX())
-	} else {
-		g.VEXTRACTF128(operand.U8(1), v, t.AsX())
-	}
-	op(t.AsX(), v.AsX(), v.AsX())
-	g.VUNPCKHPD(v.AsX(), v.AsX(), t.AsX())
-	op(t.AsX(), v.AsX(), v.AsX())
-	if g.elem == 4 {
-		g.VMOVSHDUP(v.AsX(), t.AsX())
-		op(t.AsX(), v.AsX(), v.AsX())
-	}
 }
 
 // result returns the first lane of v as the function's float64 result.

@@ -35,22 +35,6 @@ func (g *gen) nth(row, offset reg.Register, i int) operand.Mem {
 	return indexed(row, offset, 1).Offset(i * g.vec)
 }
 
-// fetch returns the vector at m in a new register.
-func (g *gen) fetch(m operand.Op) reg.VecVirtual {
-	v := g.vector()
-	g.move(m, v)
-	return v
-}
-
-// totalOf adds up every lane of the vectors, which it destroys.
-func (g *gen) totalOf(vs []reg.VecVirtual) reg.VecVirtual {
-	for _, v := range vs[1:] {
-		g.add(v, vs[0], vs[0])
-	}
-	g.total(vs[0])
-	return vs[0]
-}
-
 func mix(g *gen) {
 	size, k, least := g.stride("n"), g.param("k"), g.scalar("least")
 	x, panel, u := g.param("x"), g.param("panel"), g.param("u")

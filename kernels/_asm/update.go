@@ -16,26 +16,6 @@ var updateFamily = family{"update", []kernel{
 	{name: "collect", signature: "(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: collect, arm64: collectNEON},
 }}
 
-// div sets z to x/y.
-func (g *gen) div(y, x, z operand.Op) { g.pick(g.VDIVPD, g.VDIVPS)(y, x, z) }
-
-// atLeast sets z to the larger of x and floor, and to floor if x is NaN.
-func (g *gen) atLeast(floor, x, z operand.Op) { g.pick(g.VMAXPD, g.VMAXPS)(floor, x, z) }
-
-// spread returns the element at m in every lane of a new register.
-func (g *gen) spread(m operand.Mem) reg.VecVirtual {
-	v := g.vector()
-	g.broadcast(m, v)
-	return v
-}
-
-// copyOf returns a new general register with the value of r.
-func (g *gen) copyOf(r reg.Register) reg.Register {
-	c := g.GP64()
-	g.MOVQ(r, c)
-	return c
-}
-
 // eachIndex runs body for j from 0 to n-1, where n > 0.
 func (g *gen) eachIndex(n operand.Op, body func(j reg.Register)) {
 	j, loop := g.GP64(), g.label("index")
