@@ -501,6 +501,25 @@ func reflectPairAVX2F64(m, n int, u, v, a unsafe.Pointer, lda int)
 //go:noescape
 func reflectPairAVX512F64(m, n int, u, v, a unsafe.Pointer, lda int)
 
+const screenTwinOnly = false
+
+func screenAsm(which variant, quads, offset int, a, x, scales, bar, above unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		screenAVX2F64(quads, offset, a, x, scales, bar, above)
+	case avx512F64:
+		screenAVX512F64(quads, offset, a, x, scales, bar, above)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func screenAVX2F64(quads, offset int, a, x, scales, bar, above unsafe.Pointer)
+
+//go:noescape
+func screenAVX512F64(quads, offset int, a, x, scales, bar, above unsafe.Pointer)
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case avx2F64:

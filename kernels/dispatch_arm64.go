@@ -296,6 +296,15 @@ func reflectPairAsm(which variant, m, n int, u, v, a unsafe.Pointer, lda int) {
 //go:noescape
 func reflectPairNEONF64(m, n int, u, v, a unsafe.Pointer, lda int)
 
+const screenTwinOnly = true
+
+func screenAsm(which variant, quads, offset int, a, x, scales, bar, above unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func gatherAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
 	switch which {
 	case neonF64:

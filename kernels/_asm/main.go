@@ -49,6 +49,7 @@ var families = []family{
 	narrowFamily,
 	poissonFamily,
 	reflectFamily,
+	screenFamily,
 	sparseFamily,
 	surveyFamily,
 	tileFamily,

@@ -12,6 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/nmf"
 	"github.com/lowrank-go/lowrank/svd/pca"
@@ -117,20 +118,22 @@ func (r request) projector() (func(mat.Matrix) (*mat.Dense, error), error) {
 	}, nil
 }
 
-// positions returns those of the matches, as a row.
-func positions(found []text.Match) mat.Matrix {
-	row := mat.NewDense(1, top, nil)
-	for j, match := range found {
-		row.Set(0, j, float64(match.Index))
+// positions returns those of the matches, with a row for each query.
+func positions(found ...[]text.Match) mat.Matrix {
+	rows := mat.NewDense(len(found), top, nil)
+	for i, matches := range found {
+		for j, match := range matches {
+			rows.Set(i, j, float64(match.Index))
+		}
 	}
-	return row
+	return rows
 }
 
 func (s *server) similarJob(r request) (job, error) {
 	model, err := cached(s, r.model(), fromFile(wordvec.Load))
 	words, errWords := r.lines("queries")
 	similar := func(word string) ([]text.Match, error) { return model.SimilarTerms(word, top) }
-	return inTurn(r, words, similar, positions), cmp.Or(err, errWords)
+	return inTurn(r, words, similar, func(found []text.Match) mat.Matrix { return positions(found) }), cmp.Or(err, errWords)
 }
 
 // spaceJob returns a job on an LSA.
@@ -151,12 +154,23 @@ func (s *server) spaceJob(r request) (job, error) {
 		_, vectors, err := model.Project(context.Background(), text.Strings(batch...))
 		return vectors, err
 	}
-	parts := slices.Collect(slices.Chunk(texts, cmp.Or(r.batch, len(texts))))
-	return inTurn(r, parts, project, func(vectors *mat.Dense) mat.Matrix { return model.Scaled(vectors) }), nil
+	return inTurn(r, r.cut(texts), project, func(vectors *mat.Dense) mat.Matrix { return model.Scaled(vectors) }), nil
 }
 
+// searchJob spreads the queries of each batch over the threads.
 func (r request) searchJob(model *lsa.Model, queries []string) job {
-	return inTurn(r, queries, func(query string) ([]text.Match, error) { return model.Search(query, top) }, positions)
+	search := func(batch []string) ([][]text.Match, error) {
+		found, errs := make([][]text.Match, len(batch)), make([]error, len(batch))
+		pool := blas.NewPool(0)
+		defer pool.Close()
+		pool.Run(len(batch), func(i, _ int) { found[i], errs[i] = model.Search(batch[i], top) })
+		return found, errors.Join(errs...)
+	}
+	return inTurn(r, r.cut(queries), search, func(found [][]text.Match) mat.Matrix { return positions(found...) })
+}
+
+func (r request) cut(texts []string) [][]string {
+	return slices.Collect(slices.Chunk(texts, cmp.Or(r.batch, len(texts))))
 }
 
 // storageJob saves or loads a model. The answer is a search of what was loaded.

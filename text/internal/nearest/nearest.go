@@ -2,18 +2,18 @@
 package nearest
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/kernels"
 	"github.com/lowrank-go/lowrank/text"
 )
 
-// An Index holds named vectors at unit length in float32, so that a search is one
-// pass of inner products over half the bytes. It is safe to search from many
+// An Index holds named vectors at unit length in float32, and once it is much used,
+// in a screen as well. It is safe to search from many
 // goroutines while nothing is appended.
 type Index struct {
 	dims  int
@@ -22,6 +22,9 @@ type Index struct {
 	names []string
 	units []float32
 	zero  []bool
+
+	searches atomic.Int64
+	screen   atomic.Pointer[screen]
 }
 
 // New returns an empty index. Vectors and queries are multiplied by scale, element
@@ -41,6 +44,9 @@ func Append[T kernels.Float](x *Index, names []string, vectors blas.Dense[T]) *I
 	x.units = slices.Grow(x.units, len(names)*x.dims)[:len(x.names)*x.dims]
 	for i := range names {
 		x.zero = append(x.zero, !toUnit(x, x.Unit(first+i), vectors.Row(i)))
+	}
+	if s := x.screen.Load(); s != nil {
+		s.extend(x.units)
 	}
 	return x
 }
@@ -114,26 +120,64 @@ func (x *Index) Along(what string, direction []float32, n int, skip ...int) ([]t
 
 // top returns the n vectors of greatest inner product, and equal ones in order.
 func (x *Index) top(direction []float32, n int, skip []int) []text.Match {
-	// Candidates are cut to the best n whenever there are 2n, which raises the bar.
-	best, bar := make([]text.Match, 0, 2*n), float32(math.Inf(-1))
-	cut := func() {
-		slices.SortFunc(best, func(a, b text.Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Index-b.Index) })
-		best = best[:min(n, len(best))]
+	if n == 0 {
+		return []text.Match{}
 	}
+	r := ranking{n: n, bar: float32(math.Inf(-1)), best: make([]candidate, 0, 2*n)}
 	var block [256]float32
-	for first := 0; first < len(x.names) && n > 0; first += len(block) {
-		scores := block[:min(len(block), len(x.names)-first)]
+	measure := func(first, count int) {
+		scores := block[:count]
 		clear(scores)
-		kernels.RowDots(len(scores), 1, x.units[first*x.dims:], x.dims, scores, 1, direction)
+		kernels.RowDots(count, 1, x.units[first*x.dims:], x.dims, scores, 1, direction)
 		for j, score := range scores {
-			if i := first + j; score > bar && !x.zero[i] && !slices.Contains(skip, i) {
-				if best = append(best, text.Match{Index: i, Name: x.names[i], Score: float64(score)}); len(best) == 2*n {
-					cut()
-					bar = float32(best[n-1].Score)
-				}
+			if i := first + j; score > r.bar && !x.zero[i] && !slices.Contains(skip, i) {
+				r.add(i, score)
 			}
 		}
 	}
-	cut()
+	first := 0
+	if s := x.screenFor(n); s != nil {
+		for i := range s.candidates(direction, &r.bar) {
+			measure(i, 1)
+		}
+		first = len(s.scales)
+	}
+	for ; first < len(x.names); first += len(block) {
+		measure(first, min(len(block), len(x.names)-first))
+	}
+	r.cut()
+	best := make([]text.Match, len(r.best))
+	for j, c := range r.best {
+		best[j] = text.Match{Index: c.index(), Name: x.names[c.index()], Score: float64(c.score())}
+	}
 	return best
 }
+
+// A ranking keeps the n best candidates. They are cut to that many whenever there
+// are 2n, which raises the bar that others must pass.
+type ranking struct {
+	n    int
+	bar  float32
+	best []candidate
+}
+
+func (r *ranking) add(index int, score float32) {
+	if r.best = append(r.best, candidate(descending(math.Float32bits(score)))<<32|candidate(index)); len(r.best) == 2*r.n {
+		r.cut()
+		r.bar = r.best[r.n-1].score()
+	}
+}
+
+func (r *ranking) cut() {
+	slices.Sort(r.best)
+	r.best = r.best[:min(r.n, len(r.best))]
+}
+
+// A candidate is a score and an index in an integer, so that the best sort first.
+type candidate uint64
+
+func (c candidate) index() int     { return int(uint32(c)) }
+func (c candidate) score() float32 { return math.Float32frombits(descending(uint32(c >> 32))) }
+
+// descending maps the bits of a float32 to a number that falls as it rises, and back.
+func descending(bits uint32) uint32 { return bits ^ uint32(int32(^bits)>>31)>>1 }
