@@ -63,7 +63,7 @@ func extend[T any](s []T, i int32) []T {
 }
 
 // countCorpus returns the ids and the counts of the documents.
-func countCorpus(ctx context.Context, docs Corpus, e encoder, workers int, progress func(Progress)) ([]string, []*bag, error) {
+func countCorpus(ctx context.Context, docs Corpus, newWorker func() func([]string) bag, workers int, progress func(Progress)) ([]string, []*bag, error) {
 	var ids []string
 	bags, err := scanner[bag]{
 		workers:  workers,
@@ -74,7 +74,7 @@ func countCorpus(ctx context.Context, docs Corpus, e encoder, workers int, progr
 			}
 			ids = append(ids, id)
 		},
-		newWorker: func() func([]string) bag { return (&counter{encoder: e}).count },
+		newWorker: newWorker,
 	}.scan(ctx, docs)
 	if err == nil && len(ids) > sparse.MaxDim {
 		err = fmt.Errorf("text: the corpus has %d documents, and the limit is %d", len(ids), sparse.MaxDim)
@@ -110,7 +110,7 @@ type sorter struct {
 }
 
 func newSorter(terms int) *sorter {
-	return &sorter{make([]uint32, terms), make([]uint64, terms>>6+1), make([]uint64, terms>>12+1)}
+	return &sorter{mem.Take[uint32](terms), make([]uint64, terms>>6+1), make([]uint64, terms>>12+1)}
 }
 
 // sort gives each term in b its place, unless place is nil, drops those that have
@@ -160,6 +160,11 @@ func countMatrix(pool *blas.Pool, bags []*bag, place []int32, terms int) (*spars
 		}
 		sorters[worker].sort(bags[task], place)
 	})
+	for _, s := range sorters {
+		if s != nil {
+			mem.Give(s.tally)
+		}
+	}
 	indptr, starts, nnz := []int{0}, make([]int, len(bags)), 0
 	for i, b := range bags {
 		for _, end := range b.ends {

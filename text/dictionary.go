@@ -80,11 +80,13 @@ func (d *dictionary) slot(k key) *uint32 {
 	return &d.index[i]
 }
 
-func (d *dictionary) size() int { return len(d.entries) + len(d.long) }
+func (d *dictionary) size() int { return max(0, len(d.entries)-1) + len(d.long) }
 
-// reset empties the dictionary, and makes it ready for use of its fields.
-func (d *dictionary) reset() {
-	*d = dictionary{make([]uint32, 16), make([]entry, 1), map[string]int32{}}
+// reset empties the dictionary, gives it room for n strings, and makes it ready for
+// use of its fields.
+func (d *dictionary) reset(n int) {
+	*d = dictionary{make([]uint32, 2<<bits.Len(uint(n|7))), make([]entry, 1, n+1), map[string]int32{}}
+	clear(d.index) // as in grow
 }
 
 func (d *dictionary) get(s string) (id int32, ok bool) {
@@ -96,10 +98,11 @@ func (d *dictionary) get(s string) (id int32, ok bool) {
 	return d.entries[place].id, place != 0
 }
 
-// put adds a string that get did not find. It keeps no reference to s.
+// put adds a string, which keeps only one number if it is put twice. It keeps no
+// reference to s.
 func (d *dictionary) put(s string, id int32) {
 	if d.index == nil {
-		d.reset()
+		d.reset(0)
 	}
 	if len(s) > maxPacked {
 		d.long[strings.Clone(s)] = id
@@ -109,8 +112,10 @@ func (d *dictionary) put(s string, id int32) {
 		d.grow()
 	}
 	k := keyOf(s)
-	*d.slot(k) = uint32(len(d.entries))
-	d.entries = append(d.entries, entry{k, id})
+	if slot := d.slot(k); *slot == 0 {
+		*slot = uint32(len(d.entries))
+		d.entries = append(d.entries, entry{k, id})
+	}
 }
 
 func (d *dictionary) grow() {

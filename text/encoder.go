@@ -18,11 +18,11 @@ type encoder struct {
 
 // encode appends the numbers of the terms of text to dst.
 func (e *encoder) encode(dst []int32, text string) []int32 {
-	if n := e.knownFields.size(); n == 0 || n > maxRemembered {
-		e.knownFields.reset()
+	if e.knownFields.index == nil || e.knownFields.size() > maxRemembered {
+		e.knownFields.reset(0)
 	}
 	if e.knownWords.size() > maxRemembered {
-		e.knownWords.reset()
+		e.knownWords.reset(0)
 	}
 	if e.Tokenizer != nil {
 		return e.encodeCustom(dst, text)

@@ -56,7 +56,8 @@ func Vectorize(ctx context.Context, docs Corpus, opts Options) (*Vectorizer, *Ma
 	opts.MinDF = cmp.Or(opts.MinDF, DefaultMinDF)
 
 	var lex lexicon
-	ids, bags, err := countCorpus(ctx, docs, encoder{rules: r, number: lex.number}, opts.Workers, opts.Progress)
+	newWorker := func() func([]string) bag { return (&counter{encoder: encoder{rules: r, number: lex.number}}).count }
+	ids, bags, err := countCorpus(ctx, docs, newWorker, opts.Workers, opts.Progress)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,7 +79,7 @@ func Vectorize(ctx context.Context, docs Corpus, opts Options) (*Vectorizer, *Ma
 
 // Transform returns the weighted matrix of new documents. Workers is as in [Options].
 func (v *Vectorizer) Transform(ctx context.Context, docs Corpus, workers int) (*Matrix, error) {
-	ids, bags, err := countCorpus(ctx, docs, encoder{rules: v.rules, number: v.number}, workers, nil)
+	ids, bags, err := countCorpus(ctx, docs, func() func([]string) bag { return v.count }, workers, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,9 @@ type Vocabulary struct {
 
 	rules *rules
 	terms []string
-	index func() map[string]int32 // built on first use
+	index func() *dictionary // built on first use
+
+	counters sync.Pool // for Transform, with the words that they have learned
 }
 
 // NewVocabulary returns the vocabulary of terms that were made by a. It keeps the
@@ -36,7 +38,7 @@ func NewVocabulary(terms []string, a Analyzer) (*Vocabulary, error) {
 	}
 	v := newVocabulary(terms, r)
 	for i, term := range terms {
-		if len(v.index()) < len(terms) && int(v.number(term)) != i {
+		if v.index().size() < len(terms) && int(v.number(term)) != i {
 			return nil, fmt.Errorf("text: the term %q is listed twice", term)
 		}
 	}
@@ -44,13 +46,23 @@ func NewVocabulary(terms []string, a Analyzer) (*Vocabulary, error) {
 }
 
 func newVocabulary(terms []string, r *rules) *Vocabulary {
-	return &Vocabulary{rules: r, terms: terms, index: sync.OnceValue(func() map[string]int32 {
-		index := make(map[string]int32, len(terms))
+	v := &Vocabulary{rules: r, terms: terms, index: sync.OnceValue(func() *dictionary {
+		index := new(dictionary)
+		index.reset(len(terms))
 		for i, term := range terms {
-			index[term] = int32(i)
+			index.put(term, int32(i))
 		}
 		return index
 	})}
+	v.counters.New = func() any { return &counter{encoder: encoder{rules: r, number: v.number}} }
+	return v
+}
+
+// count is [counter.count] for any goroutine.
+func (v *Vocabulary) count(texts []string) bag {
+	c := v.counters.Get().(*counter)
+	defer v.counters.Put(c)
+	return c.count(texts)
 }
 
 // Terms returns the terms by number, which for a counted corpus is commonest
@@ -61,7 +73,7 @@ func (v *Vocabulary) Terms() []string { return v.terms }
 func (v *Vocabulary) Analyzer() Analyzer { return v.rules.Analyzer }
 
 func (v *Vocabulary) number(term string) int32 {
-	if id, ok := v.index()[term]; ok {
+	if id, ok := v.index().get(term); ok {
 		return id
 	}
 	return noTerm

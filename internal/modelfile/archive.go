@@ -8,6 +8,8 @@ import (
 	"io"
 	"strings"
 	"time"
+
+	"github.com/lowrank-go/lowrank/internal/par"
 )
 
 // The arrays that every model has. The first two keep their form in all versions.
@@ -83,6 +85,7 @@ func KindOf(r io.Reader) (string, error) {
 // An archive is a model file that is being read.
 type archive struct {
 	file    *File
+	whole   *io.SectionReader
 	members map[string]*zip.File
 	left    uint64 // bytes of the file that no array has claimed yet
 }
@@ -101,7 +104,7 @@ func open(r io.Reader) (*archive, error) {
 	if err != nil {
 		return nil, damaged("it may have been cut short (%w)", err)
 	}
-	a := &archive{file: New(""), members: map[string]*zip.File{}, left: uint64(whole.Size())}
+	a := &archive{file: New(""), whole: whole, members: map[string]*zip.File{}, left: uint64(whole.Size())}
 	for _, m := range z.File {
 		a.members[m.Name] = m
 	}
@@ -159,22 +162,24 @@ func (a *archive) load(name string) {
 		return
 	}
 	a.left -= m.UncompressedSize64
-	arr, err := readMember(m)
+	pool := par.New(0)
+	defer pool.Close()
+	arr, err := a.read(pool, m)
 	f.Check(err == nil, "%s: %w", name, err)
-	f.Check(arr.finite(), "%s holds a number that is not finite", name)
+	f.Check(arr.finite(pool), "%s holds a number that is not finite", name)
 	f.arrays[name] = arr
 }
 
-func readMember(m *zip.File) (array, error) {
-	r, err := m.Open()
+func (a *archive) read(pool *par.Pool, m *zip.File) (array, error) {
+	start, err := m.DataOffset()
 	if err != nil {
 		return array{}, err
 	}
-	defer r.Close()
-	a, err := readArray(r, int64(m.UncompressedSize64))
+	r := &member{pool: pool, data: io.NewSectionReader(a.whole, start, int64(m.UncompressedSize64)), want: m.CRC32}
+	arr, err := readArray(r, r.data.Size())
 	if err != nil {
 		return array{}, err
 	}
 	_, err = io.Copy(io.Discard, r) // the checksum is verified at the end
-	return a, err
+	return arr, err
 }

@@ -6,8 +6,10 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/lowrank-go/lowrank/internal/npy"
+	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -64,22 +66,23 @@ func readArray(from io.Reader, size int64) (array, error) {
 	return a, err
 }
 
-func (a array) finite() bool {
+func (a array) finite(pool *par.Pool) bool {
 	switch v := a.data.(type) {
 	case []float64:
-		return finite(v)
+		return finite(pool, v)
 	case []float32:
-		return finite(v)
+		return finite(pool, v)
 	}
 	return true
 }
 
-func finite[T kernels.Float](v []T) bool {
+func finite[T kernels.Float](pool *par.Pool, v []T) bool {
+	var found atomic.Bool
 	bad := func(x T) bool { return !(math.Abs(float64(x)) <= math.MaxFloat64) }
-	for run := range slices.Chunk(v, 1<<12) {
-		if bad(kernels.Dot(run, run)) && slices.ContainsFunc(run, bad) {
-			return false
+	pool.Range(len(v), 1<<17, func(lo, hi, _ int) {
+		if run := v[lo:hi]; bad(kernels.Dot(run, run)) && slices.ContainsFunc(run, bad) {
+			found.Store(true)
 		}
-	}
-	return true
+	})
+	return !found.Load()
 }

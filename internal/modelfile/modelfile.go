@@ -18,6 +18,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -60,7 +61,9 @@ func (f *File) Has(name string) bool {
 }
 
 func (f *File) put(name string, a array) {
-	if f.err == nil && !a.finite() {
+	pool := par.New(0)
+	defer pool.Close()
+	if f.err == nil && !a.finite(pool) {
 		f.err = fmt.Errorf("the model's %s holds a number that is not finite", name)
 	}
 	if _, ok := f.arrays[name]; !ok {

@@ -116,6 +116,26 @@ func TestDamageIsNeverSilent(t *testing.T) {
 	}
 }
 
+// Package zip sums a long array in one piece, and Read in blocks.
+func TestLongArray(t *testing.T) {
+	c := sample
+	c.floats = make([]float64, 600_001)
+	for i := range c.floats {
+		c.floats[i] = float64(i)
+	}
+	data := encode(t, c)
+	if got, err := decode(bytes.NewReader(data)); err != nil || !slices.Equal(got.floats, c.floats) {
+		t.Fatalf("the array did not come back: %v", err)
+	}
+	for i := blockBytes / 2; i < 8*len(c.floats); i += 3 * blockBytes {
+		data[i] ^= 1
+		if _, err := decode(bytes.NewReader(data)); !errors.Is(err, zip.ErrChecksum) {
+			t.Errorf("a flip in byte %d gave %v", i, err)
+		}
+		data[i] ^= 1
+	}
+}
+
 // edited returns the sample with the content of one member changed, under a
 // valid checksum. If edit returns nothing the member is dropped.
 func edited(t testing.TB, name string, edit func([]byte) []byte) []byte {

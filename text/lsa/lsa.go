@@ -46,7 +46,7 @@ type Model struct {
 	Residuals []float64
 	Norm      float64
 	Converged bool
-	// Workers is the number of goroutines for Project and Add, or zero for GOMAXPROCS.
+	// Workers is the number of goroutines for Project, Add and Scaled, or zero for GOMAXPROCS.
 	Workers int
 
 	termIndex func() *nearest.Index
@@ -142,10 +142,18 @@ func (m *Model) Documents() (ids []string, vectors *mat.Dense) {
 // Scaled returns vectors of terms or documents with each dimension multiplied by
 // its value.
 func (m *Model) Scaled(vectors mat.Matrix) *mat.Dense {
-	scaled := mat.DenseCopyOf(vectors)
-	rows, _ := scaled.Dims()
-	for i := range rows {
-		floats.Mul(scaled.RawRowView(i), m.Values)
+	dense, ok := vectors.(*mat.Dense)
+	if !ok {
+		dense = mat.DenseCopyOf(vectors)
 	}
-	return scaled
+	rows, cols := dense.Dims()
+	scaled := blas.NewDense[float64](rows, cols, nil)
+	pool := blas.NewPool(m.Workers)
+	defer pool.Close()
+	pool.Range(rows, 2048, func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			floats.MulTo(scaled.Row(i), dense.RawRowView(i), m.Values)
+		}
+	})
+	return mat.NewDense(rows, cols, scaled.Data)
 }

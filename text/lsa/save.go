@@ -28,21 +28,16 @@ func Load(r io.Reader) (*Model, error) { return LoadWith(r, nil) }
 // LoadWith is Load for a model that was fitted with a custom tokenizer, which a
 // file cannot hold.
 func LoadWith(r io.Reader, tokenizer text.Tokenizer) (*Model, error) {
-	f, err := modelfile.Read(r, kind)
-	if err != nil {
-		return nil, err
-	}
-	v, err := store.GetVectorizer(f, tokenizer)
-	if err != nil {
-		return nil, err
-	}
+	return store.Read(r, kind, tokenizer, get)
+}
+
+func get(f *modelfile.File, v *text.Vocabulary) *Model {
 	s, ids := store.GetSpectrum(f), f.Strings("ids", modelfile.Any)
-	m := &Model{Vectorizer: v, Values: s.Values, Residuals: s.Residuals, Norm: s.Norm, Converged: s.Converged}
+	m := &Model{Vectorizer: store.GetVectorizer(f, v), Values: s.Values, Residuals: s.Residuals, Norm: s.Norm, Converged: s.Converged}
 	m.Terms = f.Matrix("term_vectors", len(v.Terms()), len(m.Values))
 	vectors := f.Matrix("document_vectors", len(ids), len(m.Values))
-	if f.Err() != nil {
-		return nil, f.Err()
+	if f.Err() == nil {
+		m.init(ids, vectors)
 	}
-	m.init(ids, vectors)
-	return m, nil
+	return m
 }

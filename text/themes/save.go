@@ -38,14 +38,10 @@ func Load(r io.Reader) (*Model, error) { return LoadWith(r, nil) }
 // LoadWith is Load for a model that was fitted with a custom tokenizer, which a
 // file cannot hold.
 func LoadWith(r io.Reader, tokenizer text.Tokenizer) (*Model, error) {
-	f, err := modelfile.Read(r, kind)
-	if err != nil {
-		return nil, err
-	}
-	v, err := store.GetVectorizer(f, tokenizer)
-	if err != nil {
-		return nil, err
-	}
+	return store.Read(r, kind, tokenizer, get)
+}
+
+func get(f *modelfile.File, v *text.Vocabulary) *Model {
 	var s fitSettings
 	f.Settings("fit", &s)
 	fit := &nmf.Result{
@@ -55,10 +51,7 @@ func LoadWith(r io.Reader, tokenizer text.Tokenizer) (*Model, error) {
 	ids, k := f.Strings("ids", modelfile.Any), len(fit.Weights)
 	fit.W, fit.H = f.Matrix("w", len(ids), k), f.Matrix("h", k, len(v.Terms()))
 	fit.Loss, fit.Iterations = s.Loss, len(fit.Losses)
-	if f.Err() != nil {
-		return nil, f.Err()
-	}
-	m := &Model{Vectorizer: v, IDs: ids, Factors: fit}
+	m := &Model{Vectorizer: store.GetVectorizer(f, v), IDs: ids, Factors: fit}
 	m.init()
-	return m, nil
+	return m
 }

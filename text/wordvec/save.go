@@ -64,14 +64,10 @@ func Load(r io.Reader) (*Model, error) { return LoadWith(r, nil) }
 // LoadWith is Load for a model that was fitted with a custom tokenizer, which a
 // file cannot hold.
 func LoadWith(r io.Reader, tokenizer text.Tokenizer) (*Model, error) {
-	f, err := modelfile.Read(r, kind)
-	if err != nil {
-		return nil, err
-	}
-	v, err := store.GetVocabulary(f, tokenizer)
-	if err != nil {
-		return nil, err
-	}
+	return store.Read(r, kind, tokenizer, get)
+}
+
+func get(f *modelfile.File, v *text.Vocabulary) *Model {
 	var counts countSettings
 	f.Settings("counts", &counts)
 	s := store.GetSpectrum(f)
@@ -80,9 +76,6 @@ func LoadWith(r io.Reader, tokenizer text.Tokenizer) (*Model, error) {
 		Values: s.Values, Residuals: s.Residuals, Norm: s.Norm, Converged: s.Converged,
 		Words: counts.Words, NonZeros: counts.NonZeros,
 	}
-	if f.Err() != nil {
-		return nil, f.Err()
-	}
 	m.init()
-	return m, nil
+	return m
 }

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 	"github.com/lowrank-go/lowrank/text"
 )
@@ -41,7 +42,7 @@ func New(dims int, scale []float64, noise float64) *Index {
 func Append[T kernels.Float](x *Index, names []string, vectors blas.Dense[T]) *Index {
 	first := len(x.names)
 	x.names = append(x.names, names...)
-	x.units = slices.Grow(x.units, len(names)*x.dims)[:len(x.names)*x.dims]
+	x.units = lengthen(x.units, len(x.names)*x.dims)
 	for i := range names {
 		x.zero = append(x.zero, !toUnit(x, x.Unit(first+i), vectors.Row(i)))
 	}
@@ -49,6 +50,15 @@ func Append[T kernels.Float](x *Index, names []string, vectors blas.Dense[T]) *I
 		s.extend(x.units)
 	}
 	return x
+}
+
+// lengthen returns s at length n. The first array gets huge pages, which spare a
+// search most of its misses of the TLB.
+func lengthen[T mem.Number](s []T, n int) []T {
+	if len(s) == 0 {
+		return mem.Make[T](n)
+	}
+	return slices.Grow(s, n-len(s))[:n]
 }
 
 // toUnit sets dst to the direction of v, or to zero if it has none.
@@ -123,7 +133,7 @@ func (x *Index) top(direction []float32, n int, skip []int) []text.Match {
 	if n == 0 {
 		return []text.Match{}
 	}
-	r := ranking{n: n, bar: float32(math.Inf(-1)), best: make([]candidate, 0, 2*n)}
+	r := ranking{slices.Repeat([]candidate{none}, n), none.score()}
 	var block [256]float32
 	measure := func(first, count int) {
 		scores := block[:count]
@@ -145,32 +155,39 @@ func (x *Index) top(direction []float32, n int, skip []int) []text.Match {
 	for ; first < len(x.names); first += len(block) {
 		measure(first, min(len(block), len(x.names)-first))
 	}
-	r.cut()
-	best := make([]text.Match, len(r.best))
-	for j, c := range r.best {
+	slices.Sort(r.best)
+	found, _ := slices.BinarySearch(r.best, none)
+	best := make([]text.Match, found)
+	for j, c := range r.best[:found] {
 		best[j] = text.Match{Index: c.index(), Name: x.names[c.index()], Score: float64(c.score())}
 	}
 	return best
 }
 
-// A ranking keeps the n best candidates. They are cut to that many whenever there
-// are 2n, which raises the bar that others must pass.
+// A ranking keeps as many of the best candidates as it has room for, in a heap with
+// the worst on top.
 type ranking struct {
-	n    int
-	bar  float32
 	best []candidate
+	bar  float32 // the score of the worst
 }
 
+// none fills a ranking at first. Its score is minus infinity.
+const none = candidate(0xff800000) << 32
+
+// add puts a candidate in place of the worst.
 func (r *ranking) add(index int, score float32) {
-	if r.best = append(r.best, candidate(descending(math.Float32bits(score)))<<32|candidate(index)); len(r.best) == 2*r.n {
-		r.cut()
-		r.bar = r.best[r.n-1].score()
+	c, heap, at := candidate(descending(math.Float32bits(score)))<<32|candidate(index), r.best, 0
+	for child := 1; child < len(heap); at, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1] > heap[child] {
+			child++
+		}
+		if heap[child] < c {
+			break
+		}
+		heap[at] = heap[child]
 	}
-}
-
-func (r *ranking) cut() {
-	slices.Sort(r.best)
-	r.best = r.best[:min(r.n, len(r.best))]
+	heap[at] = c
+	r.bar = heap[0].score()
 }
 
 // A candidate is a score and an index in an integer, so that the best sort first.

@@ -4,7 +4,6 @@ import (
 	"iter"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -44,7 +43,7 @@ func (x *Index) screenFor(n int) *screen {
 // extend takes in the whole blocks of units that s lacks.
 func (s *screen) extend(units []float32) {
 	rows := len(units) / s.dims / blockRows * blockRows
-	s.codes = slices.Grow(s.codes, rows*s.width-len(s.codes))[:rows*s.width]
+	s.codes = lengthen(s.codes, rows*s.width)
 	for i := len(s.scales); i < rows; i++ {
 		unit := units[i*s.dims:][:s.dims]
 		scale := largest(unit) / (zeroCode - 1)

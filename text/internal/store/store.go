@@ -3,6 +3,7 @@ package store
 
 import (
 	"errors"
+	"io"
 	"slices"
 
 	"github.com/lowrank-go/lowrank/internal/modelfile"
@@ -34,9 +35,26 @@ func PutVocabulary(f *modelfile.File, v *text.Vocabulary) {
 	f.PutStrings("terms", v.Terms())
 }
 
-// GetVocabulary returns what PutVocabulary stored. A tokenizer must be given if, and
-// only if, the model was made with one: any other would silently find wrong terms.
-func GetVocabulary(f *modelfile.File, tokenizer text.Tokenizer) (*text.Vocabulary, error) {
+// Read reads a model of a kind, and what PutVocabulary stored in it. A tokenizer must
+// be given if, and only if, the model was made with one: any other would silently find
+// wrong terms. The rest of the model is for get to take out, and it counts only if the
+// file then has no error.
+func Read[M any](r io.Reader, kind string, tokenizer text.Tokenizer, get func(*modelfile.File, *text.Vocabulary) *M) (*M, error) {
+	f, err := modelfile.Read(r, kind)
+	if err != nil {
+		return nil, err
+	}
+	v, err := getVocabulary(f, tokenizer)
+	if err != nil {
+		return nil, err
+	}
+	if m := get(f, v); f.Err() == nil {
+		return m, nil
+	}
+	return nil, f.Err()
+}
+
+func getVocabulary(f *modelfile.File, tokenizer text.Tokenizer) (*text.Vocabulary, error) {
 	var settings analyzerSettings
 	f.Settings("analyzer", &settings)
 	f.Check(settings.Tokenizer == builtIn || settings.Tokenizer == custom, "its tokenizer is %q", settings.Tokenizer)
@@ -68,16 +86,11 @@ func PutVectorizer(f *modelfile.File, v *text.Vectorizer) {
 	f.PutFloats("term_weights", v.Global)
 }
 
-// GetVectorizer returns what PutVectorizer stored.
-func GetVectorizer(f *modelfile.File, tokenizer text.Tokenizer) (*text.Vectorizer, error) {
-	v, err := GetVocabulary(f, tokenizer)
-	if err != nil {
-		return nil, err
-	}
+// GetVectorizer returns v with the weights that PutVectorizer stored.
+func GetVectorizer(f *modelfile.File, v *text.Vocabulary) *text.Vectorizer {
 	var weighting weightingSettings
 	f.Settings("weighting", &weighting)
-	global := f.Floats("term_weights", len(v.Terms()))
-	return &text.Vectorizer{Vocabulary: v, Weighting: weighting.Name, Global: global}, f.Err()
+	return &text.Vectorizer{Vocabulary: v, Weighting: weighting.Name, Global: f.Floats("term_weights", len(v.Terms()))}
 }
 
 // A Spectrum is what a model keeps of an SVD besides the vectors.
