@@ -32,7 +32,7 @@ type Options struct {
 	Float32 bool
 
 	// ValuesOnly is for a solver that promises values but no residuals, as a
-	// randomized one does.
+	// randomized one does. Its vectors must give those values as u'Av.
 	ValuesOnly bool
 
 	// KullbackLeibler judges an NMF by that divergence, and not by squared error.
@@ -62,6 +62,15 @@ func (o Options) tripletBudget(s float64) float64 {
 		bound = cmp.Or(o.Tol, 1e-4) * min(1, 100*s)
 	}
 	return margin * max(bound, o.floor())
+}
+
+// vectorMetric names what the vectors are held to. Without a promise on residuals,
+// the quotient u'Av must still bear the value out.
+func (o Options) vectorMetric() string {
+	if o.ValuesOnly {
+		return "quotient"
+	}
+	return "residual"
 }
 
 // centringBudget returns the budget for the constant part of a column of scores. A

@@ -24,7 +24,7 @@ func CheckSVD(solve func(a mat.Matrix, k int) (SVD, error), opts Options) Report
 		if len(f.Values) != p.k {
 			return nil, fmt.Errorf("%d values for k = %d", len(f.Values), p.k)
 		}
-		return append(MeasureSVD(a, f, opts), valueError(opts, f.Values, p.values, 1)), nil
+		return append(measureVectors(a, f, opts), valueError(opts, f.Values, p.values, 1)), nil
 	})
 }
 

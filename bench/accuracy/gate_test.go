@@ -101,6 +101,19 @@ func TestDegradedSVDTripsTheGate(t *testing.T) {
 	}
 }
 
+func TestTripletsThatAreNotTheLargestFail(t *testing.T) {
+	a := workload.Decay(40, 30)
+	all := must(denseSVD(a, 6))
+	from := func(first int) accuracy.SVD {
+		return accuracy.SVD{
+			U: all.U.(*mat.Dense).Slice(0, 40, first, first+5), V: all.V.(*mat.Dense).Slice(0, 30, first, first+5),
+			Values: all.Values[first : first+5],
+		}
+	}
+	wantFailures(t, accuracy.MeasureSVD(a, from(0), accuracy.Options{}))
+	wantFailures(t, accuracy.MeasureSVD(a, from(1), accuracy.Options{}), "largest")
+}
+
 func TestDegradedPCATripsTheGate(t *testing.T) {
 	solver := func(opts pca.Options, sdFactor float64) func(mat.Matrix, int, bool) (accuracy.PCA, error) {
 		return func(x mat.Matrix, k int, _ bool) (accuracy.PCA, error) {
@@ -113,6 +126,24 @@ func TestDegradedPCATripsTheGate(t *testing.T) {
 	wantFailures(t, accuracy.CheckPCA(solver(pca.Options{}, math.Sqrt(149.0/150)), only("iris, dense")), "residual", "value")
 	wantFailures(t, accuracy.CheckPCA(solver(pca.Options{}, 1), only("USArrests, scaled, dense")), "residual", "value")
 	wantFailures(t, accuracy.CheckPCA(solver(pca.Options{NoCenter: true}, 1), only("large tied values, sparse")), "centring", "residual")
+}
+
+func TestRightValuesWithWrongVectorsTripTheGate(t *testing.T) {
+	axes := func(m mat.Matrix) mat.Matrix {
+		rows, k := m.Dims()
+		return mat.DenseCopyOf(mat.NewDiagonalRect(rows, k, slices.Repeat([]float64{1}, k)))
+	}
+	opts := only("flat, dense")
+	opts.ValuesOnly = true
+	wantFailures(t, accuracy.CheckSVD(func(a mat.Matrix, k int) (accuracy.SVD, error) {
+		f := must(truncated(a, k, svd.Options{}))
+		return accuracy.SVD{U: f.U, V: axes(f.V), Values: f.Values}, nil
+	}, opts), "quotient")
+	opts.Skip = only("iris, dense").Skip
+	wantFailures(t, accuracy.CheckPCA(func(x mat.Matrix, k int, _ bool) (accuracy.PCA, error) {
+		model := must(pca.Fit(t.Context(), x, k, pca.Options{}))
+		return accuracy.PCA{Scores: model.Scores, Rotation: axes(model.Rotation), StdDev: model.StdDev}, nil
+	}, opts), "quotient")
 }
 
 func TestDegradedNMFTripsTheGate(t *testing.T) {

@@ -1,15 +1,18 @@
 package accuracy
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/svd"
 )
 
 // SVD is a truncated singular value decomposition, A ≈ U diag(Values) V'.
@@ -29,22 +32,44 @@ type NMF struct {
 	W, H mat.Matrix // m x k and k x n
 }
 
-// MeasureSVD reports the residuals and the orthogonality of an SVD of a. If a is
-// nil it reports the orthogonality alone.
+// MeasureSVD reports the residuals and the orthogonality of an SVD of a. Those would
+// pass any k of its triplets, so it also holds the values to the largest that package
+// svd finds. If a is nil it reports the orthogonality alone.
 func MeasureSVD(a mat.Matrix, f SVD, opts Options) Report {
+	r := measureVectors(a, f, opts)
+	if a != nil && f.check(a) == nil {
+		// The seed makes this a second opinion on a result of that package too.
+		largest, err := svd.Truncated(context.Background(), a, len(f.Values), svd.Options{Seed: 1 << 40})
+		if largest == nil {
+			r = append(r, noAnswer(err)...)
+		} else {
+			m := valueError(opts, f.Values, largest.Values, 1)
+			if m.Metric = "largest"; largest.Values[0] > 0 {
+				m.Budget += slices.Max(largest.Residuals) / largest.Values[0] // those may be off too
+			}
+			r = append(r, m)
+		}
+	}
+	return r.labelled(opts.Name, "factors")
+}
+
+func measureVectors(a mat.Matrix, f SVD, opts Options) Report {
 	if err := f.check(a); err != nil {
-		return noAnswer(err).labelled(opts.Name, "factors")
+		return noAnswer(err)
 	}
 	r := Report{orthogonality(opts, f.U, f.V)}
-	if a != nil && !opts.ValuesOnly {
+	if a != nil {
 		s, unit := relative(f.Values, f.Values[0])
 		u, v := mat.DenseCopyOf(f.U), mat.DenseCopyOf(f.V)
 		av, atu := products(a, unit, u, v)
-		r = append(r, worst("residual", len(s), func(j int) (float64, float64) {
+		r = append(r, worst(opts.vectorMetric(), len(s), func(j int) (float64, float64) {
+			if opts.ValuesOnly {
+				return math.Abs(mat.Dot(u.ColView(j), av.ColView(j)) - s[j]), opts.tripletBudget(s[j])
+			}
 			return max(distance(av, u, j, s[j]), distance(atu, v, j, s[j])), opts.tripletBudget(s[j])
 		}))
 	}
-	return r.labelled(opts.Name, "factors")
+	return r
 }
 
 // check returns an error unless the parts of f agree in size, with each other and
@@ -145,9 +170,6 @@ func measurePCA(x mat.Matrix, want []float64, offset float64, f PCA, opts Option
 		return noAnswer(err)
 	}
 	r := Report{orthogonality(opts, f.Rotation), valueError(opts, values, want, 1)}
-	if opts.ValuesOnly {
-		return r
-	}
 	s, unit := relative(values, want[0])
 	scores, v := mat.DenseCopyOf(f.Scores), mat.DenseCopyOf(f.Rotation)
 	scores.Scale(1/unit, scores)
@@ -156,6 +178,16 @@ func measurePCA(x mat.Matrix, want []float64, offset float64, f PCA, opts Option
 	centre(centred)
 	xv, xts := products(x, unit, centred, v)
 	centre(xv)
+	if opts.ValuesOnly {
+		return append(r, worst(opts.vectorMetric(), len(s), func(j int) (float64, float64) {
+			// The scores are s u, but those of a null axis have no direction.
+			quotient, length := mat.Norm(xv.ColView(j), 2), mat.Norm(centred.ColView(j), 2)
+			if want[j] > opts.floor()*want[0] {
+				quotient = mat.Dot(centred.ColView(j), xv.ColView(j)) / length
+			}
+			return max(math.Abs(quotient-s[j]), math.Abs(length-s[j])), opts.tripletBudget(s[j])
+		}))
+	}
 	return append(r, worst("residual", len(s), func(j int) (float64, float64) {
 		residual := distance(xv, centred, j, 1)
 		if want[j] > opts.floor()*want[0] { // a null axis has no left vector

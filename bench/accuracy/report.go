@@ -12,9 +12,9 @@ import (
 type Measure struct {
 	Solver string
 	Case   string
-	// Metric is "value", "residual", "orthogonality", "centring", "subspace" or
-	// "objective". It is "answer" where the solver failed to give one, and "refusal"
-	// where it had to return an error.
+	// Metric is "value", "largest", "residual", "quotient", "orthogonality",
+	// "centring", "subspace" or "objective". It is "answer" where the solver failed
+	// to give one, and "refusal" where it had to return an error.
 	Metric string
 	// Error and Budget are those of the component that used most of its budget.
 	Error, Budget float64
