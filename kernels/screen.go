@@ -18,7 +18,7 @@ func ScreenIsFast() bool { return active != Portable && !screenTwinOnly }
 // length of x is a multiple of 4, and A is stored four columns at a time:
 // A[i, j] is a[j/4*4*ScreenRows + 4*i + j%4]. The sums must fit in 32 bits.
 func Screen(a []uint8, x []int8, offset int32, scales *[ScreenRows]float32, bar float32) (above uint64) {
-	a = a[:ScreenRows*len(x):len(a)]
+	a = a[: ScreenRows*len(x) : len(a)]
 	if ScreenIsFast() {
 		screenAsm(variantOf[float64](), len(x)/4, int(offset), ptr(a), ptr(x), ptr(scales[:]), unsafe.Pointer(&bar), unsafe.Pointer(&above))
 		return above
