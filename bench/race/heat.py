@@ -146,7 +146,8 @@ class Heat:
         """Replace the time of one run by the median of as many as the budget allows."""
         assert entry.seconds
         ours, times = who.name == "lowrank", [entry.seconds]
-        budget = self.rules.budget if ours or entry.seconds < 1.5 * self.best else 0
+        # A short job is repeated in any case: its first runs may have waited for R's compiler or an import.
+        budget = self.rules.budget if ours or entry.seconds < 1.5 * self.best else 0.1
         least = 3 if entry.seconds < max(budget, 0.2) else 1
         while len(times) < least or (len(times) < 25 and sum(times) + times[-1] < budget):
             times.append(self.run(who, entry.setting, keep=False)[0])

@@ -54,6 +54,15 @@ OPTIONS = {
     "scaled": "NAME:FACTOR:N enters an unpackaged peer, as FACTOR times N iterations of scikit-learn",
 }
 
+ONLY_FOR = {
+    "many": ["svd", "nmf"],
+    "file": ["svd", "pca", "nmf"],
+    "new": list(FITTED),
+    "batch": ["project-pca", "project-nmf", "project-lsa", "search"],
+    "l1": ["project-nmf"],
+    "l2": ["project-nmf"],
+}
+
 
 @dataclass
 class Row:
@@ -74,6 +83,8 @@ class Row:
                 )
         if unknown := options.keys() - OPTIONS.keys():
             raise ValueError(f"{line!r} has an unknown option: {', '.join(unknown)}")
+        if unused := [option for option in options if task not in ONLY_FOR.get(option, TASKS)]:
+            raise ValueError(f"{line!r} has an option that is not for {task}: {', '.join(unused)}")
         if not task.startswith("read") and not options.get("k", "").isdigit():
             raise ValueError(f"{line!r} needs k=RANK")
         return Row(task, source, options)

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/lowrank-go/lowrank/internal/matfile"
 )
 
@@ -54,7 +52,7 @@ func (r request) convert(printed []byte) error {
 		if err != nil {
 			return err
 		}
-		var side mat.Matrix = file.Data
+		side := file.Data
 		switch name {
 		case "h":
 			side = side.T()
