@@ -3,7 +3,6 @@ package operand
 import (
 	"context"
 	"math"
-	"unsafe"
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
@@ -75,13 +74,15 @@ func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float
 }
 
 // scatters reports whether to add the stored rows into blocks of that width rather
-// than make a transposed copy. The copy repays itself in a dozen products, which
-// the narrow blocks of the smallest k do not reach. It never does if the sums stay
-// in the cache and cost little to keep for each task.
+// than make a transposed copy. The copy repays itself in a dozen products. A large
+// matrix gets narrow blocks only at the smallest k, which take fewer. Nor does it pay
+// if the sums stay in the cache and cost little to keep for each task.
 func (s *sparseOp[T]) scatters(width int) bool {
-	const maxBytes = 2 << 20
+	const large, maxBytes = 40000, 2 << 20
 	rows, cols := s.Sparse.Dims()
-	return s.flipped == nil && (width <= 4 || cols <= min(rows, maxBytes/width/int(unsafe.Sizeof(T(0)))) && s.Sparse.NNZ() >= 128*cols)
+	few := width <= 4 && s.Entries() >= large
+	cached := cols <= min(rows, maxBytes/width/mem.SizeOf[T]()) && s.Entries() >= 128*cols
+	return s.flipped == nil && (few || cached)
 }
 
 func (s *sparseOp[T]) Fuses(t blas.Transpose, width int) bool {
