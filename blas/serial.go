@@ -48,11 +48,16 @@ func (x product[T]) serial() {
 	}
 	mr, nr := kernels.TileShape[T]()
 	small := x.k*x.n*mem.SizeOf[T]() <= 16<<10 && x.m <= 64
-	if x.part == Full && !bool(x.b.trans) && (x.n <= 3*nr || x.m <= 2*mr || small) {
+	if x.part == Full && !bool(x.b.trans) && (x.n <= 3*nr || x.m <= 2*mr || small || x.streamsRows() && x.n <= 6*nr) {
 		x.unpacked(nr)
 		return
 	}
 	x.packed(mr, nr)
+}
+
+// streamsRows reports whether A is the transpose of a tall matrix that is read in order.
+func (x *product[T]) streamsRows() bool {
+	return bool(x.a.trans) && x.k >= 2*x.m && 7*x.a.cs <= 8*x.m
 }
 
 // byRows serves a row-major A of a row or two, which would leave most of a tile
@@ -86,7 +91,7 @@ func (x *product[T]) unpacked(nr int) {
 	if x.a.trans {
 		rowLen = x.m
 	}
-	if x.n > 3*nr {
+	if x.n > 3*nr && x.n > x.m {
 		rowLen = max(rowLen, x.n)
 	}
 	if rowLen > 0 {
@@ -100,11 +105,21 @@ func (x *product[T]) unpacked(nr int) {
 	for i := 0; i < x.m; i += mc {
 		beta := x.beta
 		for p := 0; p < x.k; p += kc {
-			a := x.a.from(i, p)
+			a, rows, terms := x.a.from(i, p), min(mc, x.m-i), min(kc, x.k-p)
+			var h kernels.Ahead
+			ahead := beta == 1 && x.n > nr && rows == x.m && x.streamsRows()
+			if ahead {
+				next := a.data[min(len(a.data), terms*a.cs):]
+				h = kernels.NewAhead(next[:min(len(next), terms*a.cs)], rows*terms*x.n)
+			}
 			for j := 0; j < x.n; {
 				n := kernels.TileWidth[T](x.n - j)
-				kernels.Tile(min(mc, x.m-i), n, min(kc, x.k-p), x.alpha, a.data, a.rs, a.cs,
-					x.b.data[p*x.b.rs+j:], x.b.rs, beta, x.c[i*x.ldc+j:], x.ldc)
+				b, c := x.b.data[p*x.b.rs+j:], x.c[i*x.ldc+j:]
+				if ahead { // spreads the fetching of the next terms over all the strips
+					kernels.AddTile(&h, rows, n, terms, x.alpha, a.data, a.rs, a.cs, b, x.b.rs, c, x.ldc)
+				} else {
+					kernels.Tile(rows, n, terms, x.alpha, a.data, a.rs, a.cs, b, x.b.rs, beta, c, x.ldc)
+				}
 				j += n
 			}
 			beta = 1

@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func momentsAVX2F64(m int, n int, x *byte, ldx int, shift *byte, sum *byte, abs *byte, squares *byte)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·momentsAVX2F64(SB), NOSPLIT, $0-64
 	MOVQ         x+16(FP), AX
 	MOVQ         ldx+24(FP), CX
@@ -17,8 +17,11 @@ TEXT ·momentsAVX2F64(SB), NOSPLIT, $0-64
 	VPCMPEQD     X0, X0, X0
 	VPSLLQ       $0x3f, X0, X0
 	VBROADCASTSD X0, Y0
-	MOVQ         n+8(FP), R8
-	CMPQ         R8, $+8
+	MOVQ         m+0(FP), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	MOVQ         n+8(FP), R9
+	CMPQ         R9, $+8
 	JL           done2
 
 loop1:
@@ -30,27 +33,29 @@ loop1:
 	VMOVUPD 32(BX), Y6
 	VMOVUPD 32(SI), Y7
 	VMOVUPD 32(DI), Y8
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	VMOVUPD     (R9), Y9
+	PREFETCHT1  (R8)
+	VMOVUPD     (R10), Y9
 	VSUBPD      Y1, Y9, Y9
 	VADDPD      Y9, Y3, Y3
 	VANDNPS     Y9, Y0, Y9
 	VADDPD      Y9, Y4, Y4
 	VFMADD231PD Y9, Y9, Y5
-	VMOVUPD     32(R9), Y9
+	VMOVUPD     32(R10), Y9
 	VSUBPD      Y2, Y9, Y9
 	VADDPD      Y9, Y6, Y6
 	VANDNPS     Y9, Y0, Y9
 	VADDPD      Y9, Y7, Y7
 	VFMADD231PD Y9, Y9, Y8
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+64, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -65,12 +70,12 @@ done4:
 	ADDQ    $+64, BX
 	ADDQ    $+64, SI
 	ADDQ    $+64, DI
-	SUBQ    $+8, R8
-	CMPQ    R8, $+8
+	SUBQ    $+8, R9
+	CMPQ    R9, $+8
 	JGE     loop1
 
 done2:
-	CMPQ R8, $+4
+	CMPQ R9, $+4
 	JL   done6
 
 loop5:
@@ -78,21 +83,23 @@ loop5:
 	VMOVUPD (BX), Y2
 	VMOVUPD (SI), Y3
 	VMOVUPD (DI), Y4
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done8
 
 loop7:
-	VMOVUPD     (R9), Y5
+	PREFETCHT1  (R8)
+	VMOVUPD     (R10), Y5
 	VSUBPD      Y1, Y5, Y5
 	VADDPD      Y5, Y2, Y2
 	VANDNPS     Y5, Y0, Y5
 	VADDPD      Y5, Y3, Y3
 	VFMADD231PD Y5, Y5, Y4
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+32, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop7
 
 done8:
@@ -104,17 +111,17 @@ done8:
 	ADDQ    $+32, BX
 	ADDQ    $+32, SI
 	ADDQ    $+32, DI
-	SUBQ    $+4, R8
-	CMPQ    R8, $+4
+	SUBQ    $+4, R9
+	CMPQ    R9, $+4
 	JGE     loop5
 
 done6:
-	TESTQ      R8, R8
+	TESTQ      R9, R9
 	JLE        end9
-	ANDQ       $+3, R8
-	LEAQ       ·maskWindow+32(SB), R9
-	NEGQ       R8
-	VMOVUPD    (R9)(R8*8), Y1
+	ANDQ       $+3, R9
+	LEAQ       ·maskWindow+32(SB), R10
+	NEGQ       R9
+	VMOVUPD    (R10)(R9*8), Y1
 	VMASKMOVPS (DX), Y1, Y2
 	VMASKMOVPS (BX), Y1, Y3
 	VMASKMOVPS (SI), Y1, Y4
@@ -124,12 +131,14 @@ done6:
 	JL         done11
 
 loop10:
+	PREFETCHT1  (R8)
 	VMASKMOVPS  (AX), Y1, Y6
 	VSUBPD      Y2, Y6, Y6
 	VADDPD      Y6, Y3, Y3
 	VANDNPS     Y6, Y0, Y6
 	VADDPD      Y6, Y4, Y4
 	VFMADD231PD Y6, Y6, Y5
+	ADDQ        $+32, R8
 	ADDQ        CX, AX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1
@@ -145,7 +154,7 @@ end9:
 	RET
 
 // func momentsAVX2F32(m int, n int, x *byte, ldx int, shift *byte, sum *byte, abs *byte, squares *byte)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·momentsAVX2F32(SB), NOSPLIT, $0-64
 	MOVQ         x+16(FP), AX
 	MOVQ         ldx+24(FP), CX
@@ -157,8 +166,11 @@ TEXT ·momentsAVX2F32(SB), NOSPLIT, $0-64
 	VPCMPEQD     X0, X0, X0
 	VPSLLD       $0x1f, X0, X0
 	VBROADCASTSS X0, Y0
-	MOVQ         n+8(FP), R8
-	CMPQ         R8, $+16
+	MOVQ         m+0(FP), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	MOVQ         n+8(FP), R9
+	CMPQ         R9, $+16
 	JL           done2
 
 loop1:
@@ -170,27 +182,29 @@ loop1:
 	VMOVUPS 32(BX), Y6
 	VMOVUPS 32(SI), Y7
 	VMOVUPS 32(DI), Y8
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	VMOVUPS     (R9), Y9
+	PREFETCHT1  (R8)
+	VMOVUPS     (R10), Y9
 	VSUBPS      Y1, Y9, Y9
 	VADDPS      Y9, Y3, Y3
 	VANDNPS     Y9, Y0, Y9
 	VADDPS      Y9, Y4, Y4
 	VFMADD231PS Y9, Y9, Y5
-	VMOVUPS     32(R9), Y9
+	VMOVUPS     32(R10), Y9
 	VSUBPS      Y2, Y9, Y9
 	VADDPS      Y9, Y6, Y6
 	VANDNPS     Y9, Y0, Y9
 	VADDPS      Y9, Y7, Y7
 	VFMADD231PS Y9, Y9, Y8
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+64, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -205,12 +219,12 @@ done4:
 	ADDQ    $+64, BX
 	ADDQ    $+64, SI
 	ADDQ    $+64, DI
-	SUBQ    $+16, R8
-	CMPQ    R8, $+16
+	SUBQ    $+16, R9
+	CMPQ    R9, $+16
 	JGE     loop1
 
 done2:
-	CMPQ R8, $+8
+	CMPQ R9, $+8
 	JL   done6
 
 loop5:
@@ -218,21 +232,23 @@ loop5:
 	VMOVUPS (BX), Y2
 	VMOVUPS (SI), Y3
 	VMOVUPS (DI), Y4
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done8
 
 loop7:
-	VMOVUPS     (R9), Y5
+	PREFETCHT1  (R8)
+	VMOVUPS     (R10), Y5
 	VSUBPS      Y1, Y5, Y5
 	VADDPS      Y5, Y2, Y2
 	VANDNPS     Y5, Y0, Y5
 	VADDPS      Y5, Y3, Y3
 	VFMADD231PS Y5, Y5, Y4
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+32, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop7
 
 done8:
@@ -244,17 +260,17 @@ done8:
 	ADDQ    $+32, BX
 	ADDQ    $+32, SI
 	ADDQ    $+32, DI
-	SUBQ    $+8, R8
-	CMPQ    R8, $+8
+	SUBQ    $+8, R9
+	CMPQ    R9, $+8
 	JGE     loop5
 
 done6:
-	TESTQ      R8, R8
+	TESTQ      R9, R9
 	JLE        end9
-	ANDQ       $+7, R8
-	LEAQ       ·maskWindow+32(SB), R9
-	NEGQ       R8
-	VMOVUPS    (R9)(R8*4), Y1
+	ANDQ       $+7, R9
+	LEAQ       ·maskWindow+32(SB), R10
+	NEGQ       R9
+	VMOVUPS    (R10)(R9*4), Y1
 	VMASKMOVPS (DX), Y1, Y2
 	VMASKMOVPS (BX), Y1, Y3
 	VMASKMOVPS (SI), Y1, Y4
@@ -264,12 +280,14 @@ done6:
 	JL         done11
 
 loop10:
+	PREFETCHT1  (R8)
 	VMASKMOVPS  (AX), Y1, Y6
 	VSUBPS      Y2, Y6, Y6
 	VADDPS      Y6, Y3, Y3
 	VANDNPS     Y6, Y0, Y6
 	VADDPS      Y6, Y4, Y4
 	VFMADD231PS Y6, Y6, Y5
+	ADDQ        $+32, R8
 	ADDQ        CX, AX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1
@@ -285,7 +303,7 @@ end9:
 	RET
 
 // func momentsAVX512F64(m int, n int, x *byte, ldx int, shift *byte, sum *byte, abs *byte, squares *byte)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·momentsAVX512F64(SB), NOSPLIT, $0-64
 	MOVQ         x+16(FP), AX
 	MOVQ         ldx+24(FP), CX
@@ -297,8 +315,11 @@ TEXT ·momentsAVX512F64(SB), NOSPLIT, $0-64
 	VPCMPEQD     X0, X0, X0
 	VPSLLQ       $0x3f, X0, X0
 	VBROADCASTSD X0, Z0
-	MOVQ         n+8(FP), R8
-	CMPQ         R8, $+16
+	MOVQ         m+0(FP), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	MOVQ         n+8(FP), R9
+	CMPQ         R9, $+16
 	JL           done2
 
 loop1:
@@ -310,27 +331,30 @@ loop1:
 	VMOVUPD 64(BX), Z6
 	VMOVUPD 64(SI), Z7
 	VMOVUPD 64(DI), Z8
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	VMOVUPD     (R9), Z9
+	PREFETCHT1  (R8)
+	VMOVUPD     (R10), Z9
 	VSUBPD      Z1, Z9, Z9
 	VADDPD      Z9, Z3, Z3
 	VANDNPS     Z9, Z0, Z9
 	VADDPD      Z9, Z4, Z4
 	VFMADD231PD Z9, Z9, Z5
-	VMOVUPD     64(R9), Z9
+	PREFETCHT1  64(R8)
+	VMOVUPD     64(R10), Z9
 	VSUBPD      Z2, Z9, Z9
 	VADDPD      Z9, Z6, Z6
 	VANDNPS     Z9, Z0, Z9
 	VADDPD      Z9, Z7, Z7
 	VFMADD231PD Z9, Z9, Z8
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+128, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -345,12 +369,12 @@ done4:
 	ADDQ    $+128, BX
 	ADDQ    $+128, SI
 	ADDQ    $+128, DI
-	SUBQ    $+16, R8
-	CMPQ    R8, $+16
+	SUBQ    $+16, R9
+	CMPQ    R9, $+16
 	JGE     loop1
 
 done2:
-	CMPQ R8, $+8
+	CMPQ R9, $+8
 	JL   done6
 
 loop5:
@@ -358,21 +382,23 @@ loop5:
 	VMOVUPD (BX), Z2
 	VMOVUPD (SI), Z3
 	VMOVUPD (DI), Z4
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done8
 
 loop7:
-	VMOVUPD     (R9), Z5
+	PREFETCHT1  (R8)
+	VMOVUPD     (R10), Z5
 	VSUBPD      Z1, Z5, Z5
 	VADDPD      Z5, Z2, Z2
 	VANDNPS     Z5, Z0, Z5
 	VADDPD      Z5, Z3, Z3
 	VFMADD231PD Z5, Z5, Z4
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+64, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop7
 
 done8:
@@ -384,17 +410,17 @@ done8:
 	ADDQ    $+64, BX
 	ADDQ    $+64, SI
 	ADDQ    $+64, DI
-	SUBQ    $+8, R8
-	CMPQ    R8, $+8
+	SUBQ    $+8, R9
+	CMPQ    R9, $+8
 	JGE     loop5
 
 done6:
-	TESTQ     R8, R8
+	TESTQ     R9, R9
 	JLE       end9
-	ANDQ      $+7, R8
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVW     R9, K1
+	ANDQ      $+7, R9
+	MOVQ      $-1, R10
+	BZHIQ     R9, R10, R10
+	KMOVW     R10, K1
 	VMOVUPD.Z (DX), K1, Z1
 	VMOVUPD.Z (BX), K1, Z2
 	VMOVUPD.Z (SI), K1, Z3
@@ -404,12 +430,14 @@ done6:
 	JL        done11
 
 loop10:
+	PREFETCHT1  (R8)
 	VMOVUPD.Z   (AX), K1, Z5
 	VSUBPD      Z1, Z5, Z5
 	VADDPD      Z5, Z2, Z2
 	VANDNPS     Z5, Z0, Z5
 	VADDPD      Z5, Z3, Z3
 	VFMADD231PD Z5, Z5, Z4
+	ADDQ        $+64, R8
 	ADDQ        CX, AX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1
@@ -425,7 +453,7 @@ end9:
 	RET
 
 // func momentsAVX512F32(m int, n int, x *byte, ldx int, shift *byte, sum *byte, abs *byte, squares *byte)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
 TEXT ·momentsAVX512F32(SB), NOSPLIT, $0-64
 	MOVQ         x+16(FP), AX
 	MOVQ         ldx+24(FP), CX
@@ -437,8 +465,11 @@ TEXT ·momentsAVX512F32(SB), NOSPLIT, $0-64
 	VPCMPEQD     X0, X0, X0
 	VPSLLD       $0x1f, X0, X0
 	VBROADCASTSS X0, Z0
-	MOVQ         n+8(FP), R8
-	CMPQ         R8, $+32
+	MOVQ         m+0(FP), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	MOVQ         n+8(FP), R9
+	CMPQ         R9, $+32
 	JL           done2
 
 loop1:
@@ -450,27 +481,30 @@ loop1:
 	VMOVUPS 64(BX), Z6
 	VMOVUPS 64(SI), Z7
 	VMOVUPS 64(DI), Z8
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done4
 
 loop3:
-	VMOVUPS     (R9), Z9
+	PREFETCHT1  (R8)
+	VMOVUPS     (R10), Z9
 	VSUBPS      Z1, Z9, Z9
 	VADDPS      Z9, Z3, Z3
 	VANDNPS     Z9, Z0, Z9
 	VADDPS      Z9, Z4, Z4
 	VFMADD231PS Z9, Z9, Z5
-	VMOVUPS     64(R9), Z9
+	PREFETCHT1  64(R8)
+	VMOVUPS     64(R10), Z9
 	VSUBPS      Z2, Z9, Z9
 	VADDPS      Z9, Z6, Z6
 	VANDNPS     Z9, Z0, Z9
 	VADDPS      Z9, Z7, Z7
 	VFMADD231PS Z9, Z9, Z8
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+128, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop3
 
 done4:
@@ -485,12 +519,12 @@ done4:
 	ADDQ    $+128, BX
 	ADDQ    $+128, SI
 	ADDQ    $+128, DI
-	SUBQ    $+32, R8
-	CMPQ    R8, $+32
+	SUBQ    $+32, R9
+	CMPQ    R9, $+32
 	JGE     loop1
 
 done2:
-	CMPQ R8, $+16
+	CMPQ R9, $+16
 	JL   done6
 
 loop5:
@@ -498,21 +532,23 @@ loop5:
 	VMOVUPS (BX), Z2
 	VMOVUPS (SI), Z3
 	VMOVUPS (DI), Z4
-	MOVQ    AX, R9
-	MOVQ    m+0(FP), R10
-	CMPQ    R10, $+1
+	MOVQ    AX, R10
+	MOVQ    m+0(FP), R11
+	CMPQ    R11, $+1
 	JL      done8
 
 loop7:
-	VMOVUPS     (R9), Z5
+	PREFETCHT1  (R8)
+	VMOVUPS     (R10), Z5
 	VSUBPS      Z1, Z5, Z5
 	VADDPS      Z5, Z2, Z2
 	VANDNPS     Z5, Z0, Z5
 	VADDPS      Z5, Z3, Z3
 	VFMADD231PS Z5, Z5, Z4
-	ADDQ        CX, R9
-	SUBQ        $+1, R10
-	CMPQ        R10, $+1
+	ADDQ        $+64, R8
+	ADDQ        CX, R10
+	SUBQ        $+1, R11
+	CMPQ        R11, $+1
 	JGE         loop7
 
 done8:
@@ -524,17 +560,17 @@ done8:
 	ADDQ    $+64, BX
 	ADDQ    $+64, SI
 	ADDQ    $+64, DI
-	SUBQ    $+16, R8
-	CMPQ    R8, $+16
+	SUBQ    $+16, R9
+	CMPQ    R9, $+16
 	JGE     loop5
 
 done6:
-	TESTQ     R8, R8
+	TESTQ     R9, R9
 	JLE       end9
-	ANDQ      $+15, R8
-	MOVQ      $-1, R9
-	BZHIQ     R8, R9, R9
-	KMOVW     R9, K1
+	ANDQ      $+15, R9
+	MOVQ      $-1, R10
+	BZHIQ     R9, R10, R10
+	KMOVW     R10, K1
 	VMOVUPS.Z (DX), K1, Z1
 	VMOVUPS.Z (BX), K1, Z2
 	VMOVUPS.Z (SI), K1, Z3
@@ -544,12 +580,14 @@ done6:
 	JL        done11
 
 loop10:
+	PREFETCHT1  (R8)
 	VMOVUPS.Z   (AX), K1, Z5
 	VSUBPS      Z1, Z5, Z5
 	VADDPS      Z5, Z2, Z2
 	VANDNPS     Z5, Z0, Z5
 	VADDPS      Z5, Z3, Z3
 	VFMADD231PS Z5, Z5, Z4
+	ADDQ        $+64, R8
 	ADDQ        CX, AX
 	SUBQ        $+1, DX
 	CMPQ        DX, $+1

@@ -730,6 +730,33 @@ func packAVX512F64(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ld
 //go:noescape
 func packAVX512F32(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
 
+func transposeAsm(which variant, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
+	switch which {
+	case avx2F64:
+		transposeAVX2F64(n, src, lds, dst, ldd)
+	case avx2F32:
+		transposeAVX2F32(n, src, lds, dst, ldd)
+	case avx512F64:
+		transposeAVX512F64(n, src, lds, dst, ldd)
+	case avx512F32:
+		transposeAVX512F32(n, src, lds, dst, ldd)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func transposeAVX2F64(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func transposeAVX2F32(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func transposeAVX512F64(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func transposeAVX512F32(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
 func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
 	switch which {
 	case avx2F64:

@@ -420,6 +420,23 @@ func packNEONF64(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd 
 //go:noescape
 func packNEONF32(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
 
+func transposeAsm(which variant, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
+	switch which {
+	case neonF64:
+		transposeNEONF64(n, src, lds, dst, ldd)
+	case neonF32:
+		transposeNEONF32(n, src, lds, dst, ldd)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func transposeNEONF64(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
+//go:noescape
+func transposeNEONF32(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+
 func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
 	switch which {
 	case neonF64:

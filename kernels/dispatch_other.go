@@ -230,6 +230,13 @@ func packAsm(which variant, m, n int, src unsafe.Pointer, lds int, dst unsafe.Po
 	}
 }
 
+func transposeAsm(which variant, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) float64 {
 	switch which {
 	default:

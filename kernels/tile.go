@@ -189,6 +189,22 @@ func packGo[T Float](m, n int, src []T, lds int, dst []T, ldd int) {
 // Both are row-major, with strides lds and ldd.
 func Transpose[T Float](m, n int, src []T, lds int, dst []T, ldd int) {
 	i := 0
+	if rows, cols := 32/mem.SizeOf[T](), n&^3; active != Portable && m >= rows && cols > 0 && lds|ldd >= 0 {
+		_, _ = src[(m-1)*lds+n-1], dst[(n-1)*ldd+m-1]
+		for ; i+rows <= m; i += rows {
+			transposeAsm(variantOf[T](), cols, ptr(src[i*lds:]), lds, ptr(dst[i:]), ldd)
+		}
+		if cols < n {
+			transposeGo(i, n-cols, src[cols:], lds, dst[cols*ldd:], ldd)
+		}
+	}
+	if i < m && n > 0 {
+		transposeGo(m-i, n, src[i*lds:], lds, dst[i:], ldd)
+	}
+}
+
+func transposeGo[T Float](m, n int, src []T, lds int, dst []T, ldd int) {
+	i := 0
 	for ; i+4 <= m; i += 4 {
 		r0, r1, r2, r3 := src[i*lds:][:n], src[(i+1)*lds:][:n], src[(i+2)*lds:][:n], src[(i+3)*lds:][:n]
 		for j := range r0 {

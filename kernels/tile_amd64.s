@@ -6873,3 +6873,179 @@ wider21:
 end1:
 	VZEROUPPER
 	RET
+
+// func transposeAVX2F64(n int, src *byte, lds int, dst *byte, ldd int)
+// Requires: AVX
+TEXT ·transposeAVX2F64(SB), NOSPLIT, $0-40
+	MOVQ   src+8(FP), AX
+	MOVQ   lds+16(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   dst+24(FP), DX
+	MOVQ   ldd+32(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   n+0(FP), SI
+	CMPQ   SI, $+2
+	JL     done2
+
+loop1:
+	MOVQ        AX, DI
+	VMOVUPS     (DI), X0
+	VINSERTF128 $0x01, (DI)(CX*2), Y0, Y0
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X1
+	VINSERTF128 $0x01, (DI)(CX*2), Y1, Y1
+	ADDQ        CX, DI
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	VMOVUPS     Y2, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y3, (DX)
+	ADDQ        BX, DX
+	ADDQ        $+16, AX
+	SUBQ        $+2, SI
+	CMPQ        SI, $+2
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func transposeAVX2F32(n int, src *byte, lds int, dst *byte, ldd int)
+// Requires: AVX
+TEXT ·transposeAVX2F32(SB), NOSPLIT, $0-40
+	MOVQ   src+8(FP), AX
+	MOVQ   lds+16(FP), CX
+	IMUL3Q $+4, CX, CX
+	MOVQ   dst+24(FP), DX
+	MOVQ   ldd+32(FP), BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   n+0(FP), SI
+	CMPQ   SI, $+4
+	JL     done2
+
+loop1:
+	MOVQ        AX, DI
+	VMOVUPS     (DI), X0
+	VINSERTF128 $0x01, (DI)(CX*4), Y0, Y0
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X1
+	VINSERTF128 $0x01, (DI)(CX*4), Y1, Y1
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X2
+	VINSERTF128 $0x01, (DI)(CX*4), Y2, Y2
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X3
+	VINSERTF128 $0x01, (DI)(CX*4), Y3, Y3
+	ADDQ        CX, DI
+	VUNPCKLPS   Y2, Y0, Y4
+	VUNPCKHPS   Y2, Y0, Y5
+	VUNPCKLPS   Y3, Y1, Y6
+	VUNPCKHPS   Y3, Y1, Y7
+	VUNPCKLPS   Y6, Y4, Y8
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y7, Y5, Y6
+	VUNPCKHPS   Y7, Y5, Y5
+	VMOVUPS     Y8, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y4, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y6, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y5, (DX)
+	ADDQ        BX, DX
+	ADDQ        $+16, AX
+	SUBQ        $+4, SI
+	CMPQ        SI, $+4
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func transposeAVX512F64(n int, src *byte, lds int, dst *byte, ldd int)
+// Requires: AVX
+TEXT ·transposeAVX512F64(SB), NOSPLIT, $0-40
+	MOVQ   src+8(FP), AX
+	MOVQ   lds+16(FP), CX
+	IMUL3Q $+8, CX, CX
+	MOVQ   dst+24(FP), DX
+	MOVQ   ldd+32(FP), BX
+	IMUL3Q $+8, BX, BX
+	MOVQ   n+0(FP), SI
+	CMPQ   SI, $+2
+	JL     done2
+
+loop1:
+	MOVQ        AX, DI
+	VMOVUPS     (DI), X0
+	VINSERTF128 $0x01, (DI)(CX*2), Y0, Y0
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X1
+	VINSERTF128 $0x01, (DI)(CX*2), Y1, Y1
+	ADDQ        CX, DI
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	VMOVUPS     Y2, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y3, (DX)
+	ADDQ        BX, DX
+	ADDQ        $+16, AX
+	SUBQ        $+2, SI
+	CMPQ        SI, $+2
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func transposeAVX512F32(n int, src *byte, lds int, dst *byte, ldd int)
+// Requires: AVX
+TEXT ·transposeAVX512F32(SB), NOSPLIT, $0-40
+	MOVQ   src+8(FP), AX
+	MOVQ   lds+16(FP), CX
+	IMUL3Q $+4, CX, CX
+	MOVQ   dst+24(FP), DX
+	MOVQ   ldd+32(FP), BX
+	IMUL3Q $+4, BX, BX
+	MOVQ   n+0(FP), SI
+	CMPQ   SI, $+4
+	JL     done2
+
+loop1:
+	MOVQ        AX, DI
+	VMOVUPS     (DI), X0
+	VINSERTF128 $0x01, (DI)(CX*4), Y0, Y0
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X1
+	VINSERTF128 $0x01, (DI)(CX*4), Y1, Y1
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X2
+	VINSERTF128 $0x01, (DI)(CX*4), Y2, Y2
+	ADDQ        CX, DI
+	VMOVUPS     (DI), X3
+	VINSERTF128 $0x01, (DI)(CX*4), Y3, Y3
+	ADDQ        CX, DI
+	VUNPCKLPS   Y2, Y0, Y4
+	VUNPCKHPS   Y2, Y0, Y5
+	VUNPCKLPS   Y3, Y1, Y6
+	VUNPCKHPS   Y3, Y1, Y7
+	VUNPCKLPS   Y6, Y4, Y8
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y7, Y5, Y6
+	VUNPCKHPS   Y7, Y5, Y5
+	VMOVUPS     Y8, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y4, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y6, (DX)
+	ADDQ        BX, DX
+	VMOVUPS     Y5, (DX)
+	ADDQ        BX, DX
+	ADDQ        $+16, AX
+	SUBQ        $+4, SI
+	CMPQ        SI, $+4
+	JGE         loop1
+
+done2:
+	VZEROUPPER
+	RET

@@ -6231,3 +6231,109 @@ shorter47:
 
 end1:
 	RET
+
+// func transposeNEONF64(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+TEXT ·transposeNEONF64(SB), NOSPLIT, $0-40
+	MOVD src+8(FP), R0
+	MOVD lds+16(FP), R1
+	LSL $3, R1
+	MOVD dst+24(FP), R2
+	MOVD ldd+32(FP), R3
+	LSL $3, R3
+	MOVD n+0(FP), R4
+	SUBS $2, R4
+	BLT done2
+
+loop1:
+	MOVD R0, R5
+	FMOVQ 0(R5), F0
+	ADD R1, R5
+	FMOVQ 0(R5), F1
+	ADD R1, R5
+	VZIP1 V1.D2, V0.D2, V2.D2
+	VZIP2 V1.D2, V0.D2, V3.D2
+	FMOVQ 0(R5), F4
+	ADD R1, R5
+	FMOVQ 0(R5), F5
+	ADD R1, R5
+	VZIP1 V5.D2, V4.D2, V6.D2
+	VZIP2 V5.D2, V4.D2, V7.D2
+	FMOVQ F2, 0(R2)
+	FMOVQ F6, 16(R2)
+	ADD R3, R2
+	FMOVQ F3, 0(R2)
+	FMOVQ F7, 16(R2)
+	ADD R3, R2
+	ADD $16, R0
+	SUBS $2, R4
+	BGE loop1
+
+done2:
+	ADD $2, R4
+	RET
+
+// func transposeNEONF32(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)
+TEXT ·transposeNEONF32(SB), NOSPLIT, $0-40
+	MOVD src+8(FP), R0
+	MOVD lds+16(FP), R1
+	LSL $2, R1
+	MOVD dst+24(FP), R2
+	MOVD ldd+32(FP), R3
+	LSL $2, R3
+	MOVD n+0(FP), R4
+	SUBS $4, R4
+	BLT done2
+
+loop1:
+	MOVD R0, R5
+	FMOVQ 0(R5), F0
+	ADD R1, R5
+	FMOVQ 0(R5), F1
+	ADD R1, R5
+	FMOVQ 0(R5), F2
+	ADD R1, R5
+	FMOVQ 0(R5), F3
+	ADD R1, R5
+	VZIP1 V2.S4, V0.S4, V4.S4
+	VZIP2 V2.S4, V0.S4, V5.S4
+	VZIP1 V3.S4, V1.S4, V6.S4
+	VZIP2 V3.S4, V1.S4, V7.S4
+	VZIP1 V6.S4, V4.S4, V8.S4
+	VZIP2 V6.S4, V4.S4, V9.S4
+	VZIP1 V7.S4, V5.S4, V10.S4
+	VZIP2 V7.S4, V5.S4, V11.S4
+	FMOVQ 0(R5), F12
+	ADD R1, R5
+	FMOVQ 0(R5), F13
+	ADD R1, R5
+	FMOVQ 0(R5), F14
+	ADD R1, R5
+	FMOVQ 0(R5), F15
+	ADD R1, R5
+	VZIP1 V14.S4, V12.S4, V16.S4
+	VZIP2 V14.S4, V12.S4, V17.S4
+	VZIP1 V15.S4, V13.S4, V18.S4
+	VZIP2 V15.S4, V13.S4, V19.S4
+	VZIP1 V18.S4, V16.S4, V20.S4
+	VZIP2 V18.S4, V16.S4, V21.S4
+	VZIP1 V19.S4, V17.S4, V22.S4
+	VZIP2 V19.S4, V17.S4, V23.S4
+	FMOVQ F8, 0(R2)
+	FMOVQ F20, 16(R2)
+	ADD R3, R2
+	FMOVQ F9, 0(R2)
+	FMOVQ F21, 16(R2)
+	ADD R3, R2
+	FMOVQ F10, 0(R2)
+	FMOVQ F22, 16(R2)
+	ADD R3, R2
+	FMOVQ F11, 0(R2)
+	FMOVQ F23, 16(R2)
+	ADD R3, R2
+	ADD $16, R0
+	SUBS $4, R4
+	BGE loop1
+
+done2:
+	ADD $4, R4
+	RET

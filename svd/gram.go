@@ -28,8 +28,7 @@ func (s *solver[T]) mulGram(dst, x blas.Dense[T]) error {
 	defer s.step()
 	if s.locked.len() == 0 {
 		if s.gram.Data != nil {
-			blas.Gemm(s.pool, blas.NoTrans, blas.NoTrans, 1, s.gram, x, 0, dst)
-			return nil
+			return operand.Matrix[T]{Dense: s.gram}.Op().Mul(s.pool, blas.NoTrans, dst, x)
 		}
 		if op, ok := s.op.(operand.Normal[T]); ok && op.Fuses(s.flip, x.Cols) {
 			op.MulGram(s.pool, s.flip, dst, x)

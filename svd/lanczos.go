@@ -121,6 +121,9 @@ func (l *lanczos[T]) estimate(r ritz) estimate {
 		// With u = A v / s, the residual of A is that of G over s.
 		value, residual := math.Sqrt(max(r.values[i], floor)), math.Sqrt(squares)
 		target := l.margin * value * l.bound(value, e.largest)
+		if l.guarded && i == l.want-1 {
+			target = max(target, (r.values[i-1]-r.values[i])/16)
+		}
 		e.values[i], e.residuals[i] = value, (residual+floor)/value
 		if residual *= r.shrink(i); residual <= target {
 			l.state.Converged++

@@ -17,25 +17,35 @@ const (
 	wideRank = 128
 	// maxGram is the largest order of a Gram matrix that is formed by choice.
 	maxGram = 4096
+	// cached is the most entries of a dense matrix whose products cost their arithmetic,
+	// and not their reading.
+	cached = 3 << 20
 	// lanczosMargin leaves room between the estimated residuals and the measured.
 	lanczosMargin = 0.85
 )
 
-// plan fills in the defaults of the options, and chooses the method and the width
-// of its blocks.
-func (s *solver[T]) plan() (err error) {
+// setDefaults fills in the options, apart from those of the randomized method.
+func (s *solver[T]) setDefaults() {
 	o := &s.opts
 	o.MaxIter = cmp.Or(o.MaxIter, 20000+20*s.k)
-	s.method, s.margin = o.Method, lanczosMargin
-	if o.Method == Auto {
-		// Lanczos needs about this many columns on the spectra of real data.
-		columns := 3*s.k + 48
+	switch {
+	case o.Method == Randomized:
+	case operand.Single[T]():
+		o.Tol = cmp.Or(o.Tol, 1e-4)
+	default:
+		o.Tol = cmp.Or(o.Tol, 1e-8)
+	}
+}
+
+// plan chooses the method and the width of its blocks.
+func (s *solver[T]) plan() (err error) {
+	s.method, s.margin = s.opts.Method, lanczosMargin
+	if s.method == Auto {
 		s.method = Lanczos
 		switch {
-		case s.n <= columns+columns/2:
+		case s.n <= s.expectedColumns()*3/2:
 			s.method = Direct
-		case s.n <= maxGram && s.gramCost()+8 <= float64(min(columns, 12*s.k+12))*(1-0.75*float64(s.n)/float64(s.m)):
-			// The last factor allows for the products with the Gram matrix itself.
+		case s.gramPays(s.gramCost()):
 			s.gram, err = s.formGram()
 		}
 	}
@@ -44,15 +54,26 @@ func (s *solver[T]) plan() (err error) {
 		s.m, s.n, s.flip = s.n, s.m, !s.flip
 	}
 	s.block = s.chooseBlock()
-	switch {
-	case o.Method == Randomized:
+	if s.method == Randomized {
 		s.planRandomized()
-	case operand.Single[T]():
-		o.Tol = cmp.Or(o.Tol, 1e-4)
-	default:
-		o.Tol = cmp.Or(o.Tol, 1e-8)
 	}
 	return err
+}
+
+// expectedColumns returns about how many Lanczos needs on the spectra of real data.
+func (s *solver[T]) expectedColumns() int { return 3*s.k + 48 }
+
+// gramPays reports whether to iterate on a Gram matrix that costs that many columns to form.
+func (s *solver[T]) gramPays(cost float64) bool {
+	columns := s.expectedColumns()
+	switch {
+	case !s.isDense():
+		columns = min(columns, 12*s.k+12)
+	case s.op.Entries() <= cached:
+		columns -= 20 // narrow blocks need fewer, and here cost no more for each
+	}
+	// The last factor allows for the products with the Gram matrix itself.
+	return s.n <= maxGram && cost+8 <= float64(columns)*(1-0.75*float64(s.n)/float64(s.m))
 }
 
 // gramCost returns the cost of forming the Gram matrix, in columns of products.
@@ -74,10 +95,7 @@ func (s *solver[T]) fusesDense(side blas.Transpose) bool {
 // chooseBlock returns the width of the Krylov blocks. Wider blocks need more
 // columns in all, but each costs less.
 func (s *solver[T]) chooseBlock() int {
-	const (
-		cheapProduct = 4000    // nanoseconds, at which the small eigenproblems dominate
-		cached       = 1 << 22 // entries, up to which a product costs its arithmetic and not its reading
-	)
+	const cheapProduct = 4000 // nanoseconds, at which the small eigenproblems dominate
 	fused := s.gram.Data == nil && s.fusesDense(s.flip)
 	switch {
 	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4:

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
@@ -15,7 +16,7 @@ import (
 // value is squared. The result takes over the memory of v.
 func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	toRight, _ := s.work.Factor(v)
-	av := blas.NewDense[T](s.m, s.k, nil)
+	av := blas.NewDense(s.m, s.k, mem.Uncleared[T](s.m*s.k))
 	if err := s.mul(blas.NoTrans, av, v); err != nil {
 		return t, err
 	}
@@ -35,6 +36,7 @@ func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	// In those bases A V - U S is a small matrix, and A'U - V S is not.
 	measure(s.pool, t.residuals, orth.Product(s.pool, small, right), left, values)
 	atu := s.long.Get(s.n, s.k)
+	t.atu = atu
 	if err := s.mulLeft(atu, t); err != nil {
 		return t, err
 	}

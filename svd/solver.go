@@ -42,6 +42,7 @@ type search struct {
 	size    float64 // the order of magnitude of A's norm
 	block   int     // width of the Krylov blocks
 	margin  float64 // the share of its bound that an estimated residual must reach
+	guarded bool    // the last of the k pairs is wanted only to show how far below the others it is
 	state   Progress
 
 	stalls    int     // rounds that made nothing more certain
@@ -52,12 +53,13 @@ type search struct {
 type triplets[T kernels.Float] struct {
 	u, v              blas.Dense[T]
 	values, residuals []float64
+	atu               blas.Dense[T] // A'U, until the next product
 }
 
 func (t triplets[T]) len() int { return len(t.values) }
 
 func (t triplets[T]) first(n int) triplets[T] {
-	return triplets[T]{t.u.ColRange(0, n), t.v.ColRange(0, n), t.values[:n], t.residuals[:n]}
+	return triplets[T]{u: t.u.ColRange(0, n), v: t.v.ColRange(0, n), values: t.values[:n], residuals: t.residuals[:n]}
 }
 
 // solve factors op, whose norm is size, or of that order.
@@ -71,10 +73,7 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 		s.m, s.n, s.flip = s.n, s.m, blas.Trans
 	}
 	defer s.release()
-	if err := s.plan(); err != nil {
-		return nil, err
-	}
-	best, certain, err := s.rounds()
+	best, certain, err := s.run()
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +102,21 @@ func (s *solver[T]) release() {
 	}
 }
 
-// rounds returns the best k triplets, and how many of the leading ones are certain.
+// run returns the best k triplets, and how many of the leading ones are certain.
+func (s *solver[T]) run() (best triplets[T], certain int, err error) {
+	s.setDefaults()
+	if s.roughPays() {
+		if best, err = s.tryRough(); err != nil || best.len() > 0 {
+			return best, best.len(), err
+		}
+	}
+	if err := s.plan(); err != nil {
+		return best, 0, err
+	}
+	return s.rounds()
+}
+
+// rounds is run, once there is a plan.
 func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 	const maxStalls = 3
 	for {
@@ -139,21 +152,28 @@ func (s *solver[T]) rounds() (best triplets[T], certain int, err error) {
 	}
 }
 
+// within returns how many of the leading triplets are within their bounds.
+func (s *solver[T]) within(t triplets[T]) int {
+	for i, value := range t.values {
+		if !(t.residuals[i] <= s.bound(value, t.values[0])) {
+			return i
+		}
+	}
+	return t.len()
+}
+
 // converged returns how many of the leading triplets are within their bounds, and
 // large enough for the search to have ranked them. The rounding error of the Gram
 // operator can hide a larger value among small ones, whose residuals do not show it.
 func (s *solver[T]) converged(t triplets[T]) (int, error) {
 	largest := t.values[0]
 	noise := s.searchEps * largest * t.values[s.locked.len()]
-	within, ranked := 0, 0
-	for i, value := range t.values {
-		bound := s.bound(value, largest)
-		if !(t.residuals[i] <= bound) {
+	within, ranked := s.within(t), 0
+	for _, value := range t.values[:within] {
+		if bound := s.bound(value, largest); noise > bound*(2*value+bound) {
 			break
 		}
-		if within++; ranked == i && noise <= bound*(2*value+bound) {
-			ranked++
-		}
+		ranked++
 	}
 	if ranked == within || s.k == s.n {
 		return within, nil
@@ -216,6 +236,8 @@ func (s *solver[T]) step() {
 
 func (s *solver[T]) report() {
 	if s.opts.Progress != nil {
-		s.opts.Progress(s.state)
+		state := s.state
+		state.Converged = min(state.Converged, state.K) // a guard does not count
+		s.opts.Progress(state)
 	}
 }

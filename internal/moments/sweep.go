@@ -6,6 +6,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
@@ -47,13 +48,15 @@ func denseCols[T kernels.Float](p *par.Pool, d blas.Dense[T], done func(int, sum
 	}
 	total := make([]float64, 3*n)
 	par.Sum(p, total, d.Rows, max(runLen, taskEntries/n), func(acc []float64, lo, hi, _ int) {
-		run := blas.NewDense[T](3, n, nil)
+		var room operand.Buffer[T]
+		defer room.Release()
+		run := room.Get(3, n)
 		for i := lo; i < hi; i += runLen {
+			clear(run.Data)
 			kernels.Moments(min(runLen, hi-i), n, d.Data[i*d.Stride:], d.Stride, shift, run.Row(0), run.Row(1), run.Row(2))
 			for j, v := range run.Data {
 				acc[j] += float64(v)
 			}
-			clear(run.Data)
 		}
 	})
 	for j, c := range shift {
@@ -64,7 +67,8 @@ func denseCols[T kernels.Float](p *par.Pool, d blas.Dense[T], done func(int, sum
 func denseRows[T kernels.Float](p *par.Pool, d blas.Dense[T], done func(int, sums)) {
 	ones := slices.Repeat([]T{1}, min(d.Cols, 4*runLen))
 	p.Range(d.Rows, taskEntries/d.Cols, func(lo, hi, _ int) {
-		scratch := make([]T, len(ones))
+		scratch := mem.Take[T](len(ones))
+		defer mem.Give(scratch)
 		for i := lo; i < hi; i++ {
 			row := d.Row(i)
 			shift := median(row[0], row[d.Cols/2], row[d.Cols-1])

@@ -46,9 +46,9 @@ func (d denseOp[T, W]) Coarsen(_ *par.Pool, t blas.Transpose, width int) Op[floa
 func (d denseOp[T, W]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[W]) error {
 	t = d.stored(t)
 	switch a, ok := d.inPlace(); {
-	case d.streams(x.Cols) && bool(t):
+	case d.streams(t, x.Cols) && bool(t):
 		d.stream(p, blas.Dense[W]{}, x, dst)
-	case d.streams(x.Cols):
+	case d.streams(t, x.Cols):
 		d.stream(p, x, dst, blas.Dense[W]{})
 	case ok:
 		blas.Gemm(p, t, blas.NoTrans, 1, a, x, 0, dst)

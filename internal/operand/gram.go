@@ -12,7 +12,7 @@ import (
 )
 
 // maxSide is the largest block of a Gram matrix whose panels stay in the cache.
-const maxSide = 800
+const maxSide = 1024
 
 // GramCost is for n/2 multiply-adds on each entry, where a column takes two, at two
 // thirds of the speed.
@@ -24,7 +24,7 @@ func (d denseOp[T, W]) GramCost(t blas.Transpose) float64 {
 }
 
 func (d denseOp[T, W]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[W]) error {
-	return gramSum[T, W, W]{d, d.stored(t), 128, 0}.run(ctx, p, dst)
+	return gramSum[T, W, W]{d, d.stored(t), 96, 0}.run(ctx, p, dst)
 }
 
 // HasRoughGram needs our own vector kernels: nothing else sums float32 into float64.
@@ -52,10 +52,11 @@ func (g gramSum[T, W, S]) run(ctx context.Context, p *par.Pool, dst blas.Dense[S
 	if backend.Linked {
 		g.depth *= 4
 	}
-	// A part must cost much more than adding it up. A large matrix has blocks enough
-	// without.
-	grain := mem.RoundUp(par.Grain(terms, max(2*n, 2*g.depth, (1<<20)/(n*n))), g.depth)
-	if n > 1024 {
+	// The partial sums take a small share of the matrix's memory, apart from a second one
+	// that spares two workers from sharing panels. A large result has blocks enough without.
+	least := max(min(terms/2, 32*n), n, 2*g.depth, (1<<20)/(n*n))
+	grain := mem.RoundUp(par.Grain(terms, least), g.depth)
+	if n > 2*maxSide {
 		grain = terms
 	}
 	parts := par.Parts[S](n*n, terms, grain)

@@ -21,18 +21,21 @@ func (d denseOp[T, W]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[
 }
 
 // streams reports whether stream is the best way to one product of that width with the
-// stored matrix or its transpose.
-func (d denseOp[T, W]) streams(width int) bool {
+// stored matrix, or with t its transpose.
+func (d denseOp[T, W]) streams(t blas.Transpose, width int) bool {
 	m, n := d.Dense.Dims()
-	if _, ok := d.inPlace(); ok && !d.isNarrow(width) {
+	if m < 64 || n < 32 || n > maxStreamCols {
 		return false
 	}
-	return m >= 64 && n >= 32 && n <= maxStreamCols && n*width*mem.SizeOf[W]() <= 2*panelBytes
+	_, inPlace := d.inPlace()
+	return d.isNarrow(width, bool(t)) || !inPlace && n*width*mem.SizeOf[W]() <= 2*panelBytes
 }
 
-// isNarrow reports whether the kernels for few columns beat the tiles at that width.
-func (d denseOp[T, W]) isNarrow(width int) bool {
-	return !backend.Linked && d.Dense.Cols >= 16*width && (width <= 4 || width <= kernels.Lanes[W]() && d.isCached())
+// isNarrow reports whether the kernels for few columns beat the tiles at that width. Beyond
+// four they read a panel more than once, which slows the product with A if that waits
+// for memory.
+func (d denseOp[T, W]) isNarrow(width int, onlyTrans bool) bool {
+	return !backend.Linked && d.Dense.Cols >= 16*width && (width <= 4 || width <= kernels.Lanes[W]() && (onlyTrans || d.isCached()))
 }
 
 // A streamer holds the operands of y = A x and z = A'y, either of which may be left
@@ -51,7 +54,7 @@ type streamer[T, W kernels.Float] struct {
 func (d denseOp[T, W]) stream(p *par.Pool, x, y, z blas.Dense[W]) {
 	m, n := d.Dense.Dims()
 	s := streamer[T, W]{denseOp: d, x: x, y: y, width: max(x.Cols, z.Cols)}
-	s.narrow = d.isNarrow(s.width)
+	s.narrow = d.isNarrow(s.width, x.Cols == 0)
 	tile, _ := kernels.TileShape[W]()
 	s.rows = mem.RoundUp(min(max(panelBytes/mem.SizeOf[T]()/n, 2*s.width), 256), 2*tile)
 

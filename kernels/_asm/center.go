@@ -42,11 +42,17 @@ func (s span) loadEach(arrays ...reg.Register) [][]reg.VecVirtual {
 func moments(g *gen) {
 	x, ldx, shift := g.param("x"), g.stride("ldx"), g.param("shift")
 	sums := []reg.Register{g.param("sum"), g.param("abs"), g.param("squares")}
-	sign := g.signBit()
+	sign, next := g.signBit(), g.param("m")
+	// The rows that follow are fetched in order, which memory serves faster than strips.
+	g.IMULQ(ldx, next)
+	g.ADDQ(x, next)
 	g.sweep(g.param("n"), 2, append([]reg.Register{x, shift}, sums...), func(s span) {
 		shifts, acc := s.loadEach(shift), s.loadEach(sums...)
 		g.downRows([]reg.Register{x}, []reg.Register{ldx}, func(row []reg.Register) {
 			for i, a := range acc {
+				if i*g.vec%64 == 0 {
+					g.PREFETCHT1(at(next).Offset(i * g.vec))
+				}
 				d := s.load(at(row[0]), i)
 				g.sub(shifts[i][0], d, d)
 				g.add(d, a[0], a[0])
@@ -54,6 +60,7 @@ func moments(g *gen) {
 				g.add(d, a[1], a[1])
 				g.fma(d, d, a[2])
 			}
+			g.ADDQ(imm(s.vectors*g.vec), next)
 		})
 		for i, a := range acc {
 			for j, sum := range sums {

@@ -11,6 +11,7 @@ var tileFamily = family{"tile", []kernel{
 	{name: "tile", signature: tileSignature, amd64: tile, arm64: tileNEON},
 	{name: "mixedTile", signature: tileSignature, amd64: mixedTile, arm64: mixedTileNEON, only64: true},
 	{name: "pack", signature: "(m, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: pack, arm64: packNEON},
+	{name: "transpose", signature: "(n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: transpose, arm64: transposeNEON},
 }}
 
 func tile(g *gen) { tiles(g, g.elem, tileStore) }
@@ -186,5 +187,38 @@ func pack(g *gen) {
 			g.ADDQ(lds, src)
 			g.ADDQ(ldd, dst)
 		})
+	})
+}
+
+// transpose fills 32 bytes of each of n rows of dst, on either tier. n is a multiple of
+// four. Each vector is loaded as halves of two rows, which leaves only shuffles within the
+// halves.
+func transpose(g *gen) {
+	src, lds, dst, ldd := g.param("src"), g.stride("lds"), g.param("dst"), g.stride("ldd")
+	half := 16 / g.elem
+	low, high := g.pick(g.VUNPCKLPD, g.VUNPCKLPS), g.pick(g.VUNPCKHPD, g.VUNPCKHPS)
+	g.countDown(g.param("n"), half, func() {
+		row, square := g.GP64(), make([]reg.VecVirtual, half)
+		g.MOVQ(src, row)
+		for i := range square {
+			square[i] = g.YMM()
+			g.VMOVUPS(at(row), square[i].AsX())
+			g.VINSERTF128(operand.U8(1), indexed(row, lds, half), square[i], square[i])
+			g.ADDQ(lds, row)
+		}
+		for range half / 2 { // perfect shuffles
+			var next []reg.VecVirtual
+			for i, v := range square[:half/2] {
+				next = append(next, g.YMM(), g.YMM())
+				low(square[i+half/2], v, next[2*i])
+				high(square[i+half/2], v, next[2*i+1])
+			}
+			square = next
+		}
+		for _, v := range square {
+			g.VMOVUPS(v, at(dst))
+			g.ADDQ(ldd, dst)
+		}
+		g.ADDQ(imm(16), src)
 	})
 }

@@ -100,3 +100,24 @@ func packNEON(a *neon) {
 		})
 	})
 }
+
+func transposeNEON(a *neon) {
+	src, lds, dst, ldd := a.param("src"), a.stride("lds"), a.param("dst"), a.stride("ldd")
+	s := a.span(a.lanes())
+	a.countDown(a.param("n"), a.lanes(), func() {
+		row, squares := a.clone(src), [2][]vreg{}
+		for i := range squares {
+			for range a.lanes() {
+				squares[i] = append(squares[i], s.load(row.at(0), 0))
+				a.advance(lds, row)
+			}
+			squares[i] = a.transposed(squares[i])
+		}
+		for j := range a.lanes() {
+			s.store(squares[0][j], dst.at(0), 0)
+			s.store(squares[1][j], dst.at(neonBytes), 0)
+			a.advance(ldd, dst)
+		}
+		a.advance(lit(neonBytes), src)
+	})
+}
