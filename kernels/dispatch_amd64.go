@@ -784,6 +784,33 @@ func sweepAVX512F64(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
 //go:noescape
 func sweepAVX512F32(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
 
+func sweepEachAsm(which variant, k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64 {
+	switch which {
+	case avx2F64:
+		return sweepEachAVX2F64(k, least, gram, shift, ridge, b, x)
+	case avx2F32:
+		return sweepEachAVX2F32(k, least, gram, shift, ridge, b, x)
+	case avx512F64:
+		return sweepEachAVX512F64(k, least, gram, shift, ridge, b, x)
+	case avx512F32:
+		return sweepEachAVX512F32(k, least, gram, shift, ridge, b, x)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func sweepEachAVX2F64(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepEachAVX2F32(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepEachAVX512F64(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepEachAVX512F32(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+
 func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
 	switch which {
 	case avx2F64:

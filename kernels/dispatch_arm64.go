@@ -454,6 +454,23 @@ func sweepNEONF64(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
 //go:noescape
 func sweepNEONF32(k int, gram, shift, inverse, b, x unsafe.Pointer) float64
 
+func sweepEachAsm(which variant, k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64 {
+	switch which {
+	case neonF64:
+		return sweepEachNEONF64(k, least, gram, shift, ridge, b, x)
+	case neonF32:
+		return sweepEachNEONF32(k, least, gram, shift, ridge, b, x)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func sweepEachNEONF64(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+
+//go:noescape
+func sweepEachNEONF32(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+
 func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
 	switch which {
 	case neonF64:

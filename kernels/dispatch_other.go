@@ -244,6 +244,13 @@ func sweepAsm(which variant, k int, gram, shift, inverse, b, x unsafe.Pointer) f
 	}
 }
 
+func sweepEachAsm(which variant, k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64 {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 func rescaleAsm(which variant, n int, floor float64, num, den, x unsafe.Pointer) {
 	switch which {
 	default:

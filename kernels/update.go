@@ -46,6 +46,45 @@ func sweepGo[T Float](width int, gram, shift, inverse, b, x []T) float64 {
 	return float64(gain)
 }
 
+// EachWidth is the number of problems that SweepEach solves side by side.
+const EachWidth = 16
+
+// SweepEach is Sweep for EachWidth problems with a Gram matrix each. With
+// k = len(shift), gram is k² x EachWidth, and each of its columns is a k x k matrix.
+// ridge is added to their diagonals, of which the inverse is taken as at most 1/least.
+func SweepEach[T Float](least T, gram, shift, ridge, b, x []T) float64 {
+	k := len(shift)
+	if k == 0 {
+		return 0
+	}
+	_, _, _, _ = gram[k*k*EachWidth-1], ridge[k-1], b[k*EachWidth-1], x[k*EachWidth-1]
+	if active == Portable {
+		return sweepEachGo(least, gram, shift, ridge, b, x)
+	}
+	return sweepEachAsm(variantOf[T](), k, float64(least), ptr(gram), ptr(shift), ptr(ridge), ptr(b), ptr(x))
+}
+
+func sweepEachGo[T Float](least T, gram, shift, ridge, b, x []T) float64 {
+	k, gain := len(shift), T(0)
+	row := func(s []T, i int) *[EachWidth]T { return (*[EachWidth]T)(s[i*EachWidth:]) }
+	for j := range k {
+		slopes := *row(b, j)
+		for l := range k {
+			g, xl := row(gram, j*k+l), row(x, l)
+			for i := range slopes {
+				slopes[i] -= g[i] * xl[i]
+			}
+		}
+		xj, diagonal := row(x, j), row(gram, j*k+j)
+		for i, old := range xj {
+			slope := slopes[i] + shift[j] - ridge[j]*old
+			xj[i] = atLeast(0, old+slope/atLeast(least, diagonal[i]+ridge[j]))
+			gain += (xj[i] - old) * slope
+		}
+	}
+	return float64(gain)
+}
+
 // atLeast is max, except that it gives floor for a NaN.
 func atLeast[T Float](floor, v T) T {
 	if v > floor {

@@ -434,6 +434,327 @@ done5:
 	VZEROUPPER
 	RET
 
+// func sweepEachAVX2F64(k int, least float64, gram *byte, shift *byte, ridge *byte, b *byte, x *byte) float64
+// Requires: AVX, AVX2, FMA3
+TEXT ·sweepEachAVX2F64(SB), NOSPLIT, $0-64
+	MOVQ         k+0(FP), AX
+	MOVQ         gram+16(FP), CX
+	MOVQ         shift+24(FP), DX
+	MOVQ         ridge+32(FP), BX
+	MOVQ         b+40(FP), SI
+	MOVQ         x+48(FP), DI
+	VMOVSD       least+8(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         DI, R8
+	MOVQ         CX, R9
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	IMUL3Q       $+128, AX, R10
+	XORQ         R11, R11
+
+index1:
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VBROADCASTSD (DX)(R11*8), Y6
+	VADDPD       (SI), Y6, Y3
+	VADDPD       32(SI), Y6, Y4
+	VADDPD       64(SI), Y6, Y5
+	VADDPD       96(SI), Y6, Y6
+	MOVQ         DI, R12
+	MOVQ         AX, R13
+	CMPQ         R13, $+1
+	JL           done3
+
+loop2:
+	VMOVUPD      (CX), Y7
+	VFNMADD231PD (R12), Y7, Y3
+	VMOVUPD      32(CX), Y7
+	VFNMADD231PD 32(R12), Y7, Y4
+	VMOVUPD      64(CX), Y7
+	VFNMADD231PD 64(R12), Y7, Y5
+	VMOVUPD      96(CX), Y7
+	VFNMADD231PD 96(R12), Y7, Y6
+	ADDQ         $+128, CX
+	ADDQ         $+128, R12
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JGE          loop2
+
+done3:
+	VBROADCASTSD (BX)(R11*8), Y7
+	VFNMADD231PD (R8), Y7, Y3
+	VADDPD       (R9), Y7, Y8
+	VMAXPD       Y0, Y8, Y8
+	VDIVPD       Y8, Y3, Y8
+	VADDPD       (R8), Y8, Y8
+	VMAXPD       Y2, Y8, Y8
+	VSUBPD       (R8), Y8, Y9
+	VMOVUPD      Y8, (R8)
+	VFMADD231PD  Y9, Y3, Y1
+	VFNMADD231PD 32(R8), Y7, Y4
+	VADDPD       32(R9), Y7, Y3
+	VMAXPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y4, Y3
+	VADDPD       32(R8), Y3, Y3
+	VMAXPD       Y2, Y3, Y3
+	VSUBPD       32(R8), Y3, Y8
+	VMOVUPD      Y3, 32(R8)
+	VFMADD231PD  Y8, Y4, Y1
+	VFNMADD231PD 64(R8), Y7, Y5
+	VADDPD       64(R9), Y7, Y3
+	VMAXPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y5, Y3
+	VADDPD       64(R8), Y3, Y3
+	VMAXPD       Y2, Y3, Y3
+	VSUBPD       64(R8), Y3, Y4
+	VMOVUPD      Y3, 64(R8)
+	VFMADD231PD  Y4, Y5, Y1
+	VFNMADD231PD 96(R8), Y7, Y6
+	VADDPD       96(R9), Y7, Y3
+	VMAXPD       Y0, Y3, Y3
+	VDIVPD       Y3, Y6, Y3
+	VADDPD       96(R8), Y3, Y3
+	VMAXPD       Y2, Y3, Y3
+	VSUBPD       96(R8), Y3, Y4
+	VMOVUPD      Y3, 96(R8)
+	VFMADD231PD  Y4, Y6, Y1
+	LEAQ         128(R9)(R10*1), R9
+	ADDQ         $+128, SI
+	ADDQ         $+128, R8
+	INCQ         R11
+	CMPQ         R11, AX
+	JL           index1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VMOVSD       X1, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func sweepEachAVX2F32(k int, least float64, gram *byte, shift *byte, ridge *byte, b *byte, x *byte) float64
+// Requires: AVX, AVX2, FMA3
+TEXT ·sweepEachAVX2F32(SB), NOSPLIT, $0-64
+	MOVQ         k+0(FP), AX
+	MOVQ         gram+16(FP), CX
+	MOVQ         shift+24(FP), DX
+	MOVQ         ridge+32(FP), BX
+	MOVQ         b+40(FP), SI
+	MOVQ         x+48(FP), DI
+	VMOVSD       least+8(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         DI, R8
+	MOVQ         CX, R9
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	IMUL3Q       $+64, AX, R10
+	XORQ         R11, R11
+
+index1:
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VBROADCASTSS (DX)(R11*4), Y4
+	VADDPS       (SI), Y4, Y3
+	VADDPS       32(SI), Y4, Y4
+	MOVQ         DI, R12
+	MOVQ         AX, R13
+	CMPQ         R13, $+1
+	JL           done3
+
+loop2:
+	VMOVUPS      (CX), Y5
+	VFNMADD231PS (R12), Y5, Y3
+	VMOVUPS      32(CX), Y5
+	VFNMADD231PS 32(R12), Y5, Y4
+	ADDQ         $+64, CX
+	ADDQ         $+64, R12
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JGE          loop2
+
+done3:
+	VBROADCASTSS (BX)(R11*4), Y5
+	VFNMADD231PS (R8), Y5, Y3
+	VADDPS       (R9), Y5, Y6
+	VMAXPS       Y0, Y6, Y6
+	VDIVPS       Y6, Y3, Y6
+	VADDPS       (R8), Y6, Y6
+	VMAXPS       Y2, Y6, Y6
+	VSUBPS       (R8), Y6, Y7
+	VMOVUPS      Y6, (R8)
+	VFMADD231PS  Y7, Y3, Y1
+	VFNMADD231PS 32(R8), Y5, Y4
+	VADDPS       32(R9), Y5, Y3
+	VMAXPS       Y0, Y3, Y3
+	VDIVPS       Y3, Y4, Y3
+	VADDPS       32(R8), Y3, Y3
+	VMAXPS       Y2, Y3, Y3
+	VSUBPS       32(R8), Y3, Y5
+	VMOVUPS      Y3, 32(R8)
+	VFMADD231PS  Y5, Y4, Y1
+	LEAQ         64(R9)(R10*1), R9
+	ADDQ         $+64, SI
+	ADDQ         $+64, R8
+	INCQ         R11
+	CMPQ         R11, AX
+	JL           index1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VADDPS       X0, X1, X1
+	VCVTSS2SD    X1, X1, X1
+	VMOVSD       X1, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func sweepEachAVX512F64(k int, least float64, gram *byte, shift *byte, ridge *byte, b *byte, x *byte) float64
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·sweepEachAVX512F64(SB), NOSPLIT, $0-64
+	MOVQ         k+0(FP), AX
+	MOVQ         gram+16(FP), CX
+	MOVQ         shift+24(FP), DX
+	MOVQ         ridge+32(FP), BX
+	MOVQ         b+40(FP), SI
+	MOVQ         x+48(FP), DI
+	VMOVSD       least+8(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         DI, R8
+	MOVQ         CX, R9
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	IMUL3Q       $+128, AX, R10
+	XORQ         R11, R11
+
+index1:
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VBROADCASTSD (DX)(R11*8), Z4
+	VADDPD       (SI), Z4, Z3
+	VADDPD       64(SI), Z4, Z4
+	MOVQ         DI, R12
+	MOVQ         AX, R13
+	CMPQ         R13, $+1
+	JL           done3
+
+loop2:
+	VMOVUPD      (CX), Z5
+	VFNMADD231PD (R12), Z5, Z3
+	VMOVUPD      64(CX), Z5
+	VFNMADD231PD 64(R12), Z5, Z4
+	ADDQ         $+128, CX
+	ADDQ         $+128, R12
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JGE          loop2
+
+done3:
+	VBROADCASTSD  (BX)(R11*8), Z5
+	VFNMADD231PD  (R8), Z5, Z3
+	VADDPD        (R9), Z5, Z6
+	VMAXPD        Z0, Z6, Z6
+	VDIVPD        Z6, Z3, Z6
+	VADDPD        (R8), Z6, Z6
+	VMAXPD        Z2, Z6, Z6
+	VSUBPD        (R8), Z6, Z7
+	VMOVUPD       Z6, (R8)
+	VFMADD231PD   Z7, Z3, Z1
+	VFNMADD231PD  64(R8), Z5, Z4
+	VADDPD        64(R9), Z5, Z3
+	VMAXPD        Z0, Z3, Z3
+	VDIVPD        Z3, Z4, Z3
+	VADDPD        64(R8), Z3, Z3
+	VMAXPD        Z2, Z3, Z3
+	VSUBPD        64(R8), Z3, Z5
+	VMOVUPD       Z3, 64(R8)
+	VFMADD231PD   Z5, Z4, Z1
+	LEAQ          128(R9)(R10*1), R9
+	ADDQ          $+128, SI
+	ADDQ          $+128, R8
+	INCQ          R11
+	CMPQ          R11, AX
+	JL            index1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPD        X0, X1, X1
+	VMOVSD        X1, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func sweepEachAVX512F32(k int, least float64, gram *byte, shift *byte, ridge *byte, b *byte, x *byte) float64
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·sweepEachAVX512F32(SB), NOSPLIT, $0-64
+	MOVQ         k+0(FP), AX
+	MOVQ         gram+16(FP), CX
+	MOVQ         shift+24(FP), DX
+	MOVQ         ridge+32(FP), BX
+	MOVQ         b+40(FP), SI
+	MOVQ         x+48(FP), DI
+	VMOVSD       least+8(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	MOVQ         DI, R8
+	MOVQ         CX, R9
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	IMUL3Q       $+64, AX, R10
+	XORQ         R11, R11
+
+index1:
+	VXORPS       Z3, Z3, Z3
+	VBROADCASTSS (DX)(R11*4), Z3
+	VADDPS       (SI), Z3, Z3
+	MOVQ         DI, R12
+	MOVQ         AX, R13
+	CMPQ         R13, $+1
+	JL           done3
+
+loop2:
+	VMOVUPS      (CX), Z4
+	VFNMADD231PS (R12), Z4, Z3
+	ADDQ         $+64, CX
+	ADDQ         $+64, R12
+	SUBQ         $+1, R13
+	CMPQ         R13, $+1
+	JGE          loop2
+
+done3:
+	VBROADCASTSS  (BX)(R11*4), Z4
+	VFNMADD231PS  (R8), Z4, Z3
+	VADDPS        (R9), Z4, Z4
+	VMAXPS        Z0, Z4, Z4
+	VDIVPS        Z4, Z3, Z4
+	VADDPS        (R8), Z4, Z4
+	VMAXPS        Z2, Z4, Z4
+	VSUBPS        (R8), Z4, Z5
+	VMOVUPS       Z4, (R8)
+	VFMADD231PS   Z5, Z3, Z1
+	LEAQ          64(R9)(R10*1), R9
+	ADDQ          $+64, SI
+	ADDQ          $+64, R8
+	INCQ          R11
+	CMPQ          R11, AX
+	JL            index1
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VADDPS        X0, X1, X1
+	VMOVSHDUP     X1, X0
+	VADDPS        X0, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	VMOVSD        X1, ret+56(FP)
+	VZEROUPPER
+	RET
+
 // func rescaleAVX2F64(n int, floor float64, num *byte, den *byte, x *byte)
 // Requires: AVX, AVX2
 TEXT ·rescaleAVX2F64(SB), NOSPLIT, $0-40

@@ -264,6 +264,303 @@ done2:
 	FMOVD F0, ret+48(FP)
 	RET
 
+// func sweepEachNEONF64(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+TEXT ·sweepEachNEONF64(SB), NOSPLIT, $0-64
+	MOVD gram+16(FP), R0
+	MOVD shift+24(FP), R1
+	MOVD ridge+32(FP), R2
+	MOVD b+40(FP), R3
+	MOVD x+48(FP), R4
+	FMOVD least+8(FP), F0
+	VDUP V0.D[0], V0.D2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD R0, R5
+	MOVD k+0(FP), R6
+	LSL $3, R6
+	MOVD k+0(FP), R7
+	SUBS $1, R7
+	BLT done2
+
+loop1:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	FMOVQ 64(R3), F7
+	FMOVQ 80(R3), F8
+	FMOVQ 96(R3), F9
+	FMOVQ 112(R3), F10
+	MOVD x+48(FP), R8
+	MOVD k+0(FP), R9
+	SUBS $1, R9
+	BLT done4
+
+loop3:
+	FMOVQ 0(R8), F11
+	FMOVQ 0(R0), F12
+	VFMLS V11.D2, V12.D2, V3.D2
+	FMOVQ 16(R8), F11
+	FMOVQ 16(R0), F12
+	VFMLS V11.D2, V12.D2, V4.D2
+	FMOVQ 32(R8), F11
+	FMOVQ 32(R0), F12
+	VFMLS V11.D2, V12.D2, V5.D2
+	FMOVQ 48(R8), F11
+	FMOVQ 48(R0), F12
+	VFMLS V11.D2, V12.D2, V6.D2
+	FMOVQ 64(R8), F11
+	FMOVQ 64(R0), F12
+	VFMLS V11.D2, V12.D2, V7.D2
+	FMOVQ 80(R8), F11
+	FMOVQ 80(R0), F12
+	VFMLS V11.D2, V12.D2, V8.D2
+	FMOVQ 96(R8), F11
+	FMOVQ 96(R0), F12
+	VFMLS V11.D2, V12.D2, V9.D2
+	FMOVQ 112(R8), F11
+	FMOVQ 112(R0), F12
+	VFMLS V11.D2, V12.D2, V10.D2
+	ADD $128, R0
+	ADD $128, R8
+	SUBS $1, R9
+	BGE loop3
+
+done4:
+	ADD $1, R9
+	FMOVD 0(R1), F11
+	VDUP V11.D[0], V11.D2
+	FMOVD 0(R2), F12
+	VDUP V12.D[0], V12.D2
+	FMOVQ 0(R4), F13
+	FMOVQ 0(R5), F14
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V3.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efc6e // fdiv v14.2d, v3.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 0(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V3.D2, V1.D2
+	FMOVQ 16(R4), F13
+	FMOVQ 16(R5), F14
+	WORD $0x4e6bd484 // fadd v4.2d, v4.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V4.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efc8e // fdiv v14.2d, v4.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 16(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V4.D2, V1.D2
+	FMOVQ 32(R4), F13
+	FMOVQ 32(R5), F14
+	WORD $0x4e6bd4a5 // fadd v5.2d, v5.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V5.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efcae // fdiv v14.2d, v5.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 32(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V5.D2, V1.D2
+	FMOVQ 48(R4), F13
+	FMOVQ 48(R5), F14
+	WORD $0x4e6bd4c6 // fadd v6.2d, v6.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V6.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efcce // fdiv v14.2d, v6.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 48(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V6.D2, V1.D2
+	FMOVQ 64(R4), F13
+	FMOVQ 64(R5), F14
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V7.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efcee // fdiv v14.2d, v7.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 64(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V7.D2, V1.D2
+	FMOVQ 80(R4), F13
+	FMOVQ 80(R5), F14
+	WORD $0x4e6bd508 // fadd v8.2d, v8.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V8.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efd0e // fdiv v14.2d, v8.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 80(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V8.D2, V1.D2
+	FMOVQ 96(R4), F13
+	FMOVQ 96(R5), F14
+	WORD $0x4e6bd529 // fadd v9.2d, v9.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V9.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efd2e // fdiv v14.2d, v9.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 96(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V9.D2, V1.D2
+	FMOVQ 112(R4), F13
+	FMOVQ 112(R5), F14
+	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
+	VFMLS V13.D2, V12.D2, V10.D2
+	WORD $0x4e6cd5ce // fadd v14.2d, v14.2d, v12.2d
+	WORD $0x4e60c5ce // fmaxnm v14.2d, v14.2d, v0.2d
+	WORD $0x6e6efd4e // fdiv v14.2d, v10.2d, v14.2d
+	WORD $0x4e6dd5ce // fadd v14.2d, v14.2d, v13.2d
+	WORD $0x4e62c5ce // fmaxnm v14.2d, v14.2d, v2.2d
+	FMOVQ F14, 112(R4)
+	WORD $0x4eedd5ce // fsub v14.2d, v14.2d, v13.2d
+	VFMLA V14.D2, V10.D2, V1.D2
+	ADD R6<<4, R5
+	ADD $8, R1
+	ADD $8, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $128, R5
+	SUBS $1, R7
+	BGE loop1
+
+done2:
+	ADD $1, R7
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	FMOVD F1, ret+56(FP)
+	RET
+
+// func sweepEachNEONF32(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64
+TEXT ·sweepEachNEONF32(SB), NOSPLIT, $0-64
+	MOVD gram+16(FP), R0
+	MOVD shift+24(FP), R1
+	MOVD ridge+32(FP), R2
+	MOVD b+40(FP), R3
+	MOVD x+48(FP), R4
+	FMOVD least+8(FP), F0
+	FCVTDS F0, F0
+	VDUP V0.S[0], V0.S4
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD R0, R5
+	MOVD k+0(FP), R6
+	LSL $2, R6
+	MOVD k+0(FP), R7
+	SUBS $1, R7
+	BLT done2
+
+loop1:
+	FMOVQ 0(R3), F3
+	FMOVQ 16(R3), F4
+	FMOVQ 32(R3), F5
+	FMOVQ 48(R3), F6
+	MOVD x+48(FP), R8
+	MOVD k+0(FP), R9
+	SUBS $1, R9
+	BLT done4
+
+loop3:
+	FMOVQ 0(R8), F7
+	FMOVQ 0(R0), F8
+	VFMLS V7.S4, V8.S4, V3.S4
+	FMOVQ 16(R8), F7
+	FMOVQ 16(R0), F8
+	VFMLS V7.S4, V8.S4, V4.S4
+	FMOVQ 32(R8), F7
+	FMOVQ 32(R0), F8
+	VFMLS V7.S4, V8.S4, V5.S4
+	FMOVQ 48(R8), F7
+	FMOVQ 48(R0), F8
+	VFMLS V7.S4, V8.S4, V6.S4
+	ADD $64, R0
+	ADD $64, R8
+	SUBS $1, R9
+	BGE loop3
+
+done4:
+	ADD $1, R9
+	FMOVS 0(R1), F7
+	VDUP V7.S[0], V7.S4
+	FMOVS 0(R2), F8
+	VDUP V8.S[0], V8.S4
+	FMOVQ 0(R4), F9
+	FMOVQ 0(R5), F10
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	VFMLS V9.S4, V8.S4, V3.S4
+	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x6e2afc6a // fdiv v10.4s, v3.4s, v10.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e22c54a // fmaxnm v10.4s, v10.4s, v2.4s
+	FMOVQ F10, 0(R4)
+	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
+	VFMLA V10.S4, V3.S4, V1.S4
+	FMOVQ 16(R4), F9
+	FMOVQ 16(R5), F10
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	VFMLS V9.S4, V8.S4, V4.S4
+	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x6e2afc8a // fdiv v10.4s, v4.4s, v10.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e22c54a // fmaxnm v10.4s, v10.4s, v2.4s
+	FMOVQ F10, 16(R4)
+	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
+	VFMLA V10.S4, V4.S4, V1.S4
+	FMOVQ 32(R4), F9
+	FMOVQ 32(R5), F10
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	VFMLS V9.S4, V8.S4, V5.S4
+	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x6e2afcaa // fdiv v10.4s, v5.4s, v10.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e22c54a // fmaxnm v10.4s, v10.4s, v2.4s
+	FMOVQ F10, 32(R4)
+	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
+	VFMLA V10.S4, V5.S4, V1.S4
+	FMOVQ 48(R4), F9
+	FMOVQ 48(R5), F10
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	VFMLS V9.S4, V8.S4, V6.S4
+	WORD $0x4e28d54a // fadd v10.4s, v10.4s, v8.4s
+	WORD $0x4e20c54a // fmaxnm v10.4s, v10.4s, v0.4s
+	WORD $0x6e2afcca // fdiv v10.4s, v6.4s, v10.4s
+	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
+	WORD $0x4e22c54a // fmaxnm v10.4s, v10.4s, v2.4s
+	FMOVQ F10, 48(R4)
+	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
+	VFMLA V10.S4, V6.S4, V1.S4
+	ADD R6<<4, R5
+	ADD $4, R1
+	ADD $4, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	SUBS $1, R7
+	BGE loop1
+
+done2:
+	ADD $1, R7
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	WORD $0x6e21d421 // faddp v1.4s, v1.4s, v1.4s
+	FCVTSD F1, F1
+	FMOVD F1, ret+56(FP)
+	RET
+
 // func rescaleNEONF64(n int, floor float64, num, den, x unsafe.Pointer)
 TEXT ·rescaleNEONF64(SB), NOSPLIT, $0-40
 	FMOVD floor+8(FP), F0

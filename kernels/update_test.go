@@ -46,6 +46,33 @@ func sweepProperty[T kernels.Float](t *rapid.T) {
 	testkit.Near(t, []float64{gain}, []float64{wantGain}, 100*testkit.Eps[T]()*(1+wantGain))
 }
 
+func TestSweepEach(t *testing.T) {
+	testkit.CheckTiers(t, sweepEachProperty[float64], sweepEachProperty[float32])
+}
+
+func sweepEachProperty[T kernels.Float](t *rapid.T) {
+	const width = kernels.EachWidth
+	rng, k := testkit.Rand(t), rapid.IntRange(1, 11).Draw(t, "k")
+	gram, shift, ridge := positives[T](rng, k*k*width), positives[T](rng, k), positives[T](rng, k)
+	b, x := positives[T](rng, k*width), positives[T](rng, k*width)
+	kernels.Scale(1/T(k), gram, gram)
+	kernels.Scale(-0.25, shift, shift)
+
+	want, wantGain := slices.Clone(x[:cap(x)]), 0.
+	for at := range k * width {
+		j, lane := at/width, at%width
+		slope := b[at] + shift[j] - ridge[j]*want[at]
+		for l := range k {
+			slope -= gram[(j*k+l)*width+lane] * want[l*width+lane]
+		}
+		next := max(0, want[at]+slope/max(1, gram[(j*k+j)*width+lane]+ridge[j]))
+		want[at], wantGain = next, wantGain+float64((next-want[at])*slope)
+	}
+	gain := kernels.SweepEach(1, gram, shift, ridge, b, x)
+	testkit.Near(t, x[:cap(x)], want, 100*testkit.Eps[T]())
+	testkit.Near(t, []float64{gain}, []float64{wantGain}, 100*testkit.Eps[T]()*(1+wantGain))
+}
+
 func TestRescale(t *testing.T) {
 	testkit.CheckTiers(t, rescaleProperty[float64], rescaleProperty[float32])
 }

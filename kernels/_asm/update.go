@@ -8,9 +8,13 @@ import (
 // sweepVectors is the width of the tile of a sweep, as in package kernels.
 const sweepVectors = 4
 
+// eachWidth is that of sweepEach, in elements.
+const eachWidth = 16
+
 // updateFamily serves non-negative least squares.
 var updateFamily = family{"update", []kernel{
 	{name: "sweep", signature: "(k int, gram, shift, inverse, b, x unsafe.Pointer) float64", amd64: sweep, arm64: sweepNEON},
+	{name: "sweepEach", signature: "(k int, least float64, gram, shift, ridge, b, x unsafe.Pointer) float64", amd64: sweepEach, arm64: sweepEachNEON},
 	{name: "rescale", signature: "(n int, floor float64, num, den, x unsafe.Pointer)", amd64: rescale, arm64: rescaleNEON},
 	{name: "extrapolate", signature: "(n int, beta, keep float64, next, last, ahead unsafe.Pointer)", amd64: extrapolate, arm64: extrapolateNEON},
 	{name: "collect", signature: "(m int, indices unsafe.Pointer, n int, src unsafe.Pointer, lds int, dst unsafe.Pointer, ldd int)", amd64: collect, arm64: collectNEON},
@@ -65,6 +69,47 @@ func sweep(g *gen) {
 			g.move(v, cell)
 			g.fma(step, r, gain)
 		}
+		g.ADDQ(imm(rowBytes), b)
+		g.ADDQ(imm(rowBytes), xj)
+	})
+	g.total(gain)
+	g.result(gain)
+}
+
+func sweepEach(g *gen) {
+	k, gram, shift, ridge := g.param("k"), g.param("gram"), g.param("shift"), g.param("ridge")
+	b, x, least := g.param("b"), g.param("x"), g.scalar("least")
+	xj, diagonal, rowBytes := g.copyOf(x), g.copyOf(gram), eachWidth*g.elem
+	gain, zero, across := g.zeros(1)[0], g.zeros(1)[0], g.GP64()
+	g.IMUL3Q(imm(rowBytes), k, across)
+	g.eachIndex(k, func(j reg.Register) {
+		slopes, s := g.zeros(eachWidth/g.lanes()), g.spread(indexed(shift, j, g.elem))
+		for i, slope := range slopes {
+			g.add(at(b).Offset(i*g.vec), s, slope)
+		}
+		xl := g.copyOf(x)
+		g.countDown(g.copyOf(k), 1, func() {
+			for i, slope := range slopes {
+				g.fnma(at(xl).Offset(i*g.vec), g.fetch(at(gram).Offset(i*g.vec)), slope)
+			}
+			g.ADDQ(imm(rowBytes), gram)
+			g.ADDQ(imm(rowBytes), xl)
+		})
+		r := g.spread(indexed(ridge, j, g.elem))
+		for i, slope := range slopes {
+			cell, v := at(xj).Offset(i*g.vec), g.vector()
+			g.fnma(cell, r, slope)
+			g.add(at(diagonal).Offset(i*g.vec), r, v)
+			g.atLeast(least, v, v)
+			g.div(v, slope, v)
+			g.add(cell, v, v)
+			g.atLeast(zero, v, v)
+			step := g.vector()
+			g.sub(cell, v, step)
+			g.move(v, cell)
+			g.fma(step, slope, gain)
+		}
+		g.LEAQ(indexed(diagonal, across, 1).Offset(rowBytes), diagonal)
 		g.ADDQ(imm(rowBytes), b)
 		g.ADDQ(imm(rowBytes), xj)
 	})

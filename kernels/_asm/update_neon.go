@@ -39,6 +39,38 @@ func sweepNEON(a *neon) {
 	a.result(gain)
 }
 
+func sweepEachNEON(a *neon) {
+	gram, shift, ridge, b, xj := a.param("gram"), a.param("shift"), a.param("ridge"), a.param("b"), a.param("x")
+	least, gain, zero := a.scalar("least"), a.zeros(1)[0], a.zeros(1)[0]
+	s, rowBytes, diagonal, kBytes := a.span(eachWidth), lit(eachWidth*a.elem), a.clone(gram), a.stride("k")
+	a.countDown(a.param("k"), 1, func() {
+		slopes, xl := s.loadAll(b.at(0)), a.param("x")
+		a.countDown(a.param("k"), 1, func() {
+			s.eachVector(func(i int) { a.fnma(s.load(xl.at(0), i), s.load(gram.at(0), i), slopes[i]) })
+			a.advance(rowBytes, gram, xl)
+		})
+		offset, r := a.splat(shift.at(0)), a.splat(ridge.at(0))
+		s.eachVector(func(i int) {
+			slope, old, v := slopes[i], s.load(xj.at(0), i), s.load(diagonal.at(0), i)
+			a.add(offset, slope, slope)
+			a.fnma(old, r, slope)
+			a.add(r, v, v)
+			a.atLeast(least, v, v)
+			a.div(v, slope, v)
+			a.add(old, v, v)
+			a.atLeast(zero, v, v)
+			s.store(v, xj.at(0), i)
+			a.sub(old, v, v)
+			a.fma(v, slope, gain)
+		})
+		a.emit("ADD", kBytes.String()+"<<4", diagonal) // k rows of eachWidth
+		a.advance(lit(a.elem), shift, ridge)
+		a.advance(rowBytes, b, xj, diagonal)
+	})
+	a.total(gain)
+	a.result(gain)
+}
+
 func rescaleNEON(a *neon) {
 	floor, num, den, x := a.scalar("floor"), a.param("num"), a.param("den"), a.param("x")
 	a.sweep(a.param("n"), 2, []gpr{num, den, x}, func(s neonSpan) {
