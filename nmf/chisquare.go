@@ -17,13 +17,17 @@ func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) e
 	ws := j.ws.stage()
 	defer ws.release()
 	weights := [2][]T{marginWeights(ws, vs, sideW), marginWeights(ws, vs, sideH)}
-	weighted := &views[T]{input: &input{rows: vs.rows, cols: vs.cols}, alpha: 1}
+	weighted := &views[T]{alpha: 1}
 	for side := range weighted.made {
 		weighted.made[side] = vs.view(side).weighted(ws, weights[side], weights[1-side])
 	}
-	weighted.stored = operand.Matrix[T]{Sparse: weighted.made[sideW].sparse}
+	weighted.stored.Sparse = weighted.made[sideW].sparse
 	t := survey(ws, weighted.stored, 1)
-	weighted.sum, weighted.squares, weighted.nonzeros = t.Sum, t.Squares, t.Positive
+	weighted.input = &input{
+		rows: vs.rows, cols: vs.cols, is32: operand.Single[T](),
+		scale: 1, sum: t.Sum, squares: t.Squares, nonzeros: t.Positive, ws: ws,
+	}
+	*matrixOf[T](weighted.input) = weighted.stored
 
 	// The first iterations find the features. The last ones suit the wrong loss.
 	opts := Options{Method: HALS, Tol: defaultTol, MaxIter: 15, Seed: j.opts.Seed}
@@ -40,11 +44,9 @@ func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) e
 // marginWeights returns the inverse root of the total of each row of a view,
 // relative to their mean. A constant keeps nearly empty rows from ruling the fit.
 func marginWeights[T kernels.Float](ws workspace, vs *views[T], side int) []T {
-	v := vs.view(side)
-	weights := zeros[T](ws, v.rows)
-	v.totals(ws, blas.NewDense(v.rows, 1, weights))
+	weights := vs.view(side).totals(ws)
 	for i, total := range weights {
-		weights[i] = T(1 / math.Sqrt(1+float64(total)*float64(v.rows)/vs.sum))
+		weights[i] = T(1 / math.Sqrt(1+float64(total)*float64(len(weights))/vs.sum))
 	}
 	return weights
 }
@@ -54,8 +56,8 @@ func marginWeights[T kernels.Float](ws workspace, vs *views[T], side int) []T {
 func (v *view[T]) weighted(ws workspace, byRow, byColumn []T) *view[T] {
 	indptr, indices, values := v.sparse.Raw()
 	products := mem.Borrow[T](ws.arena, len(values))
-	v.eachRange(ws, func(first, end int) {
-		for i := first; i < end; i++ {
+	ws.Range(v.cost(v.rows), passGrain/4, func(from, to, _ int) {
+		for i, end := v.rowAt(from), v.rowAt(to); i < end; i++ {
 			by, lo, hi := v.alpha*byRow[i], indptr[i], indptr[i+1]
 			columns, row, out := indices[lo:hi], values[lo:hi], products[lo:hi]
 			for q, c := range columns {
@@ -63,7 +65,7 @@ func (v *view[T]) weighted(ws workspace, byRow, byColumn []T) *view[T] {
 			}
 		}
 	})
-	return &view[T]{rows: v.rows, cols: v.cols, alpha: 1, sparse: sparse.WithValues(v.sparse, products)}
+	return &view[T]{rows: v.rows, cols: v.cols, entries: v.entries, alpha: 1, sparse: sparse.WithValues(v.sparse, products)}
 }
 
 func divideRows[T kernels.Float](ws workspace, dst, x blas.Dense[T], by []T) {

@@ -27,6 +27,7 @@ func Factorize(ctx context.Context, a mat.Matrix, k int, opts Options) (*Result,
 	var res *Result
 	opts, in, err := prepare(ws, a, opts, k)
 	if err == nil {
+		defer in.release()
 		res, err = fit(ctx, ws, in, k, opts)
 	}
 	switch {
@@ -118,23 +119,25 @@ const smallWork = 1 << 16
 // descend makes a run. It works in float32, at twice the speed and half the
 // memory traffic, for as long as that precision can see progress.
 func (j *job) descend(r *run) error {
-	stop, err := imprecise, error(nil)
+	stop, err, fresh := imprecise, error(nil), true
 	if j.in.nonzeros*float64(j.k) >= smallWork {
-		stop, err = descendIn[float32](j, r)
+		stop, err = descendIn[float32](j, r, true)
+		// Beside huge entries, all that float32 has found in the others is rounding.
+		fresh = err == nil && stop == imprecise && j.overshadowed(slices.Min(r.losses), exactSingle)
 	}
 	if r.precise = err == nil && stop == imprecise; r.precise {
-		stop, err = descendIn[float64](j, r)
+		stop, err = descendIn[float64](j, r, fresh)
 	}
 	r.converged = stop == converged
 	return cmp.Or(err, j.ctx.Err())
 }
 
 // descendIn starts a run, or goes on with it, in the precision T.
-func descendIn[T kernels.Float](j *job, r *run) (outcome, error) {
+func descendIn[T kernels.Float](j *job, r *run, fresh bool) (outcome, error) {
 	ws, vs := j.ws.stage(), viewsOf[T](j.in)
 	defer ws.release()
 	w, h := newBlock[T](ws, j.in.rows, j.k), newBlock[T](ws, j.in.cols, j.k)
-	if r.losses != nil {
+	if !fresh {
 		copyBlock(ws, w, r.w)
 		copyBlock(ws, h, r.h)
 	} else if err := start(j, vs, r.number, w, h); err != nil {
@@ -237,9 +240,9 @@ func (j *job) dropFloors(r *run) {
 	w, eps, floor := momentsOf(j.ws, r.w), operand.Eps[float32](), float64(tiny[float32]())
 	var empty func(column int) bool
 	if r.precise {
-		eps, floor, empty = operand.Eps[float64](), tiny[float64](), viewsOf[float64](j.in).view(sideH).empty
+		eps, floor, empty = operand.Eps[float64](), tiny[float64](), emptyColumns[float64](j)
 	} else {
-		empty = viewsOf[float32](j.in).view(sideH).empty
+		empty = emptyColumns[float32](j)
 	}
 	sums := w.sums()
 	share := 2 * floorShare * eps / max(floor, kernels.Survey(sums).Sum)
@@ -257,4 +260,9 @@ func (j *job) dropFloors(r *run) {
 			}
 		}
 	})
+}
+
+func emptyColumns[T kernels.Float](j *job) func(column int) bool {
+	totals := viewsOf[T](j.in).view(sideH).totals(j.ws)
+	return func(column int) bool { return totals[column] == 0 }
 }

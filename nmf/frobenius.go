@@ -12,30 +12,30 @@ import (
 type leastSquares[T kernels.Float] struct {
 	plain   blas.Dense[T] // G
 	system  system[T]     // G with the penalty
-	product blas.Dense[T] // all of A Y, for a view that does not fuse
+	product blas.Dense[T] // A Y
 	sweeps  int
 	scratch perWorker[squaresScratch[T]]
 }
 
 type squaresScratch[T kernels.Float] struct {
-	b, work      blas.Dense[T] // blocks
-	tileB, tileX []T           // transposed, for kernels.Sweep
-	indices      []int32
-	gappy        *gappyScratch[T]
-	exact        activeSet
+	work  blas.Dense[T] // a block
+	b, x  tile[T]
+	gappy *gappyScratch[T]
+	exact activeSet
 }
 
-func newLeastSquares[T kernels.Float](ws workspace, rows, k int) *leastSquares[T] {
+func newLeastSquares[T kernels.Float](ws workspace, in *input, rows, k int) *leastSquares[T] {
 	return &leastSquares[T]{
 		plain:  blas.NewDense[T](k, k, nil),
 		system: newSystem[T](k),
 		scratch: newPerWorker(ws, func(ws workspace) *squaresScratch[T] {
 			width, stride := kernels.SweepWidth[T](), mem.RoundUp(k, 8)
-			return &squaresScratch[T]{
-				b: newBlock[T](ws, rows, k), work: newBlock[T](ws, max(rows, width), k),
-				tileB: zeros[T](ws, stride*width), tileX: zeros[T](ws, stride*width),
-				indices: zeros[int32](ws, max(width, stride)),
+			s := new(squaresScratch[T])
+			if !in.complete() {
+				width, s.gappy = kernels.EachWidth, newGappyScratch[T](ws, k)
 			}
+			s.work, s.b, s.x = newBlock[T](ws, max(rows, width), k), newTile[T](ws, width, stride), newTile[T](ws, width, stride)
+			return s
 		}),
 	}
 }
@@ -52,25 +52,26 @@ func (r *leastSquares[T]) Prepare(ws workspace, u *update[T]) {
 	r.system.setPenalty(u.penalty)
 	r.system.setGram(r.plain.Data)
 	// Gillis and Glineur: sweep again while that is cheap beside the products.
-	r.sweeps = min(maxSweeps, 2+v.cost(v.rows)/(v.rows*k))
-	if !v.fuses() {
-		if r.product.Rows < v.rows {
-			r.product = newBlock[T](ws, v.rows, k)
-		}
-		v.mul(ws, rowsOf(r.product, 0, v.rows), u.fixed.ahead)
+	work := v.entries
+	if v.entries == v.rows*v.cols {
+		work /= 4 // dense products are faster for each entry
 	}
+	r.sweeps = min(maxSweeps, 2+(work/v.rows+rowCost)/k)
+	if r.product.Rows < v.rows {
+		r.product = newBlock[T](ws, v.rows, k)
+	}
+	v.mul(ws, rowsOf(r.product, 0, v.rows), u.fixed.ahead)
 }
 
-func (r *leastSquares[T]) Improve(u *update[T], first int, x blas.Dense[T], worker int) float64 {
+func (r *leastSquares[T]) Improve(u *update[T], first int, x blas.Dense[T], worker int) (loss float64) {
 	s := r.scratch.get(worker)
-	b := rowsOf(s.b, 0, x.Rows)
-	if u.view.fuses() {
-		u.view.mulRows(first, b, u.fixed.ahead)
-	} else {
-		b = rowsOf(r.product, first, first+x.Rows)
-	}
-	if !u.view.complete() {
-		return r.improveGappy(u, first, b, x, s)
+	b := rowsOf(r.product, first, first+x.Rows)
+	if s.gappy != nil {
+		for lo := 0; lo < x.Rows; lo += kernels.EachWidth {
+			hi := min(x.Rows, lo+kernels.EachWidth)
+			loss += r.improveGappy(u, first+lo, rowsOf(b, lo, hi), rowsOf(x, lo, hi), s)
+		}
+		return loss
 	}
 
 	work := rowsOf(s.work, 0, x.Rows)
@@ -113,35 +114,17 @@ func floorOf[T kernels.Float](u *update[T]) T {
 
 // updateTile updates as many rows as kernels.Sweep takes, or fewer.
 func (r *leastSquares[T]) updateTile(u *update[T], b, x blas.Dense[T], s *squaresScratch[T]) {
-	width := kernels.SweepWidth[T]()
-	for i := range width {
-		s.indices[i] = int32(i)
-		if i >= x.Rows {
-			s.indices[i] = s.indices[i-x.Rows] // spare lanes repeat rows
-		}
+	s.b.load(b)
+	s.x.load(x)
+	if u.effort == descend {
+		sweepUntilStalled(r.sweeps, func() float64 { return r.system.sweep(s.b.data, s.x.data) })
+		s.x.store(x)
+		return
 	}
-	kernels.Collect(s.indices[:width], mem.RoundUp(x.Cols, 4), b.Data, b.Stride, s.tileB, width)
-	kernels.Collect(s.indices[:width], mem.RoundUp(x.Cols, 4), x.Data, x.Stride, s.tileX, width)
-
-	unsolved := false
-	if n := x.Cols * width; u.effort == solve {
-		unsolved = !r.system.solveTile(s.tileB[:n], s.tileX[:n], s.work.Data, solvedGain[T](u.tol))
-	} else {
-		r.system.descendTile(s.tileB, s.tileX, r.sweeps)
-	}
-
-	for j := range x.Stride {
-		s.indices[j] = int32(j)
-	}
-	if x.Rows == width {
-		kernels.Collect(s.indices[:x.Stride], width, s.tileX, width, x.Data, x.Stride)
-	} else {
-		kernels.Collect(s.indices[:x.Stride], mem.RoundUp(x.Rows, 4), s.tileX, width, s.work.Data, x.Stride)
-		copy(x.Data, s.work.Data)
-	}
-	if u.effort == solve {
-		r.solveRest(b, x, unsolved, s)
-	}
+	n := x.Cols * s.x.width
+	solved := r.system.solveTile(s.b.data[:n], s.x.data[:n], s.work.Data, solvedGain[T](u.tol))
+	s.x.store(x)
+	r.solveRest(b, x, !solved, s)
 }
 
 // solveRest solves the rows of a tile that its sweeps did not: all of them, or those

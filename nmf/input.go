@@ -33,10 +33,21 @@ type input struct {
 	sum, squares float64 // of the scaled entries
 	nonzeros     float64
 	cells        float64 // that are known
+	quartile     float64 // of the non-zeros, once it has been needed
+
+	byRows bool // whether updates visit the entries of each row
 
 	ws      workspace // of the call, which holds any copies
 	singles *views[float32]
 	doubles *views[float64]
+}
+
+// matrixOf returns the field of in for a matrix of T.
+func matrixOf[T kernels.Float](in *input) *operand.Matrix[T] {
+	if m, ok := any(&in.single).(*operand.Matrix[T]); ok {
+		return m
+	}
+	return any(&in.double).(*operand.Matrix[T])
 }
 
 func (in *input) complete() bool { return in.gaps == nil && !in.unstored }
@@ -50,7 +61,14 @@ func newInput(ws workspace, a mat.Matrix, missing Missing, loss Loss) (*input, e
 	} else {
 		in.double, err = load[float64](ws, in, a, missing, loss)
 	}
+	in.byRows = loss == KullbackLeibler || !in.complete()
 	return in, err
+}
+
+// release hands on the memory of the copies that ws does not hold.
+func (in *input) release() {
+	in.singles.release()
+	in.doubles.release()
 }
 
 func load[T kernels.Float](ws workspace, in *input, a mat.Matrix, missing Missing, loss Loss) (operand.Matrix[T], error) {

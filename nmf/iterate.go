@@ -55,13 +55,19 @@ func newSolver[T kernels.Float](ws workspace, j *job, r *run, vs *views[T], w, h
 	s := &solver[T]{
 		job: j, ws: ws, run: r, views: vs, updater: newUpdater[T](ws, j.in, j.k, j.opts.Loss),
 		w: newFactor(ws, w), h: newFactor(ws, h), penalty: newRowPenalty(j.k),
-		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), lowest: math.Inf(1), maxBeta: 1,
+		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), lowest: math.Inf(1),
 	}
 	s.trivial = s.trivialLoss()
 	if r.method != Multiplicative {
-		s.w.last, s.h.last, s.beta = cloneBlock[T](ws, w), cloneBlock[T](ws, h), firstBeta
+		s.useHALS()
 	}
 	return s
+}
+
+// useHALS makes the coming iterations coordinate descent, and judges them alone.
+func (s *solver[T]) useHALS() {
+	s.run.method, s.beta, s.maxBeta, s.objectives, s.idle = HALS, firstBeta, 1, nil, 0
+	s.w.last, s.h.last = cloneBlock[T](s.ws, s.w.ahead), cloneBlock[T](s.ws, s.h.ahead)
 }
 
 // trivialLoss returns the loss of a fit that has found nothing: zero, or under the
@@ -73,11 +79,13 @@ func (s *solver[T]) trivialLoss() float64 {
 	case !s.in.complete() || s.in.sum == 0:
 		return math.Inf(1)
 	}
-	h, w := newBlock[T](s.ws, s.in.cols, 1), newBlock[T](s.ws, s.in.rows, 1)
-	s.views.view(sideH).totals(s.ws, h)
-	kernels.Scale(T(1/s.in.sum), h.Data, h.Data)
-	v := s.views.view(sideW)
-	v.totals(s.ws, w)
+	h, w, v := newBlock[T](s.ws, s.in.cols, 1), newBlock[T](s.ws, s.in.rows, 1), s.views.view(sideW)
+	for c, total := range s.views.view(sideH).totals(s.ws) {
+		h.Data[c*h.Stride] = total / T(s.in.sum)
+	}
+	for i, total := range v.totals(s.ws) {
+		w.Data[i*w.Stride] = total
+	}
 	d := newUpdater[T](s.ws, s.in, 1, KullbackLeibler)
 	loss, _ := d.run(s.ctx, &update[T]{
 		view: v, own: newFactor(s.ws, w), fixed: newFactor(s.ws, h), into: w,
@@ -93,11 +101,16 @@ func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 			return s.w.last, s.best, exhausted
 		}
 		s.step()
-		if stop = s.judge(); stop == running {
+		switch stop = s.judge(); {
+		case stop == running:
 			s.revive()
+		case stop == converged && s.run.method == Multiplicative:
+			// Its steps also stall where entries near zero have far to grow.
+			s.useHALS()
+			stop = running
 		}
 	}
-	if stop == converged && s.overshadowed() {
+	if stop == converged && s.overshadowed(s.lowest, exactDouble) {
 		stop = s.settle()
 	}
 	return s.w.last, s.best, stop
@@ -158,7 +171,7 @@ func (s *solver[T]) judge() outcome {
 	switch {
 	case size == 0:
 		return converged
-	case single && s.lowest < 1e3*noise:
+	case single && s.lowest < exactSingle*size:
 		return imprecise
 	case s.lowest <= 8*noise:
 		return converged

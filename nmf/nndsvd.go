@@ -54,6 +54,9 @@ func roughSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (square
 	defer basis.Release()
 
 	width := min(mem.RoundUp(j.k+2, 8), w.Rows, h.Rows)
+	if j.k == 1 || j.k == 2 && vs.stored.Sparse == nil {
+		width = min(width, 4) // which has faster products, but is too few for the flat spectrum of a text
+	}
 	x, next, y := newBlock[T](ws, h.Rows, width), newBlock[T](ws, h.Rows, width), newBlock[T](ws, w.Rows, width)
 	basis.Randomize(y)
 	var m moments

@@ -37,7 +37,8 @@ const (
 	// squares under the Frobenius loss, and Newton steps under Kullback-Leibler.
 	HALS
 	// Multiplicative is the update of Lee and Seung. It needs many more
-	// iterations than HALS.
+	// iterations than HALS. As it can stall far from a minimum, the run then goes
+	// on by HALS, and has converged only when that has.
 	Multiplicative
 )
 

@@ -166,10 +166,7 @@ type finalFit struct {
 func solveRows[T kernels.Float](f *finalFit) error {
 	vs := viewsOf[T](f.in)
 	w := blockAs[T](f.ws, f.w)
-	v := vs.productView()
-	if f.loss == KullbackLeibler {
-		v = vs.view(sideW)
-	}
+	v := vs.view(sideW)
 	own := &factor[T]{ahead: w, last: w, moments: newMoments(w.Rows, w.Cols)}
 	u := &update[T]{
 		view: v, into: w, own: own, fixed: &factor[T]{ahead: blockAs[T](f.ws, f.h), moments: f.features},

@@ -16,11 +16,6 @@ const (
 	revivalSample = 256
 )
 
-// negligible reports whether feature j of the factors adds only rounding to the fit.
-func (in *input) negligible(j int, w, h moments) bool {
-	return w.squares(j)*h.squares(j) <= 1e-24*in.squares || in.squares == 0
-}
-
 // revive gives each dead feature, one that is zero in either factor, the part of
 // some row that the fit leaves unexplained. Its column of W is zero until the
 // next update, so the loss cannot rise.
@@ -73,7 +68,7 @@ func (s *solver[T]) worstRows() (rows []Entry) {
 
 // eachShortfall calls f for the entries of row i that exceed their fitted values.
 func (s *solver[T]) eachShortfall(i int, f func(column int, short T)) {
-	s.views.view(sideW).eachEntry(i, func(c int, a T) {
+	s.views.eachEntry(i, func(c int, a T) {
 		if short := a - kernels.Dot(s.w.last.Row(i), s.h.ahead.Row(c)); short > 0 {
 			f(c, short)
 		}

@@ -4,28 +4,57 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// overshadowed reports whether the fit looks exact only because a few rows or
-// columns dwarf the others. The loss then says nothing about most of the matrix.
-func (s *solver[T]) overshadowed() bool {
-	const looksExact, dwarfed = 1e-7, 1e-4
-	if s.lowest >= looksExact*s.size() {
+// An objective looks exact below these shares of the size of its terms, in float32
+// and in float64.
+const exactSingle, exactDouble = 1e-4, 1e-7
+
+// overshadowed reports whether a fit with this objective looks exact only because a
+// few rows or columns dwarf the others. It then says nothing about most of the matrix.
+func (j *job) overshadowed(objective, looksExact float64) bool {
+	const dwarfed = 1e-4
+	if objective >= looksExact*j.size() {
 		return false
 	}
-	entry := s.smallEntry()
-	if s.opts.Loss == Frobenius {
+	entry := j.in.smallEntry()
+	if j.opts.Loss == Frobenius {
 		entry *= entry
 	}
-	return entry*s.in.nonzeros < dwarfed*s.size()
+	return entry*j.in.nonzeros < dwarfed*j.size()
 }
 
-// smallEntry estimates the lower quartile of the non-zeros.
-func (s *solver[T]) smallEntry() float64 {
+// negligible reports whether feature j of the factors adds only rounding to the fit,
+// even to that of the small entries.
+func (in *input) negligible(j int, w, h moments) bool {
+	const rounding = 1e-24
+	size := w.squares(j) * h.squares(j)
+	if size == 0 || in.squares == 0 {
+		return true
+	}
+	return size <= rounding*in.squares && size <= rounding*in.nonzeros*in.smallEntry()*in.smallEntry()
+}
+
+// smallEntry estimates the lower quartile of the scaled non-zeros.
+func (in *input) smallEntry() float64 {
+	switch {
+	case in.quartile > 0:
+	case in.is32:
+		in.quartile = lowerQuartile(storedValues(in.single))
+	default:
+		in.quartile = lowerQuartile(storedValues(in.double))
+	}
+	return in.quartile / in.scale
+}
+
+func lowerQuartile[T kernels.Float](d blas.Dense[T]) float64 {
 	const draws = 1024
-	d, rng := storedValues(s.views.stored), rand.New(rand.NewPCG(s.opts.Seed, 0))
+	rng := rand.New(rand.NewPCG(0, 0))
 	var sample []T
-	for range draws {
+	for range min(draws, 2*d.Rows*d.Cols) {
 		if v := d.Row(rng.IntN(d.Rows))[rng.IntN(d.Cols)]; v > 0 {
 			sample = append(sample, v)
 		}
@@ -34,17 +63,18 @@ func (s *solver[T]) smallEntry() float64 {
 		return math.Inf(1)
 	}
 	slices.Sort(sample)
-	return float64(s.views.alpha * sample[len(sample)/4])
+	return float64(sample[len(sample)/4])
 }
 
 // settle goes on without the loss for a guide, and so without extrapolation, until
 // each feature keeps its own size. As the fit already meets the tolerance, it
-// spends no more than a tenth of the default limit on that.
+// spends no more than a few hundred iterations on that.
 func (s *solver[T]) settle() outcome {
+	const limit = 200
 	still := s.opts.Tol / 100
 	s.beta, s.maxBeta = 0, 0
 	sizes := make([]float64, s.k)
-	for range s.opts.Method.defaultMaxIter() / 10 {
+	for range limit {
 		if s.spent() {
 			return exhausted
 		}

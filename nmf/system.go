@@ -37,14 +37,16 @@ func (s system[T]) setGram(gram []T) {
 }
 
 func (s system[T]) setInverse() {
-	least := tiny[T]() * tiny[T]() // its inverse times any slope is still finite
 	for j := range s.inverse {
 		s.inverse[j] = 0
-		if diagonal := s.gram.Data[j*s.gram.Stride+j]; diagonal > least {
+		if diagonal := s.gram.Data[j*s.gram.Stride+j]; diagonal > leastCurvature[T]() {
 			s.inverse[j] = 1 / diagonal
 		}
 	}
 }
+
+// leastCurvature returns a size whose inverse times any slope is still finite.
+func leastCurvature[T kernels.Float]() T { return tiny[T]() * tiny[T]() }
 
 // capped keeps the terms of a penalty well within the range of T.
 func capped[T kernels.Float](x float64) T { return T(min(x, float64(1/tiny[T]()/tiny[T]()))) }
@@ -76,11 +78,11 @@ func (s system[T]) sweep(b, x []T) (gain float64) {
 	return kernels.Sweep(s.gram.Data, s.shift, s.inverse, b, x)
 }
 
-// descendTile makes at most limit sweeps on a transposed tile.
-func (s system[T]) descendTile(b, x []T, limit int) {
-	enough := stallShare * s.sweep(b, x)
+// sweepUntilStalled makes at most limit sweeps, each of which returns its gain.
+func sweepUntilStalled(limit int, sweep func() float64) {
+	enough := stallShare * sweep()
 	for range limit - 1 {
-		if s.sweep(b, x) <= enough {
+		if sweep() <= enough {
 			return
 		}
 	}
@@ -109,37 +111,4 @@ func (s system[T]) solveTile(b, x, room []T, share float64) (solved bool) {
 // which a row counts as solved. Gains are squares of steps.
 func solvedGain[T kernels.Float](tol float64) float64 {
 	return math.Pow(max(2*operand.Eps[T](), 1e-14, min(tol, defaultTol)*1e-5), 2)
-}
-
-// descend is what descendTile does, for one row. slope holds x times the Gram matrix
-// on entry. It is kept current, so that a feature that stays at zero costs nothing.
-func (s system[T]) descend(b, x, slope []T) {
-	const sweeps = 4 // fewer, as no other rows share the lanes
-	k := len(x)
-	slope, inverse := slope[:k], s.inverse[:k]
-	for j, fit := range slope {
-		slope[j] = b[j] + s.shift[j] - fit
-	}
-	var enough T
-	for sweep := range sweeps {
-		var gain T
-		for j, old := range x {
-			step := inverse[j] * slope[j]
-			if step < -old {
-				step = -old
-			}
-			if step != 0 {
-				x[j], gain = old+step, gain+step*slope[j]
-				for l, g := range s.gram.Data[j*k:][:k] {
-					slope[l] -= step * g
-				}
-			}
-		}
-		if sweep == 0 {
-			enough = stallShare * gain
-		}
-		if gain <= enough {
-			return
-		}
-	}
 }

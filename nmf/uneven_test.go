@@ -28,12 +28,16 @@ func restError(a *mat.Dense, res *Result) float64 {
 
 func TestHugeRowOrColumnDoesNotEndTheRun(t *testing.T) {
 	eachLoss(t, func(t *testing.T, opts Options) {
-		a := noisy(3, 60, 40, 4)
-		for _, row := range []bool{false, true} {
-			want := restError(a, mustFit(t, enlarged(a, row, 1e3), 5, opts))
-			for opts.Seed = range 6 {
-				if got := restError(a, mustFit(t, enlarged(a, row, 1e9), 5, opts)); got > 1.02*want {
-					t.Errorf("row %v, seed %d: the other cells have error %v, want %v", row, opts.Seed, got, want)
+		for _, size := range [][2]int{{60, 40}, {160, 120}} { // the second starts in float32
+			a := noisy(3, size[0], size[1], 4)
+			for _, row := range []bool{false, true} {
+				want := restError(a, mustFit(t, enlarged(a, row, 1e3), 5, opts))
+				for seed, by := range []float64{1e6, 1e9, 1e11, 1e12, 1e13} {
+					opts.Seed = uint64(seed)
+					if res := mustFit(t, enlarged(a, row, by), 5, opts); restError(a, res) > 1.02*want || res.Dead > 0 {
+						t.Errorf("%v, row %v times %v: error %v in the other cells and %d dead, want %v",
+							size, row, by, restError(a, res), res.Dead, want)
+					}
 				}
 			}
 		}

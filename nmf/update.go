@@ -67,7 +67,7 @@ func newUpdater[T kernels.Float](ws workspace, in *input, k int, loss Loss) *upd
 	if loss == KullbackLeibler {
 		d.rule = newPoisson[T](ws, k)
 	} else {
-		d.rule = newLeastSquares[T](ws, rows, k)
+		d.rule = newLeastSquares[T](ws, in, rows, k)
 	}
 	return d
 }
@@ -113,8 +113,8 @@ func (d *updater[T]) run(ctx context.Context, u *update[T]) (loss float64, last 
 // side by side, so their tasks are whole blocks.
 func grain[T kernels.Float](u *update[T]) int {
 	v := u.view
-	if v.sparse == nil && v.complete() {
-		return v.cost(1) * blockRows
+	if v.sparse == nil && v.gaps == nil {
+		return rowCost * blockRows
 	}
 	return 1 << 14
 }

@@ -1,0 +1,47 @@
+package nmf
+
+import (
+	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/kernels"
+)
+
+// A tile holds a few rows of a block transposed, so that a kernel can update them
+// side by side, one in each lane.
+type tile[T kernels.Float] struct {
+	data  []T
+	width int
+	room  []T     // for the rows of a tile that is not full
+	count []int32 // 0, 1, 2, ...
+	lanes []int32 // the row in each lane
+}
+
+// newTile returns a tile of that many lanes, for blocks of that stride.
+func newTile[T kernels.Float](ws workspace, width, stride int) tile[T] {
+	return tile[T]{
+		data: zeros[T](ws, stride*width), width: width, room: mem.Borrow[T](ws.arena, stride*width),
+		count: count[int32](max(width, stride)), lanes: zeros[int32](ws, width),
+	}
+}
+
+// load sets the tile to x, which has at most a row for each lane. Spare lanes repeat rows.
+func (t *tile[T]) load(x blas.Dense[T]) {
+	lanes := t.count[:t.width]
+	if x.Rows < t.width {
+		lanes = t.lanes
+		for at := 0; at < len(lanes); {
+			at += copy(lanes[at:], t.count[:x.Rows])
+		}
+	}
+	kernels.Collect(lanes, mem.RoundUp(x.Cols, 4), x.Data, x.Stride, t.data, t.width)
+}
+
+// store is the reverse of load.
+func (t *tile[T]) store(x blas.Dense[T]) {
+	if x.Rows == t.width {
+		kernels.Collect(t.count[:x.Stride], t.width, t.data, t.width, x.Data, x.Stride)
+		return
+	}
+	kernels.Collect(t.count[:x.Stride], mem.RoundUp(x.Rows, 4), t.data, t.width, t.room, x.Stride)
+	copy(x.Data, t.room)
+}
