@@ -9,11 +9,8 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// Orders at which divide and conquer is shared among workers.
-const (
-	minShared = 96  // smaller matrices are solved by the caller
-	maxBranch = 256 // a branch of the tree up to this size is one task
-)
+// maxBranch is the largest branch of the tree that is one task.
+const maxBranch = 256
 
 // A tree is Cuppen's divide and conquer on a symmetric tridiagonal matrix. The
 // node for rows [lo, hi) uses that range of each slice and that diagonal block of

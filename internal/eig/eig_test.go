@@ -214,7 +214,7 @@ func testSmallOrders(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		rng := testkit.Rand(t)
 		n := 1 + rng.IntN(rapid.SampledFrom([]int{10, 40, 130}).Draw(t, "most"))
-		g, exp := gallery[rng.IntN(len(gallery))], rapid.SampledFrom([]int{0, -900, 900}).Draw(t, "exp")
+		g, exp := gallery[rng.IntN(len(gallery))], rapid.SampledFrom([]int{0, 0, -900, -401, 398, 900}).Draw(t, "exp")
 		a := g.make(rng, n)
 		if g.name == "wild" {
 			exp = max(exp, 0) // or all its entries might underflow

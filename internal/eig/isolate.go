@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -35,7 +36,7 @@ func isolate(ctx context.Context, p *par.Pool, room *arena, d, e, values []float
 	n, k := vectors.Dims()
 	c, scale := newChain(room, d, e[:n-1])
 	if scale*negligible > 1 {
-		return false
+		return false // the matrix is zero, and the least couplings would show in its values
 	}
 	p.Range(k, kernels.SturmBatch, func(lo, hi, _ int) {
 		if ctx.Err() == nil {
@@ -49,9 +50,11 @@ func isolate(ctx context.Context, p *par.Pool, room *arena, d, e, values []float
 	}
 
 	const batch = 8 // columns of vectors in a cache line
-	residuals, scratch := room.floats(k), room.matrix(p.Workers(), kernels.TwistScratch*n)
-	p.Range(k, batch, func(lo, hi, worker int) {
-		kernels.Twist(c.diagonal, c.off, values[lo:hi], residuals[lo:], vectors.Data[lo:], vectors.Stride, scratch.Row(worker))
+	residuals := room.floats(k)
+	p.Range(k, batch, func(lo, hi, _ int) {
+		scratch := mem.Take[float64](kernels.TwistScratch * n)
+		defer mem.Give(scratch)
+		kernels.Twist(c.diagonal, c.off, values[lo:hi], residuals[lo:], vectors.Data[lo:], vectors.Stride, scratch)
 	})
 	for _, residual := range residuals {
 		if !(residual <= (2+math.Sqrt(float64(n)))*eps) {
@@ -65,11 +68,11 @@ func isolate(ctx context.Context, p *par.Pool, room *arena, d, e, values []float
 // newChain returns a matrix times a power of two, and that factor.
 func newChain(room *arena, d, e []float64) (c chain, scale float64) {
 	n := len(d)
-	c = chain{room.floats(n), room.zeros(n + 1), room.floats(n + 1)}
+	c = chain{room.floats(n), room.zeros(n + 1), room.floats(n)}
 	for i, x := range e {
 		c.off[i+1] = math.Abs(x)
 	}
-	bound := negligible / 4 // Gershgorin's
+	bound := negligible / 4 // Gershgorin's, kept above zero
 	for i, x := range d {
 		if reach := math.Abs(x) + c.off[i] + c.off[i+1]; reach > bound {
 			bound = reach
@@ -77,7 +80,7 @@ func newChain(room *arena, d, e []float64) (c chain, scale float64) {
 	}
 	scale = toUnit(bound * (1 + 8*eps))
 	kernels.Scale(scale, d, c.diagonal)
-	c.squares[0], c.squares[n] = 1, 1
+	c.squares[0] = 1 // joins nothing
 	for i, x := range e {
 		if x *= scale; math.Abs(x) < minCoupling {
 			x = minCoupling
