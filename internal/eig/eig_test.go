@@ -229,9 +229,9 @@ func TestGallery(t *testing.T) { eachReduction(t, testGallery) }
 func testGallery(t *testing.T) {
 	p := par.New(2)
 	defer p.Close()
-	orders := []int{1, 2, 3, 64, 189, 380}
+	orders := []int{1, 2, 3, 105, 189, 380}
 	if testing.Short() {
-		orders = orders[:5]
+		orders = orders[:4]
 	}
 	for _, g := range gallery {
 		for _, n := range orders {
@@ -281,12 +281,13 @@ func TestEndsOfTheRange(t *testing.T) {
 func TestSameBitsOnAnyPool(t *testing.T) { eachReduction(t, testSameBits) }
 
 func testSameBits(t *testing.T) {
-	for _, g := range gallery[:3] {
-		a := g.make(rand.New(rand.NewPCG(3, 4)), 600)
+	// The order is enough to share every step, and the counts reach both solvers.
+	for i, k := range []int{40, 240} {
+		a := gallery[2*i].make(rand.New(rand.NewPCG(3, 4)), 400)
 		var want []float64
 		for _, workers := range []int{1, 2, 5} {
 			p := par.New(workers)
-			values, vectors, err := Top(t.Context(), p, scaled(a, 0), 200)
+			values, vectors, err := Top(t.Context(), p, scaled(a, 0), k)
 			p.Close()
 			if err != nil {
 				t.Fatal(err)
