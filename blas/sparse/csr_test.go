@@ -63,11 +63,6 @@ func products[T kernels.Float](t *rapid.T) {
 	}
 	check(dense, a.Mul)
 	check(dense.T(), a.MulTrans)
-	if _, cols := a.Dims(); cols < 100 {
-		var gram mat.Dense
-		gram.Mul(dense.T(), dense)
-		check(&gram, a.MulGram)
-	}
 	check(dense.T(), func(p *blas.Pool, dst, x blas.Dense[T]) { a.Transposed(p).Mul(p, dst, x) })
 }
 

@@ -27,14 +27,6 @@ func (a *CSR[T]) MulTrans(p *blas.Pool, dst, x blas.Dense[T]) {
 	}
 }
 
-// MulGram sets dst to A'A X, in one pass over A. It panics if the dimensions do
-// not agree.
-func (a *CSR[T]) MulGram(p *blas.Pool, dst, x blas.Dense[T]) {
-	if checkBlocks(dst, x, a.cols, a.cols) {
-		a.parts().MulGram(p, dst, x)
-	}
-}
-
 // checkBlocks panics unless dst and x are whole matrices with the given numbers
 // of rows and the same width. It reports whether there is anything to multiply,
 // and clears dst if not.

@@ -33,12 +33,16 @@ func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) e
 	return nil
 }
 
+func (s *sparseOp[T]) parts() *spmm.CSR[T] {
+	a := new(spmm.CSR[T])
+	a.Rows, a.Cols = s.Sparse.Dims()
+	a.Indptr, a.Indices, a.Values = s.Sparse.Raw()
+	return a
+}
+
 func (s *sparseOp[T]) flip(p *par.Pool) *spmm.Sliced[T] {
 	if s.flipped == nil {
-		var a spmm.CSR[T]
-		a.Rows, a.Cols = s.Sparse.Dims()
-		a.Indptr, a.Indices, a.Values = s.Sparse.Raw()
-		s.flipped = a.SlicedTranspose(p)
+		s.flipped = s.parts().SlicedTranspose(p)
 	}
 	return s.flipped
 }
@@ -91,7 +95,7 @@ func (s *sparseOp[T]) Fuses(t blas.Transpose, width int) bool {
 
 func (s *sparseOp[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) {
 	s.scattered = true
-	s.Sparse.MulGram(p, dst, x)
+	s.parts().MulGram(p, dst, x)
 }
 
 // GramCost is small for many short rows over few columns, as in a table of

@@ -13,7 +13,7 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// Package sparse tests the products of CSR against gonum.
+// Package sparse tests Mul and MulTrans against gonum, so here they are the reference.
 
 // drawMatrix returns a matrix whose columns range from full to empty. Its entries
 // are eighths, so that their sums with others are exact in any order.
@@ -52,6 +52,21 @@ func slicedTranspose[T kernels.Float](t *rapid.T) {
 	sliced := a.SlicedTranspose(p)
 	defer sliced.Release() // so that the next case starts from used memory
 	testkit.Near(t, product(sliced.Mul, p), product(a.MulTrans, nil), 0)
+}
+
+func TestMulGram(t *testing.T) {
+	testkit.Check(t, func(t *rapid.T) {
+		a, rng := drawMatrix[float64](t), testkit.Rand(t)
+		width := 1 + rng.IntN(9)
+		x, y := testkit.Padded[float64](rng, a.Cols, width), blas.NewDense[float64](a.Rows, width, nil)
+		got, want := blas.NewDense[float64](a.Cols, width, nil), blas.NewDense[float64](a.Cols, width, nil)
+		p := par.New(3)
+		defer p.Close()
+		a.MulGram(p, got, x)
+		a.Mul(nil, y, x)
+		a.MulTrans(nil, want, y)
+		testkit.Near(t, got.Data, want.Data, 0)
+	})
 }
 
 func TestSlicedTranspose(t *testing.T) {
