@@ -141,10 +141,10 @@ func (l *lanczos[T]) estimate(r ritz) estimate {
 func (l *lanczos[T]) complete(e estimate) int {
 	last := e.values[l.want-1]
 	run := l.block
-	if l.opts.Tol >= coarseTol && run > 2 {
-		// A block with no column to spare holds little of the last copy now and then,
+	if l.opts.Tol >= looseTol {
+		// A block with few columns to spare holds little of the last copy now and then,
 		// and a loose tolerance is met before that has shown.
-		run--
+		run = max(run-blockWidth/2, min(run, 2))
 	}
 	for lo, hi := 0, run; hi < l.want; lo, hi = lo+1, hi+1 {
 		spread, lead := e.values[lo]-e.values[hi-1], e.values[hi-1]-last

@@ -42,13 +42,23 @@ func TestSmallValueBesideANullSpace(t *testing.T) {
 	}
 }
 
-func TestRandomizedFindsAsManyCopiesAsItsBlockIsWide(t *testing.T) {
-	for _, copies := range []int{2, 4} {
+// Each seed listed starts from a block that holds little of the last copy, if it has
+// few columns to spare.
+func TestLooseTolerancesFindEveryCopy(t *testing.T) {
+	for copies, unlucky := range map[int][]uint64{2: nil, 3: {378, 953}, 4: nil, 7: {329, 963}} {
 		want := slices.Concat(repeat(copies, 1), span(10, 0.97, 0.9699), span(100, 0.96, 0))
 		for _, a := range []mat.Matrix{diagonal(want), sparseDiagonal(t, want)} {
-			for seed := range uint64(100) {
-				opts := svd.Options{Method: svd.Randomized, Seed: seed, Workers: 1}
-				checkValues(t, factor(t, a, copies, opts).Values, want, 1e-2)
+			for _, method := range []svd.Method{svd.Randomized, svd.Lanczos} {
+				check := func(seed uint64) {
+					opts := svd.Options{Method: method, Tol: 1e-2, Seed: seed, Workers: 1}
+					checkValues(t, factor(t, a, copies, opts).Values, want, 1e-2)
+				}
+				for seed := range uint64(50) {
+					check(seed)
+				}
+				for _, seed := range unlucky {
+					check(seed)
+				}
 			}
 		}
 	}

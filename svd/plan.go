@@ -20,16 +20,29 @@ const (
 	// cached is the most entries of a dense matrix whose products cost their arithmetic,
 	// and not their reading.
 	cached = 3 << 20
+	// defaultOversample is the usual number of extra columns in a wide sketch.
+	defaultOversample = 10
+	// looseTol is the tightest tolerance that counts as loose. It takes wider blocks,
+	// and the randomized method then searches in float32.
+	looseTol = 1e-3
+	// randomizedMargin stands in for lanczosMargin. Little is needed, because a
+	// loose residual is estimated almost exactly.
+	randomizedMargin = 0.95
 	// lanczosMargin leaves room between the estimated residuals and the measured.
 	lanczosMargin = 0.85
 )
 
-// setDefaults fills in the options, apart from those of the randomized method.
+// setDefaults fills in the options.
 func (s *solver[T]) setDefaults() {
 	o := &s.opts
 	o.MaxIter = cmp.Or(o.MaxIter, 20000+20*s.k)
+	if o.Passes > 0 {
+		o.MaxIter = min(o.MaxIter-1, o.Passes) + 1 // the last step is only measured
+	}
+	s.margin = lanczosMargin
 	switch {
 	case o.Method == Randomized:
+		o.Tol, s.margin = cmp.Or(o.Tol, 1e-2), randomizedMargin
 	case operand.Single[T]():
 		o.Tol = cmp.Or(o.Tol, 1e-4)
 	default:
@@ -39,7 +52,7 @@ func (s *solver[T]) setDefaults() {
 
 // plan chooses the method and the width of its blocks.
 func (s *solver[T]) plan() (err error) {
-	s.method, s.margin = s.opts.Method, lanczosMargin
+	s.method = s.opts.Method
 	if s.method == Auto {
 		s.method = Lanczos
 		switch {
@@ -54,9 +67,6 @@ func (s *solver[T]) plan() (err error) {
 		s.m, s.n, s.flip = s.n, s.m, !s.flip
 	}
 	s.block = s.chooseBlock()
-	if s.method == Randomized {
-		s.planRandomized()
-	}
 	return err
 }
 
@@ -97,12 +107,16 @@ func (s *solver[T]) fusesDense(side blas.Transpose) bool {
 func (s *solver[T]) chooseBlock() int {
 	const cheapProduct = 4000 // nanoseconds, at which the small eigenproblems dominate
 	fused := s.gram.Data == nil && s.fusesDense(s.flip)
-	switch {
+	switch o := s.opts; {
+	case o.Passes > 0 || o.Oversample != 0:
+		return s.k + min(s.n, max(0, cmp.Or(o.Oversample, defaultOversample)))
+	case o.Method == Randomized, o.Tol >= looseTol:
+		return s.looseBlock()
 	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4:
 		return 2 * blockWidth
-	case fused && s.k <= 2:
+	case fused && s.k <= 2 && o.Tol <= 1e-6:
 		return blockWidth / 4
-	case fused && s.op.Entries() <= cached:
+	case fused && (s.k <= 2 || s.op.Entries() <= cached):
 		return blockWidth / 2
 	case operand.Single[T]():
 		return blockWidth
@@ -110,6 +124,20 @@ func (s *solver[T]) chooseBlock() int {
 		return blockWidth / 2
 	}
 	return blockWidth
+}
+
+// looseBlock is chooseBlock for a loose tolerance. A block with few columns to spare
+// can hold so little of one vector that the tolerance is met before it shows.
+func (s *solver[T]) looseBlock() int {
+	switch {
+	case s.k == 1:
+		return blockWidth / 2
+	case s.k < 2*blockWidth:
+		return blockWidth
+	case s.k < 4*blockWidth || !s.isDense() || s.method != Randomized:
+		return 2 * blockWidth
+	}
+	return 4 * blockWidth // in float32 a narrower one would wait for memory
 }
 
 // capacity returns the number of columns at which a Krylov basis restarts, or
