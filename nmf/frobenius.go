@@ -26,8 +26,8 @@ type squaresScratch[T kernels.Float] struct {
 
 func newLeastSquares[T kernels.Float](ws workspace, in *input, rows, k int) *leastSquares[T] {
 	return &leastSquares[T]{
-		plain:  blas.NewDense[T](k, k, nil),
-		system: newSystem[T](k),
+		plain:  blas.NewDense(k, k, zeros[T](ws, k*k)),
+		system: newSystem[T](ws, k),
 		scratch: newPerWorker(ws, func(ws workspace) *squaresScratch[T] {
 			width, stride := kernels.SweepWidth[T](), mem.RoundUp(k, 8)
 			s := new(squaresScratch[T])
@@ -46,9 +46,7 @@ func (r *leastSquares[T]) Keep() T { return 0 }
 
 func (r *leastSquares[T]) Prepare(ws workspace, u *update[T]) {
 	v, k := u.view, u.own.k
-	for i, g := range u.fixed.gram() {
-		r.plain.Data[i] = T(g)
-	}
+	kernels.Convert(1, u.fixed.gram(), r.plain.Data)
 	r.system.setPenalty(u.penalty)
 	r.system.setGram(r.plain.Data)
 	// Gillis and Glineur: sweep again while that is cheap beside the products.
@@ -122,7 +120,7 @@ func (r *leastSquares[T]) updateTile(u *update[T], b, x blas.Dense[T], s *square
 		return
 	}
 	n := x.Cols * s.x.width
-	solved := r.system.solveTile(s.b.data[:n], s.x.data[:n], s.work.Data, solvedGain[T](u.tol))
+	solved := r.system.solveTile(x.Rows, s.b.data[:n], s.x.data[:n], s.work.Data, solvedGain[T](u.tol))
 	s.x.store(x)
 	r.solveRest(b, x, !solved, s)
 }

@@ -24,7 +24,7 @@ type gappyScratch[T kernels.Float] struct {
 func newGappyScratch[T kernels.Float](ws workspace, k int) *gappyScratch[T] {
 	grams := newBlock[T](ws, kernels.EachWidth, k*k)
 	return &gappyScratch[T]{
-		grams: grams, tile: newTile[T](ws, grams.Rows, grams.Stride), system: newSystem[T](k),
+		grams: grams, tile: newTile[T](ws, grams.Rows, grams.Stride), system: newSystem[T](ws, k),
 		picked: newBlock[T](ws, blockRows, k), steps: count[int](blockRows + 1),
 	}
 }

@@ -53,7 +53,7 @@ type solver[T kernels.Float] struct {
 // newSolver returns a solver that starts from w and h, which it takes over.
 func newSolver[T kernels.Float](ws workspace, j *job, r *run, vs *views[T], w, h blas.Dense[T]) *solver[T] {
 	s := &solver[T]{
-		job: j, ws: ws, run: r, views: vs, updater: newUpdater[T](ws, j.in, j.k, j.opts.Loss),
+		job: j, ws: ws, run: r, views: vs, updater: newUpdater[T](ws, j.in, max(w.Rows, h.Rows), j.k, j.opts.Loss),
 		w: newFactor(ws, w), h: newFactor(ws, h), penalty: newRowPenalty(j.k),
 		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), lowest: math.Inf(1),
 	}
@@ -86,7 +86,7 @@ func (s *solver[T]) trivialLoss() float64 {
 	for i, total := range v.totals(s.ws) {
 		w.Data[i*w.Stride] = total
 	}
-	d := newUpdater[T](s.ws, s.in, 1, KullbackLeibler)
+	d := newUpdater[T](s.ws, s.in, w.Rows, 1, KullbackLeibler)
 	loss, _ := d.run(s.ctx, &update[T]{
 		view: v, own: newFactor(s.ws, w), fixed: newFactor(s.ws, h), into: w,
 		penalty: newRowPenalty(1), effort: measureOnly, wantLoss: true,

@@ -28,7 +28,8 @@ func newPenalties(in *input, o *Options) penalties {
 type rowPenalty struct{ linear, pull, ridge []float64 }
 
 func newRowPenalty(k int) rowPenalty {
-	return rowPenalty{make([]float64, k), make([]float64, k), make([]float64, k)}
+	s := make([]float64, 3*k)
+	return rowPenalty{s[:k], s[k : 2*k], s[2*k:]}
 }
 
 // value returns what the penalties add to the loss.

@@ -24,7 +24,7 @@ func (p *poissonRow[T]) solve(floor T, x []T, enough float64) {
 	}
 	if k := len(x); p.polish == nil {
 		p.polish = &polishScratch[T]{
-			system: newSystem[T](k), weighted: make([]T, k*blockRows),
+			system: newSystem[T](workspace{}, k), weighted: make([]T, k*blockRows),
 			b: make([]T, k), target: make([]T, k),
 		}
 	}

@@ -11,7 +11,9 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -88,16 +90,32 @@ func (m *Model) project(ctx context.Context, ws workspace, a mat.Matrix, missing
 func (m *Model) moments(ws workspace) (moments, error) {
 	src := blas.View(m.H)
 	k, n := src.Dims()
-	features := newMoments(n, k)
-	for j := range k {
-		t := kernels.Survey(src.Row(j))
-		if t.Least < 0 || !usable(t.Squares) {
-			err := operand.Matrix[float64]{Dense: src}.Check(wantUsable, usable)
-			return features, cmp.Or(err, errors.New("its entries are too large to square"))
+	sums, run := zeros[float64](ws, momentsLen(k)+1), mem.Padded[float64](max(512, 4096/k))
+	par.Sum(ws.Pool, sums, n, run*mem.CeilDiv(16*passGrain, run*k*k), func(acc []float64, lo, hi, _ int) {
+		for ; lo < hi; lo += run {
+			part := src.ColRange(lo, min(hi, lo+run))
+			for j := range k {
+				t := kernels.Survey(part.Row(j))
+				acc[k*k+j], acc[len(acc)-1] = acc[k*k+j]+t.Sum, acc[len(acc)-1]+t.Least
+			}
+			// The lower triangle, by inner products: a product of matrices would first transpose H.
+			for j := 0; j < k; j += 4 {
+				rest := part.Data[j*part.Stride:]
+				kernels.NarrowMul(new(kernels.Ahead), k-j, part.Cols, min(4, k-j), rest, part.Stride, rest, part.Stride, acc[j*k+j:], k)
+			}
 		}
-		features.sums()[j] = t.Sum
+	})
+	features, sound := moments{n, k, sums[:momentsLen(k)]}, sums[len(sums)-1] == 0
+	for j := range k {
+		sound = sound && usable(features.squares(j))
+		for l := range j {
+			sums[l*k+j] = sums[j*k+l]
+		}
 	}
-	blas.Syrk(ws.Pool, blas.Full, blas.NoTrans, 1, src, 0, blas.NewDense(k, k, features.gram()))
+	if !sound {
+		err := operand.Matrix[float64]{Dense: src}.Check(wantUsable, usable)
+		return features, cmp.Or(err, errors.New("its entries are too large to square"))
+	}
 	return features, nil
 }
 
@@ -113,12 +131,12 @@ func (m *Model) columnsFor(ws workspace, in *input) blas.Dense[float64] {
 		in.cols = len(columns)
 		h := newBlock[float64](ws, len(columns), src.Rows)
 		for i, c := range columns {
-			mat.Col(h.Row(i), int(c), m.H)
+			kernels.Transpose(src.Rows, 1, src.Data[c:], src.Stride, h.Row(i), h.Stride)
 		}
 		return h
 	}
 	h := newBlock[float64](ws, src.Cols, src.Rows)
-	ws.Range(h.Rows, blockRows, func(lo, hi, _ int) {
+	ws.Range(h.Rows, 4*rowGrain(h), func(lo, hi, _ int) {
 		kernels.Transpose(src.Rows, hi-lo, src.Data[lo:], src.Stride, h.Data[lo*h.Stride:], h.Stride)
 	})
 	return h
@@ -167,13 +185,13 @@ func solveRows[T kernels.Float](f *finalFit) error {
 	vs := viewsOf[T](f.in)
 	w := blockAs[T](f.ws, f.w)
 	v := vs.view(sideW)
-	own := &factor[T]{ahead: w, last: w, moments: newMoments(w.Rows, w.Cols)}
+	own := &factor[T]{ahead: w, last: w, moments: moments{w.Rows, w.Cols, zeros[float64](f.ws, momentsLen(w.Cols))}}
 	u := &update[T]{
 		view: v, into: w, own: own, fixed: &factor[T]{ahead: blockAs[T](f.ws, f.h), moments: f.features},
-		penalty: f.penalty, effort: solve, tol: f.tol, wantLoss: !f.onlyW,
+		penalty: f.penalty, effort: solve, tol: f.tol, wantLoss: !f.onlyW, bare: f.onlyW,
 	}
 	lossUnder := func(loss Loss) float64 {
-		d := newUpdater[T](f.ws, f.in, w.Cols, loss)
+		d := newUpdater[T](f.ws, f.in, w.Rows, w.Cols, loss)
 		value, _ := d.run(f.ctx, u)
 		return max(0, value+d.rule.Offset(f.in))
 	}

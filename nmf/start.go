@@ -134,7 +134,7 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	}
 
 	if j.opts.W == nil { // H is updated first, and would be fitted to a constant
-		newUpdater[T](j.ws, j.in, j.k, j.opts.Loss).run(j.ctx, &update[T]{
+		newUpdater[T](j.ws, j.in, w.Rows, j.k, j.opts.Loss).run(j.ctx, &update[T]{
 			view: vs.view(sideW), own: newFactor(j.ws, w), fixed: newFactor(j.ws, h), into: w,
 			penalty: newRowPenalty(j.k), effort: descend,
 		})

@@ -16,8 +16,9 @@ type system[T kernels.Float] struct {
 	inverse      []T // of gram's diagonal, or zero where that is
 }
 
-func newSystem[T kernels.Float](k int) system[T] {
-	return system[T]{blas.NewDense[T](k, k, nil), make([]T, k), make([]T, k), make([]T, k)}
+func newSystem[T kernels.Float](ws workspace, k int) system[T] {
+	s := zeros[T](ws, (k+3)*k)
+	return system[T]{blas.NewDense(k, k, s[3*k:]), s[:k], s[k : 2*k], s[2*k : 3*k]}
 }
 
 // setPenalty sets the shift and the ridge.
@@ -89,9 +90,11 @@ func sweepUntilStalled(limit int, sweep func() float64) {
 }
 
 // solveTile sweeps a transposed tile until a sweep gains no more than this share
-// of the fit. It gives up when an active-set method would be the cheaper way.
-func (s system[T]) solveTile(b, x, room []T, share float64) (solved bool) {
-	const plainSweeps, limit = 16, 400
+// of the fit. It gives up when an active-set method would be the cheaper way for the
+// rows that it holds.
+func (s system[T]) solveTile(rows int, b, x, room []T, share float64) (solved bool) {
+	const plainSweeps = 16
+	limit := min(400, 4*rows*rows)
 	gain := s.sweep(b, x)
 	enough := share * math.Abs(float64(kernels.Dot(b, x)))
 	for sweeps, streak := 1, T(0); gain > enough && sweeps < limit; sweeps++ {

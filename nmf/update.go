@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -29,6 +30,7 @@ type update[T kernels.Float] struct {
 	tol        float64 // of the run, for the effort solve
 	beta       float64 // the weight of extrapolation
 	wantLoss   bool
+	bare       bool // whether no moments are needed
 	wantLast   bool // whether the moments of own.last are needed
 }
 
@@ -58,11 +60,12 @@ type updateScratch[T kernels.Float] struct {
 	moments []T
 }
 
-func newUpdater[T kernels.Float](ws workspace, in *input, k int, loss Loss) *updater[T] {
-	rows := min(blockRows, max(in.rows, in.cols))
-	d := &updater[T]{ws: ws, sums: make([]float64, 1+2*momentsLen(k))}
+// newUpdater returns an updater of factors with at most that many rows.
+func newUpdater[T kernels.Float](ws workspace, in *input, rows, k int, loss Loss) *updater[T] {
+	rows = min(rows, blockRows)
+	d := &updater[T]{ws: ws, sums: mem.Borrow[float64](ws.arena, 1+2*momentsLen(k))}
 	d.scratch = newPerWorker(ws, func(ws workspace) *updateScratch[T] {
-		return &updateScratch[T]{newBlock[T](ws, rows, k), zeros[T](ws, momentsLen(k))}
+		return &updateScratch[T]{rawBlock[T](ws, rows, k), mem.Borrow[T](ws.arena, momentsLen(k))}
 	})
 	if loss == KullbackLeibler {
 		d.rule = newPoisson[T](ws, k)
@@ -94,6 +97,9 @@ func (d *updater[T]) run(ctx context.Context, u *update[T]) (loss float64, last 
 				kernels.Extrapolate(T(u.beta), d.rule.Keep(), next.Data, rowsOf(own.last, first, stop).Data, ahead.Data)
 			} else {
 				copy(ahead.Data, next.Data)
+			}
+			if u.bare {
+				continue
 			}
 			addMoments(acc[1:1+n], ahead, s.moments)
 			if len(acc) > 1+n {
