@@ -114,12 +114,22 @@ func ones[T kernels.Float]() []T {
 	return *any(&ones64).(*[]T)
 }
 
+// mulTrans sets the contiguous dst to alpha X'Y + beta dst, for at most blockRows rows.
+func mulTrans[T kernels.Float](alpha T, x, y blas.Dense[T], beta T, dst []T) {
+	if _, cols := kernels.TileShape[T](); y.Cols > cols {
+		blas.Gemm(nil, blas.Trans, blas.NoTrans, alpha, x, y, beta, blas.NewDense(x.Cols, y.Cols, dst))
+		return
+	}
+	// Choosing a way would take as long as a product this small.
+	kernels.Tile(x.Cols, y.Cols, x.Rows, alpha, x.Data, 1, x.Stride, y.Data, y.Stride, beta, dst, y.Cols)
+}
+
 // addMoments adds the moments of at most blockRows rows to acc, so that long sums
 // are made in float64. room has the length of acc.
 func addMoments[T kernels.Float](acc []float64, x blas.Dense[T], room []T) {
 	k := x.Cols
-	blas.Gemm(nil, blas.Trans, blas.NoTrans, 1, x, x, 0, blas.NewDense(k, k, room[:k*k]))
-	blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, blas.NewDense(1, x.Rows, ones[T]()[:x.Rows]), x, 0, blas.NewDense(1, k, room[k*k:]))
+	mulTrans(1, x, x, 0, room[:k*k])
+	mulTrans(1, blas.Dense[T]{Rows: x.Rows, Cols: 1, Stride: 1, Data: ones[T]()}, x, 0, room[k*k:])
 	for i, v := range room {
 		acc[i] += float64(v)
 	}

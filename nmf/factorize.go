@@ -185,7 +185,9 @@ func (j *job) finish(r *run) (*Result, error) {
 		ctx: j.ctx, ws: j.ws, in: j.in, loss: j.opts.Loss, tol: j.opts.Tol,
 		w: r.w, h: r.h, features: h, penalty: newRowPenalty(j.k),
 	}
-	j.penalties.bound(f.penalty, sideW, momentsOf(j.ws, r.w), h)
+	if j.penalties.any() {
+		j.penalties.bound(f.penalty, sideW, momentsOf(j.ws, r.w), h)
+	}
 	var err error
 	if r.precise || !j.in.is32 && j.opts.Loss == Frobenius {
 		err = solveRows[float64](f)

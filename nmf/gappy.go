@@ -96,7 +96,7 @@ func (g *gappyScratch[T]) addGram(dst blas.Dense[T], sign T, rows []int32, y bla
 	for chunk := range slices.Chunk(rows, blockRows) {
 		picked := rowsOf(g.picked, 0, len(chunk))
 		kernels.Gather(g.steps[:len(chunk)+1], chunk, ones[T](), y.Stride, y.Data, y.Stride, picked.Data, picked.Stride)
-		blas.Gemm(nil, blas.Trans, blas.NoTrans, sign, picked, picked, 1, dst)
+		mulTrans(sign, picked, picked, 1, dst.Data)
 	}
 }
 

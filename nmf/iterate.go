@@ -128,7 +128,10 @@ func (s *solver[T]) step() {
 	}
 	s.update(sideH, into)
 	loss, w := s.update(sideW, s.w.ahead)
-	objective := max(0, loss+s.updater.rule.Offset(s.in)) + s.penalties.value(w, s.h.moments)
+	objective := max(0, loss+s.updater.rule.Offset(s.in))
+	if s.penalties.any() {
+		objective += s.penalties.value(w, s.h.moments)
+	}
 	if n := len(s.objectives); n > 0 && objective > s.objectives[n-1] && s.w.extrapolates() {
 		s.maxBeta, s.beta = s.beta, s.beta/betaCut
 		copyBlock(s.ws, s.w.ahead, s.w.last)
@@ -148,7 +151,7 @@ func (s *solver[T]) update(side int, into blas.Dense[T]) (loss float64, last mom
 	u := &update[T]{
 		view: s.views.view(side), own: s.w, fixed: s.h, into: into,
 		penalty: s.penalty, effort: descend, beta: s.beta,
-		wantLoss: side == sideW, wantLast: side == sideW && s.penalties != penalties{},
+		wantLoss: side == sideW, wantLast: side == sideW && s.penalties.any(),
 	}
 	if side == sideH {
 		u.own, u.fixed = s.h, s.w
@@ -159,7 +162,9 @@ func (s *solver[T]) update(side int, into blas.Dense[T]) (loss float64, last mom
 	if len(s.objectives) == 0 {
 		u.beta = 0 // the move away from the start says little about the next
 	}
-	s.penalties.bound(u.penalty, side, u.own.moments, u.fixed.moments)
+	if s.penalties.any() {
+		s.penalties.bound(u.penalty, side, u.own.moments, u.fixed.moments)
+	}
 	return s.updater.run(s.ctx, u)
 }
 

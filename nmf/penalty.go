@@ -23,6 +23,8 @@ func newPenalties(in *input, o *Options) penalties {
 	return penalties{l1: [2]float64{r * weight(o.L1W), r * weight(o.L1H)}, l2: weight(o.L2), shrink: weight(o.Shrink)}
 }
 
+func (p penalties) any() bool { return p != penalties{} }
+
 // A rowPenalty is what the penalties add to the loss of each row x of one factor:
 // (linear - pull) x + ridge x²/2, summed over the features.
 type rowPenalty struct{ linear, pull, ridge []float64 }

@@ -25,7 +25,7 @@ func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T
 				}
 			}
 		}
-	case j.k == min(j.in.rows, j.in.cols) && j.in.complete() && j.penalties == penalties{}:
+	case j.k == min(j.in.rows, j.in.cols) && j.in.complete() && !j.penalties.any():
 		identityStart(j, vs, w, h)
 		return nil
 	default:
@@ -84,17 +84,21 @@ func fillZeros[T kernels.Float](j *job, factors ...blas.Dense[T]) {
 			fill[c] = T(share * m.mean(c))
 		}
 		level := cmp.Or(slices.Max(fill), 1)
-		for i := range x.Rows {
-			row := x.Row(i)
-			for c, v := range row {
-				switch {
-				case fill[c] == 0:
-					row[c] = level * T(1-j.rng.Float64())
-				case v == 0:
-					row[c] = fill[c]
-				}
+		for c := range fill {
+			for i := 0; fill[c] == 0 && i < x.Rows; i++ {
+				x.Row(i)[c] = level * T(1-j.rng.Float64())
 			}
 		}
+		j.ws.Range(x.Rows, rowGrain(x), func(lo, hi, _ int) {
+			for i := lo; i < hi; i++ {
+				row := x.Row(i)
+				for c, v := range row {
+					if v == 0 {
+						row[c] = fill[c]
+					}
+				}
+			}
+		})
 	}
 }
 

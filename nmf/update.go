@@ -115,12 +115,13 @@ func (d *updater[T]) run(ctx context.Context, u *update[T]) (loss float64, last 
 	return sums[0], moments{own.rows, own.k, sums[len(sums)-n:]}
 }
 
-// grain returns the cost of a task. Rows that share a Gram matrix are updated
-// side by side, so their tasks are whole blocks.
+// grain returns the cost of a task: some microseconds of work. Rows that share a Gram
+// matrix are updated side by side, so their tasks are whole tiles.
 func grain[T kernels.Float](u *update[T]) int {
-	v := u.view
-	if v.sparse == nil && v.gaps == nil {
-		return rowCost * blockRows
+	const tileRows = 64 // of the widest
+	if v := u.view; v.even() {
+		// Smaller blocks would spend their time on the moments, so only few rows get them.
+		return rowCost * min(blockRows, mem.RoundUp(max(v.rows/8, 1<<15/(u.own.k*u.own.k)+1), tileRows))
 	}
-	return 1 << 14
+	return max(1<<10, 1<<16/u.own.k)
 }

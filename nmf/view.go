@@ -131,6 +131,9 @@ func (vs *views[T]) eachEntry(i int, f func(j int, a T)) {
 
 func (v *view[T]) complete() bool { return v.gaps == nil && !v.unstored }
 
+// even reports whether every row costs the same to update.
+func (v *view[T]) even() bool { return v.sparse == nil && v.gaps == nil }
+
 // rowCost is the work of updating a row apart from its entries, in entries.
 const rowCost = 32
 
@@ -150,7 +153,7 @@ func (v *view[T]) cost(i int) int {
 
 // rowAt returns the first row whose work starts at cost or later.
 func (v *view[T]) rowAt(cost int) int {
-	if v.sparse == nil && v.gaps == nil {
+	if v.even() {
 		return mem.CeilDiv(cost, rowCost)
 	}
 	return sort.Search(v.rows, func(i int) bool { return v.cost(i) >= cost })

@@ -40,7 +40,7 @@ func clearAll[T mem.Number](ws workspace, s []T) {
 		clear(s) // which spares small fits a closure for each array
 		return
 	}
-	ws.Range(len(s), passGrain, func(lo, hi, _ int) { clear(s[lo:hi]) })
+	par.Clear(ws.Pool, s)
 }
 
 // perWorker holds a value for each worker, made when it is first needed.
