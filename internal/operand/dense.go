@@ -35,13 +35,34 @@ func (d denseOp[T, W]) Entries() int { return d.Dense.Rows * d.Dense.Cols }
 // stored converts a transposition of the user's matrix to one of the stored matrix.
 func (m Matrix[T]) stored(t blas.Transpose) blas.Transpose { return bool(t) != m.Transposed }
 
-// Coarsen pays for blocks wide enough to fill a vector of float32.
-func (d denseOp[T, W]) Coarsen(_ *par.Pool, t blas.Transpose, width int) Op[float32] {
-	if !d.Fuses(t, width) || width < kernels.Lanes[float32]() {
-		return nil
+// Coarsen copies a matrix that is small enough to stay in the cache. Rounding a larger one
+// anew for each product pays if the blocks fill a vector of float32.
+func (d denseOp[T, W]) Coarsen(p *par.Pool, t blas.Transpose, width int) Op[float32] {
+	twin := denseOp[T, float32](d)
+	if !d.isCached() {
+		if !d.Fuses(t, width) || width < kernels.Lanes[float32]() {
+			return nil
+		}
+		return twin
 	}
-	return denseOp[T, float32](d)
+	c := &roundedCopy{}
+	m, n := d.Dense.Dims()
+	c.Dense, c.Transposed = c.room.padded(m, n), d.Transposed
+	p.Range(m, par.Grain(m, (1<<16)/n), func(lo, hi, _ int) {
+		var room Buffer[T]
+		defer room.Release()
+		twin.fill(c.Dense.RowRange(lo, hi), &room, block{span{lo, hi}, span{0, n}}, 1)
+	})
+	return c
 }
+
+// A roundedCopy is the operator of a matrix in scratch memory. It serves until Release.
+type roundedCopy struct {
+	denseOp[float32, float32]
+	room Buffer[float32]
+}
+
+func (c *roundedCopy) Release() { c.room.Release() }
 
 func (d denseOp[T, W]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[W]) error {
 	t = d.stored(t)

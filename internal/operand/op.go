@@ -51,7 +51,7 @@ type RoughGrammer interface {
 // A Coarsener is an Op that has a faster twin in float32, at little cost in memory.
 type Coarsener interface {
 	// Coarsen returns the twin, or nil if there is none for that side of the Gram
-	// operator and that width. The twin need serve no other product.
+	// operator and that width.
 	Coarsen(p *par.Pool, t blas.Transpose, width int) Op[float32]
 }
 
@@ -63,7 +63,7 @@ type Refiner interface {
 
 // A Releaser is an Op whose scratch is worth handing on to other solves.
 type Releaser interface {
-	// Release does that. The Op can still be used.
+	// Release does that. The Op can still be used, unless it is a twin from Coarsen.
 	Release()
 }
 

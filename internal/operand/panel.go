@@ -81,26 +81,32 @@ func (d denseOp[T, W]) panel(room *panelRoom[T, W], b block) blas.Dense[W] {
 	return d.copyPanel(room, b, 1)
 }
 
-// copyPanel returns a copy of a block of the operator. If that is rounded, it is first
-// multiplied by factor.
+// copyPanel returns a copy of a block of the operator, as fill makes it.
 func (d denseOp[T, W]) copyPanel(room *panelRoom[T, W], b block, factor float64) blas.Dense[W] {
-	x, y := d.slice(b), room.panel.padded(b.rows.len(), b.cols.len())
+	y := room.panel.padded(b.rows.len(), b.cols.len())
+	d.fill(y, &room.centred, b, factor)
+	return y
+}
+
+// fill sets y to a block of the operator. If that is rounded, it is first multiplied by
+// factor.
+func (d denseOp[T, W]) fill(y blas.Dense[W], room *Buffer[T], b block, factor float64) {
+	x := d.slice(b)
 	if same, ok := any(y).(blas.Dense[T]); ok {
 		d.centering.apply(same, x, b.rows.lo, b.cols.lo)
-		return y
+		return
 	}
 	const stripBytes = 16 << 10 // of rows that are rounded straight after they are centred
 	for i, step := 0, max(1, stripBytes/mem.SizeOf[T]()/x.Cols); i < x.Rows; i += step {
 		strip := x.RowRange(i, min(x.Rows, i+step))
 		if from := strip; d.centering != nil {
-			strip = room.centred.padded(from.Rows, from.Cols)
+			strip = room.padded(from.Rows, from.Cols)
 			d.centering.apply(strip, from, b.rows.lo+i, b.cols.lo)
 		}
 		for r := range strip.Rows {
 			kernels.Convert(factor, strip.Row(r), y.Row(i+r))
 		}
 	}
-	return y
 }
 
 // A centering makes an entry (x - shift) gain + rest, where rest makes up for the
