@@ -10,10 +10,10 @@ import (
 	"github.com/lowrank-go/lowrank/internal/par"
 )
 
-// BenchmarkScaling runs the large solves on one worker, and times their parallel
-// steps. %serial is the rest of the time. bound-64 is the most that 64 cores could
-// gain, given that and the number of tasks in each step: it leaves out memory
-// bandwidth and the cost of barriers.
+// BenchmarkScaling runs the large solves on one core, divided as for 64 workers, and times
+// their parallel steps. %serial is the rest of the time. bound-64 is the most that 64 cores
+// could gain on one worker, given that and the number of tasks in each step: it leaves out
+// memory bandwidth and the cost of barriers.
 func BenchmarkScaling(b *testing.B) {
 	if testing.Short() {
 		b.Skip("the workloads are large")
@@ -33,18 +33,24 @@ func benchmarkScaling(b *testing.B, task bench.Task, s solve) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	var parallel, shared float64
-	par.Observe = func(tasks int, took time.Duration) {
-		parallel += took.Seconds()
-		shared += took.Seconds() * float64((tasks+cores-1)/cores) / float64(tasks)
-	}
-	defer func() { par.Observe = nil }()
-	for b.Loop() {
-		if _, err := task.Solve(b.Context(), a, s.k, 1); err != nil {
+	timed := func(workers int) float64 {
+		start := time.Now()
+		if _, err := task.Solve(b.Context(), a, s.k, workers); err != nil {
 			b.Fatal(err)
 		}
+		return time.Since(start).Seconds()
 	}
-	total := b.Elapsed().Seconds()
-	b.ReportMetric(100*(total-parallel)/total, "%serial")
-	b.ReportMetric(total/(total-parallel+shared), "bound-64")
+	var alone, total, parallel, shared float64
+	defer func() { par.Observe = nil }()
+	for b.Loop() {
+		par.Observe = nil
+		alone += timed(1)
+		par.Observe = func(tasks int, took time.Duration) {
+			parallel += took.Seconds()
+			shared += took.Seconds() * float64((tasks+cores-1)/cores) / float64(tasks)
+		}
+		total += timed(cores)
+	}
+	b.ReportMetric(100*(total-parallel)/alone, "%serial")
+	b.ReportMetric(alone/(total-parallel+shared), "bound-64")
 }

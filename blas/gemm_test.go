@@ -63,7 +63,7 @@ func checkProduct[T kernels.Float](t *rapid.T, a, b mat.Matrix, part blas.Triang
 	}
 
 	var first []T
-	for _, p := range []*blas.Pool{blas.NewPool(1), blas.NewPool(3), nil} {
+	for _, p := range []*blas.Pool{blas.NewPool(1), blas.NewPool(17), nil} {
 		c := start
 		c.Data = slices.Clone(start.Data)
 		multiply(p, alpha, beta, c)

@@ -46,13 +46,20 @@ func (x product[T]) serial() {
 		x.byRows()
 		return
 	}
+	x.tiled(0, x.m)
+}
+
+// tiled computes rows [lo, hi) of C. Their bits do not depend on that range if all of
+// C is wanted.
+func (x *product[T]) tiled(lo, hi int) {
 	mr, nr := kernels.TileShape[T]()
 	small := x.k*x.n*mem.SizeOf[T]() <= 16<<10 && x.m <= 64
 	if x.part == Full && !bool(x.b.trans) && (x.n <= 3*nr || x.m <= 2*mr || small || x.streamsRows() && x.n <= 6*nr) {
-		x.unpacked(nr)
+		x.unpacked(lo, hi, nr)
 		return
 	}
-	x.packed(mr, nr)
+	rows := x.block(lo, hi, 0, x.n)
+	rows.packed(mr, nr)
 }
 
 // streamsRows reports whether A is the transpose of a tall matrix that is read in order.
@@ -84,7 +91,7 @@ func (x *product[T]) byRows() {
 
 // unpacked serves shapes that use each element of an operand too few times to
 // repay a copy.
-func (x *product[T]) unpacked(nr int) {
+func (x *product[T]) unpacked(lo, hi, nr int) {
 	// A kernel walks down the rows that hold the terms. If they are long, few
 	// are taken at a time, as prefetchers follow only so many streams.
 	kc, rowLen := max(depth, min(16*depth, 384<<10/mem.SizeOf[T]()/x.n)), 0
@@ -102,13 +109,13 @@ func (x *product[T]) unpacked(nr int) {
 	if x.a.trans {
 		mc *= 16 // whole rows if possible, so that A is read in order
 	}
-	for i := 0; i < x.m; i += mc {
+	for i := lo; i < hi; i += mc {
 		beta := x.beta
 		for p := 0; p < x.k; p += kc {
-			a, rows, terms := x.a.from(i, p), min(mc, x.m-i), min(kc, x.k-p)
+			a, rows, terms := x.a.from(i, p), min(mc, hi-i), min(kc, x.k-p)
 			var h kernels.Ahead
-			ahead := beta == 1 && x.n > nr && rows == x.m && x.streamsRows()
-			if ahead {
+			ahead := beta == 1 && x.n > nr && x.m <= mc && x.streamsRows()
+			if ahead && rows == x.m {
 				next := a.data[min(len(a.data), terms*a.cs):]
 				h = kernels.NewAhead(next[:min(len(next), terms*a.cs)], rows*terms*x.n)
 			}

@@ -1,16 +1,18 @@
 package blas
 
 import (
+	"github.com/lowrank-go/lowrank/internal/backend"
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// How a product is divided into tasks. The division depends on its shape alone,
-// which keeps the bits the same on every pool.
+// How a product is divided into tasks. The order of each sum depends on the shape
+// alone, which keeps the bits the same on every pool.
 const (
 	taskWork  = 1 << 18 // the fewest multiply-adds that repay a task
 	taskRows  = 768     // enough rows that packing B for them costs little
+	pieceRows = 48      // the fewest rows of a task that packs nothing
 	wantTasks = 16      // blocks shrink until there are this many, if they can
 	maxSumLen = 1 << 20 // the largest C that is summed from partial copies
 )
@@ -45,10 +47,20 @@ func (x product[T]) splitTerms(p *Pool) {
 	}
 	// A part must cost much more than adding it up.
 	grain := par.Grain(x.k, min(x.k/2, max(2*depth, min(32*min(x.m, x.n), x.k/8), taskWork/(x.m*x.n))))
-	par.Sum(p, sum[:x.m*x.n], x.k, grain, func(acc []T, lo, hi, _ int) {
+	// Workers that get no part share the rows of C.
+	pieces := 1
+	if x.part == Full && x.n > 1 && !backend.Linked {
+		pieces = max(1, min(p.Workers()/par.Parts[T](x.m*x.n, x.k, grain), x.m/pieceRows, x.m*x.n*grain/taskWork))
+	}
+	rows := mem.RoundUp(mem.CeilDiv(x.m, pieces), 24)
+	par.SumPieces(p, sum[:x.m*x.n], x.k, grain, mem.CeilDiv(x.m, rows), func(acc []T, piece, lo, hi int) {
 		y := x.terms(lo, hi)
 		y.c, y.ldc, y.beta = acc, x.n, 1
-		y.serial()
+		if rows >= x.m {
+			y.serial()
+		} else {
+			y.tiled(piece*rows, min(x.m, (piece+1)*rows))
+		}
 	})
 	if !direct {
 		x.merge(sum, x.n)
@@ -61,6 +73,9 @@ func (x product[T]) splitBlocks(p *Pool) {
 	mr, nr := kernels.TileShape[T]()
 	down, across := mem.CeilDiv(x.m, taskRows), mem.CeilDiv(x.n, panelCols[T]())
 	most := x.m * x.n * x.k / taskWork
+	if !bool(x.a.trans || x.b.trans) && x.n <= 3*nr && !backend.Linked {
+		down = max(down, min(128, x.m/pieceRows))
+	}
 	down = min(down, mem.CeilDiv(most, across))
 	for down*across < min(wantTasks, most) {
 		rows, cols := x.m/down, x.n/across

@@ -109,7 +109,7 @@ func (s *streamer[T, W]) arrange(dst, src blas.Dense[W]) {
 // forward is the first product alone.
 func (s *streamer[T, W]) forward(p *par.Pool) {
 	m, n := s.Dense.Dims()
-	grain := par.Grain(m, max(2*s.rows, m/256, (1<<16)/n))
+	grain := par.Grain(m, max(min(2*s.rows, m/(2*p.Workers())), 16, m/256, (1<<16)/n))
 	p.Range(m, mem.RoundUp(grain, 8), func(lo, hi, _ int) { s.run(block{span{lo, hi}, span{0, n}}, blas.Dense[W]{}) })
 }
 

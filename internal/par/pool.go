@@ -76,15 +76,16 @@ func (p *Pool) Range(n, grain int, f func(lo, hi, worker int)) {
 	})
 }
 
-// Observe is told, unless it is nil, of every step that has tasks to share.
-// Benchmarks set it, while no solve runs, to find what more cores would gain.
+// Observe is told, unless it is nil, of every step that has tasks to share, which the
+// caller then runs alone. Benchmarks set it, while no solve runs, to find what more cores
+// would gain.
 var Observe func(tasks int, took time.Duration)
 
 func (p *Pool) run(tasks, queues int, f func(task, worker int)) {
 	if Observe != nil && p != nil && tasks > 1 {
 		defer func(start time.Time) { Observe(tasks, time.Since(start)) }(time.Now())
 	}
-	if tasks <= 1 || p.Workers() == 1 {
+	if tasks <= 1 || p.Workers() == 1 || Observe != nil {
 		for i := range tasks {
 			f(i, 0)
 		}
@@ -106,17 +107,24 @@ func (p *Pool) recruit(n int) {
 	if p.started == 0 {
 		p.wake = make(chan struct{}, p.workers)
 	}
+	asleep := min(n, int(p.asleep.Load()))
+	if p.started >= n && asleep == 0 {
+		return
+	}
 	for p.started < n {
 		p.started++
 		worker := p.started
 		p.exited.Go(func() { p.serve(worker) })
 	}
-	for range min(n, int(p.asleep.Load())) {
+	for range asleep {
 		select {
 		case p.wake <- struct{}{}:
 		default:
 		}
 	}
+	// The runtime keeps the newest goroutine for this processor, and others take it only
+	// after a sleep. An empty one in that place lets the workers go at once.
+	go func() {}()
 }
 
 func (p *Pool) serve(worker int) {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
@@ -90,7 +91,7 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 	if err != nil {
 		return nil, err
 	}
-	product := blas.NewDense[T](rows, len(m.StdDev), nil)
+	product := blas.NewDense(rows, len(m.StdDev), mem.Uncleared[T](rows*len(m.StdDev)))
 	if err := op.Mul(p, blas.NoTrans, product, orth.As[T](p, blas.View(m.Rotation))); err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func (m *Model) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 			row[j] *= scale
 		}
 	}
-	x := blas.NewDense[float64](rows, vars, nil)
+	x := blas.NewDense(rows, vars, mem.Uncleared[float64](rows*vars))
 	if err := stored.Op().Mul(p, blas.NoTrans, x, blas.View(axes)); err != nil {
 		return nil, fmt.Errorf("pca: %w", err)
 	}
