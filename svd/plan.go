@@ -107,16 +107,15 @@ func (s *solver[T]) fusesDense(side blas.Transpose) bool {
 func (s *solver[T]) chooseBlock() int {
 	const cheapProduct = 4000 // nanoseconds, at which the small eigenproblems dominate
 	fused := s.gram.Data == nil && s.fusesDense(s.flip)
+	inCache := fused && s.op.Entries() <= cached
 	switch o := s.opts; {
 	case o.Passes > 0 || o.Oversample != 0:
 		return s.k + min(s.n, max(0, cmp.Or(o.Oversample, defaultOversample)))
 	case o.Method == Randomized, o.Tol >= looseTol:
 		return s.looseBlock()
-	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4:
+	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4 && !inCache:
 		return 2 * blockWidth
-	case fused && s.k <= 2 && o.Tol <= 1e-6:
-		return blockWidth / 4
-	case fused && (s.k <= 2 || s.op.Entries() <= cached):
+	case fused && s.k <= 2, inCache && !(operand.Single[T]() && s.k >= wideRank/8):
 		return blockWidth / 2
 	case operand.Single[T]():
 		return blockWidth
