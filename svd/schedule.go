@@ -10,6 +10,7 @@ import (
 // timed, so that runs repeat exactly.
 type schedule struct {
 	stepCost float64 // in nanoseconds, roughly
+	want     int     // pairs
 	steps    int     // taken so far
 	due      int     // the step of the next test
 	last     int     // the step of the last test
@@ -30,16 +31,16 @@ func (s *solver[T]) productCost() float64 {
 
 func (s *solver[T]) newSchedule(want int) schedule {
 	b := s.block
-	c := schedule{stepCost: float64(b)*(s.productCost()+float64(s.n)*(2+0.01*float64(want))) + 1e4}
+	c := schedule{want: want, stepCost: float64(b)*(s.productCost()+float64(s.n)*(2+0.01*float64(want))) + 1e4}
 	if s.opts.Passes > 0 {
 		c.due = math.MaxInt
 		return c
 	}
 	// A few steps at the least, so that a value that stands out has time to show.
-	// If tests are dear, the first waits until it has a fair chance.
+	// If tests are dear, the first waits until it has a fair chance of a tight tolerance.
 	const minSteps = 5
-	c.due = (want+b-1)/b + minSteps
-	for c.due*b < 2*want+8*b && float64(c.due)*c.stepCost < 20*c.testCost(c.due*b) {
+	c.due = max(1, (want+b/2)/b) + minSteps
+	for s.opts.Tol < looseTol && c.due*b < 2*want+8*b && float64(c.due)*c.stepCost < 20*c.testCost(c.due*b) {
 		c.due++
 	}
 	// Convergence starts slowly: take it that none has happened by half way.
@@ -49,7 +50,7 @@ func (s *solver[T]) newSchedule(want int) schedule {
 
 func (c *schedule) testCost(size int) float64 {
 	n := float64(size)
-	return n * n * (25 + 0.03*n)
+	return n*n*(2.5+0.007*n) + 13*n*float64(c.want) + 5e3
 }
 
 // step counts a step, and reports whether a test is due.
