@@ -187,6 +187,24 @@ func TestPlantedSourcesAreRecovered(t *testing.T) {
 	})
 }
 
+func TestOneFeatureIsTheOptimum(t *testing.T) {
+	for _, size := range sizes {
+		a := noisy(16, size[0], size[1], 4)
+		var exact mat.SVD
+		exact.Factorize(a, mat.SVDNone)
+		total, top := mat.Norm(a, 2), exact.Values(nil)[0]
+		testkit.Near(t, []float64{mustFit(t, a, 1, Options{}).Objective / (total*total - top*top)}, []float64{1}, 1e-6)
+
+		rows, cols := mat.NewDense(size[0], 1, nil), mat.NewDense(1, size[1], nil)
+		rows.Apply(func(i, _ int, _ float64) float64 { return mat.Sum(a.RowView(i)) }, rows)
+		cols.Apply(func(_, j int, _ float64) float64 { return mat.Sum(a.ColView(j)) / mat.Sum(a) }, cols)
+		res := mustFit(t, a, 1, Options{Loss: KullbackLeibler})
+		if d := distance(product(res.W, res.H), product(rows, cols)); d > 1e-5 {
+			t.Errorf("%v: the fit is %v from the product of the margins", size, d)
+		}
+	}
+}
+
 func TestStoragesAgree(t *testing.T) {
 	eachLoss(t, func(t *testing.T, opts Options) {
 		for _, size := range sizes {

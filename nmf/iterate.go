@@ -79,16 +79,11 @@ func (s *solver[T]) trivialLoss() float64 {
 	case !s.in.complete() || s.in.sum == 0:
 		return math.Inf(1)
 	}
-	h, w, v := newBlock[T](s.ws, s.in.cols, 1), newBlock[T](s.ws, s.in.rows, 1), s.views.view(sideW)
-	for c, total := range s.views.view(sideH).totals(s.ws) {
-		h.Data[c*h.Stride] = total / T(s.in.sum)
-	}
-	for i, total := range v.totals(s.ws) {
-		w.Data[i*w.Stride] = total
-	}
+	w, h := newBlock[T](s.ws, s.in.rows, 1), newBlock[T](s.ws, s.in.cols, 1)
+	setMargins(s.ws, s.views, w, h)
 	d := newUpdater[T](s.ws, s.in, w.Rows, 1, KullbackLeibler)
 	loss, _ := d.run(s.ctx, &update[T]{
-		view: v, own: newFactor(s.ws, w), fixed: newFactor(s.ws, h), into: w,
+		view: s.views.view(sideW), own: newFactor(s.ws, w), fixed: newFactor(s.ws, h), into: w,
 		penalty: newRowPenalty(1), effort: measureOnly, wantLoss: true,
 	})
 	return loss + d.rule.Offset(s.in)

@@ -46,7 +46,8 @@ const (
 type Start int
 
 const (
-	// NNDSVD takes the dominant sign of each pair of leading singular vectors.
+	// NNDSVD takes the dominant sign of each pair of leading singular vectors. Under
+	// KullbackLeibler, a rough weighted least squares fit then improves on those.
 	NNDSVD Start = iota
 	// Random draws every entry uniformly.
 	Random

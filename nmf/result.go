@@ -60,7 +60,7 @@ func (r *Result) setFactors(f *finalFit) {
 
 	r.W = f.unscaledW(order)
 	h := blas.NewDense[float64](k, f.h.Rows, nil)
-	f.ws.Range(h.Cols, 4*blockRows, func(lo, hi, _ int) {
+	f.ws.Range(h.Cols, rowGrain(f.h), func(lo, hi, _ int) {
 		for c, j := range order[:k-r.Dead] {
 			src, dst := f.h.Data[lo*f.h.Stride+j:], h.Row(c)[lo:hi]
 			for i := range dst {

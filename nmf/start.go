@@ -14,6 +14,7 @@ import (
 
 // start sets W and the transpose of H for a run to begin with.
 func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T]) error {
+	divergence := j.opts.Loss == KullbackLeibler && j.in.sum > 0
 	switch {
 	case restart == 0 && (j.opts.W != nil || j.opts.H != nil):
 		return given(j, vs, w, h)
@@ -28,9 +29,12 @@ func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T
 	case j.k == min(j.in.rows, j.in.cols) && j.in.complete() && !j.penalties.any():
 		identityStart(j, vs, w, h)
 		return nil
+	case j.k == 1 && divergence && j.in.complete():
+		setMargins(j.ws, vs, w, h)
+		return nil
 	default:
 		guess := nndsvd[T]
-		if j.opts.Loss == KullbackLeibler && j.in.sum > 0 {
+		if divergence {
 			guess = chiSquareStart[T]
 		}
 		if err := guess(j, vs, w, h); err != nil {
@@ -56,6 +60,18 @@ func identityStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) {
 		identity.Row(c)[c] = 1
 	}
 	vs.view(side).mul(j.ws, whole, identity)
+}
+
+// setMargins sets factors of one feature to the product of the margins over the total,
+// which is the best of them under the divergence.
+func setMargins[T kernels.Float](ws workspace, vs *views[T], w, h blas.Dense[T]) {
+	mean := T(vs.sum / float64(vs.cols))
+	for c, total := range vs.view(sideH).totals(ws) {
+		h.Data[c*h.Stride] = total / mean
+	}
+	for i, total := range vs.view(sideW).totals(ws) {
+		w.Data[i*w.Stride] = total / T(vs.cols)
+	}
 }
 
 // matchMean scales w so that the mean of the fit is that of the known cells.
