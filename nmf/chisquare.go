@@ -17,9 +17,12 @@ func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) e
 	ws := j.ws.stage()
 	defer ws.release()
 	weights := [2][]T{marginWeights(ws, vs, sideW), marginWeights(ws, vs, sideH)}
+	// Squares would give a few large counts far more say than the divergence does.
+	const outlying = 10
+	ceiling := T(outlying * longDot(vs.view(sideW).times(ws, weights[sideH]), weights[sideW]) / vs.nonzeros)
 	weighted := &views[T]{alpha: 1}
 	for side := range weighted.made {
-		weighted.made[side] = vs.view(side).weighted(ws, weights[side], weights[1-side])
+		weighted.made[side] = vs.view(side).weighted(ws, weights[side], weights[1-side], ceiling)
 	}
 	weighted.stored.Sparse = weighted.made[sideW].sparse
 	t := survey(ws, weighted.stored, 1)
@@ -51,9 +54,9 @@ func marginWeights[T kernels.Float](ws workspace, vs *views[T], side int) []T {
 	return weights
 }
 
-// weighted returns a sparse view with its rows and columns multiplied, and with zeros
-// for its missing cells.
-func (v *view[T]) weighted(ws workspace, byRow, byColumn []T) *view[T] {
+// weighted returns a sparse view with its rows and columns multiplied, no entry
+// above ceiling, and zeros for its missing cells.
+func (v *view[T]) weighted(ws workspace, byRow, byColumn []T, ceiling T) *view[T] {
 	indptr, indices, values := v.sparse.Raw()
 	products := mem.Borrow[T](ws.arena, len(values))
 	ws.Range(v.cost(v.rows), passGrain/4, func(from, to, _ int) {
@@ -61,7 +64,7 @@ func (v *view[T]) weighted(ws workspace, byRow, byColumn []T) *view[T] {
 			by, lo, hi := v.alpha*byRow[i], indptr[i], indptr[i+1]
 			columns, row, out := indices[lo:hi], values[lo:hi], products[lo:hi]
 			for q, c := range columns {
-				out[q] = by * row[q] * byColumn[c]
+				out[q] = min(by*row[q]*byColumn[c], ceiling)
 			}
 		}
 	})

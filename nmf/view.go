@@ -171,9 +171,12 @@ func (v *view[T]) mul(ws workspace, dst, x blas.Dense[T]) {
 	}
 }
 
-// totals returns the sum of each row.
-func (v *view[T]) totals(ws workspace) []T {
-	sums := mem.Borrow[T](ws.arena, v.rows)
-	v.mul(ws, blas.NewDense(v.rows, 1, sums), blas.NewDense(v.cols, 1, slices.Repeat([]T{1}, v.cols)))
-	return sums
+// times returns the product of the view and a vector.
+func (v *view[T]) times(ws workspace, x []T) []T {
+	y := mem.Borrow[T](ws.arena, v.rows)
+	v.mul(ws, blas.NewDense(v.rows, 1, y), blas.NewDense(v.cols, 1, x))
+	return y
 }
+
+// totals returns the sum of each row.
+func (v *view[T]) totals(ws workspace) []T { return v.times(ws, slices.Repeat([]T{1}, v.cols)) }
