@@ -124,6 +124,10 @@ func newCentering[T kernels.Float](m Matrix[T], center, gain []float64) *centeri
 	if !m.Transposed && m.Dense.Stride == n && n <= shortRow && m.Dense.Rows >= 64 {
 		c.fold = 16 // whole vectors on every tier
 	}
+	if shift, ok := any(center).([]T); ok && c.fold == 1 {
+		c.shift, c.gain, c.rest = shift, any(gain).([]T), make([]T, n)
+		return c
+	}
 	lists := blas.NewDense[T](3, mem.Padded[T](c.fold*n), nil)
 	c.shift, c.gain, c.rest = lists.Row(0), lists.Row(1), lists.Row(2)
 	for at := 0; at < c.fold*n; at += n {
