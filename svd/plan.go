@@ -133,7 +133,7 @@ func (s *solver[T]) looseBlock() int {
 		return blockWidth / 2
 	case s.k < 2*blockWidth:
 		return blockWidth
-	case s.k < 4*blockWidth || !s.isDense() || s.method != Randomized:
+	case s.k < 4*blockWidth || !s.isDense() || s.op.Entries() <= cached || s.method != Randomized:
 		return 2 * blockWidth
 	}
 	return 4 * blockWidth // in float32 a narrower one would wait for memory
