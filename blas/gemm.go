@@ -3,6 +3,7 @@ package blas
 import (
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -45,14 +46,8 @@ func Syrk[T kernels.Float](p *Pool, part Triangle, t Transpose, alpha T, a Dense
 		x.part = Full // a single tile wide: there is nothing to skip
 	}
 	x.run(p)
-	const block = 32 // keeps the strided side of the copy in cache
-	for i0 := 0; i0 < c.Rows; i0 += block {
-		for j := range min(c.Rows, i0+block) {
-			for i := max(i0, j+1); i < min(c.Rows, i0+block); i++ {
-				c.Data[i*c.Stride+j] = c.Data[j*c.Stride+i]
-			}
-		}
-	}
+	n := c.Rows
+	p.Range(n, mem.RoundUp((1<<15)/(n+1)+1, 16), func(lo, hi, _ int) { kernels.Mirror(n, lo, hi, c.Data, c.Stride, true) })
 }
 
 // A factor is op(X): element (i, j) is data[i*rs + j*cs].

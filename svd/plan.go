@@ -115,7 +115,7 @@ func (s *solver[T]) chooseBlock() int {
 		return s.looseBlock()
 	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4 && !inCache:
 		return 2 * blockWidth
-	case fused && s.k <= 2, inCache && !(operand.Single[T]() && s.k >= wideRank/8):
+	case fused && s.k <= 2, inCache && (!operand.Single[T]() || s.k < wideRank/8):
 		return blockWidth / 2
 	case operand.Single[T]():
 		return blockWidth

@@ -98,3 +98,16 @@ func TestDenseProducts(t *testing.T) {
 		}
 	})
 }
+
+// A matrix beyond the cache is prefetched, and rounded a panel at a time.
+func TestLargeDenseProducts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the matrix is large")
+	}
+	rng := rand.New(rand.NewPCG(3, 4))
+	m := operand.Matrix[float64]{Dense: testkit.Padded[float64](rng, 5003, 650)}
+	a, op := mat.DenseCopyOf(m.Dense), m.Op().(operand.DenseOp[float64])
+	checkProducts(t, rng, op, blas.NoTrans, a, 7)
+	checkProducts(t, rng, op, blas.Trans, a.T(), 3)
+	checkProducts(t, rng, op.Coarsen(nil, blas.NoTrans, 16), blas.NoTrans, a, 16)
+}

@@ -11,8 +11,14 @@ import (
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
-// maxSide is the largest block of a Gram matrix whose panels stay in the cache.
-const maxSide = 1024
+const (
+	// maxSide is the largest block of a Gram matrix whose panels stay in the cache.
+	maxSide = 1024
+	// exactDepth is the terms in a panel: a tile's columns of it stay in the first-level cache.
+	exactDepth = 96
+	// roughDepth is the terms that are summed in float32. The error grows in proportion.
+	roughDepth = 64
+)
 
 // GramCost is for n/2 multiply-adds on each entry, where a column takes two, at two
 // thirds of the speed.
@@ -24,7 +30,7 @@ func (d denseOp[T, W]) GramCost(t blas.Transpose) float64 {
 }
 
 func (d denseOp[T, W]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[W]) error {
-	return gramSum[T, W, W]{d, d.stored(t), 96, 0}.run(ctx, p, dst)
+	return gramSum[T, W, W]{d, d.stored(t), exactDepth, 0}.run(ctx, p, dst)
 }
 
 // HasRoughGram needs our own vector kernels: nothing else sums float32 into float64.
@@ -34,7 +40,7 @@ func (d denseOp[T, W]) HasRoughGram() bool {
 
 func (d denseOp[T, W]) RoughGram(ctx context.Context, p *par.Pool, t blas.Transpose, norm float64, dst blas.Dense[float64]) error {
 	// The scale keeps the sums, and all terms that matter, in the range of float32.
-	return gramSum[T, float32, float64]{denseOp[T, float32](d), d.stored(t), 64, 0x1p40 / norm}.run(ctx, p, dst)
+	return gramSum[T, float32, float64]{denseOp[T, float32](d), d.stored(t), roughDepth, 0x1p40 / norm}.run(ctx, p, dst)
 }
 
 // A gramSum forms a Gram matrix of S as the sum of P'P over panels P of W. The terms
@@ -50,7 +56,7 @@ func (g gramSum[T, W, S]) run(ctx context.Context, p *par.Pool, dst blas.Dense[S
 	n := dst.Rows
 	terms := g.Entries() / n
 	if backend.Linked {
-		g.depth *= 4
+		g.depth *= 4 // it packs the panels again
 	}
 	// The partial sums take a small share of the matrix's memory, apart from a second one
 	// that spares two workers from sharing panels. A large result has blocks enough without.
@@ -66,7 +72,7 @@ func (g gramSum[T, W, S]) run(ctx context.Context, p *par.Pool, dst blas.Dense[S
 	_, unit := kernels.TileShape[W]()
 	cuts, workers := mem.CeilDiv(n, maxSide), p.Workers()
 	if backend.Linked {
-		workers = 2
+		workers = 2 // another library's bits may depend on it
 	}
 	for parts%workers != 0 && parts*cuts*(cuts+1)/2 < 2*workers && n/(cuts+1) >= 64 {
 		cuts++
@@ -81,7 +87,7 @@ func (g gramSum[T, W, S]) run(ctx context.Context, p *par.Pool, dst blas.Dense[S
 	par.SumPieces(p, dst.Data[:n*n], terms, grain, len(blocks), func(acc []S, piece, lo, hi int) {
 		g.add(ctx, blas.NewDense(n, n, acc), blocks[piece], span{lo, hi})
 	})
-	mirror(p, dst)
+	p.Range(n, mem.RoundUp((1<<15)/n+1, 16), func(lo, hi, _ int) { kernels.Mirror(n, lo, hi, dst.Data, n, false) })
 	return ctx.Err()
 }
 
@@ -148,22 +154,4 @@ func addTriangle[W, S kernels.Float](h *kernels.Ahead, alpha S, a blas.Dense[W],
 			kernels.AddTile(h, bottom-i, right-j, a.Rows, alpha, a.Data[i:], 1, a.Stride, a.Data[j:], a.Stride, c.Data[i*c.Stride+j:], c.Stride)
 		}
 	}
-}
-
-// mirror copies the lower triangle of c to the upper.
-func mirror[T kernels.Float](p *par.Pool, c blas.Dense[T]) {
-	const side = 16
-	p.Range(c.Rows, mem.RoundUp((1<<15)/c.Rows+1, side), func(lo, hi, _ int) {
-		for ; lo < hi; lo += side {
-			end := min(hi, lo+side)
-			if end < c.Rows {
-				kernels.Transpose(c.Rows-end, end-lo, c.Data[end*c.Stride+lo:], c.Stride, c.Data[lo*c.Stride+end:], c.Stride)
-			}
-			for i := lo; i < end; i++ {
-				for j := i + 1; j < end; j++ {
-					c.Data[i*c.Stride+j] = c.Data[j*c.Stride+i]
-				}
-			}
-		}
-	})
 }

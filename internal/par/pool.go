@@ -1,6 +1,6 @@
 // Package par runs the short parallel steps of a solve.
 //
-// Work is split by its size and never by the number of workers, and sums are
+// Sums are split by their size and never by the number of workers, and are
 // reduced in a fixed order, so results have the same bits on any pool.
 package par
 

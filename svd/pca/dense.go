@@ -1,6 +1,9 @@
 package pca
 
 import (
+	"math"
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lowrank-go/lowrank/blas"
@@ -22,21 +25,30 @@ type lazyOp[T kernels.Float] struct {
 	scaled     operand.Buffer[T]
 }
 
-// newLazyOp returns op, which is stored with the map c and has columns of those spreads,
-// or a lazyOp for it if that would cost no digit that matters.
+// isTame reports whether data with the map c, whose columns then have those spreads, loses
+// no digit that matters to a lazyOp.
+func (c columns) isTame(spreads []float64) bool {
+	// The means are in units of the spread, over all columns and in each.
+	const maxMeans, maxMean, maxGain = 2, 1 << 10, 0x1p100
+	means := floats.MulTo(make([]float64, len(c.gain)), c.center, c.gain)
+	for j, gain := range c.gain {
+		if !(math.Abs(means[j]) <= maxMean*spreads[j]) || gain > maxGain || gain < 1/maxGain {
+			return false
+		}
+	}
+	return floats.Norm(means, 2) <= maxMeans*floats.Norm(spreads, 2)
+}
+
+// newLazyOp returns op, which is stored with the map c, or a lazyOp for it if that pays.
 func newLazyOp[T kernels.Float](op operand.Op[T], stored operand.Matrix[T], c columns, spreads []float64) operand.Op[T] {
-	const maxMean, maxGain = 2, 0x1p100 // the first in units of the spread, over all columns
-	if operand.Single[T]() || stored.Sparse != nil || !c.centers() || op.Entries() < taskEntries ||
-		floats.Max(c.gain) > maxGain || floats.Min(c.gain) < 1/maxGain ||
-		!(floats.Norm(floats.MulTo(make([]float64, len(c.gain)), c.center, c.gain), 2) <= maxMean*floats.Norm(spreads, 2)) {
+	if operand.Single[T]() || stored.Sparse != nil || !c.centers() || op.Entries() < taskEntries || !c.isTame(spreads) {
 		return op
 	}
 	rows, cols := stored.Dims()
 	l := &lazyOp[T]{
 		DenseOp: op.(operand.DenseOp[T]), raw: stored.Op().(operand.DenseOp[T]), transposed: stored.Transposed,
-		gain: c.gain, ones: blas.NewDense[T](rows, 1, nil), mean: blas.NewDense[T](cols, 1, nil),
+		gain: c.gain, ones: blas.NewDense(rows, 1, slices.Repeat([]T{1}, rows)), mean: blas.NewDense[T](cols, 1, nil),
 	}
-	kernels.Center(0, 0, 1, l.ones.Data, l.ones.Data)
 	kernels.Convert(1, c.center, l.mean.Data)
 	return l
 }

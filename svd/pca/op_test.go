@@ -33,7 +33,31 @@ func TestProducts(t *testing.T) {
 	}
 }
 
-func checkProducts[T kernels.Float](t *testing.T, p *par.Pool, rng *rand.Rand, name string, x mat.Matrix) {
+func TestLazyProducts(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	p := par.New(3)
+	defer p.Close()
+	a := mat.NewDense(330, 210, nil)
+	a.Apply(func(_, j int, _ float64) float64 { return float64(1+j%5) * rng.Float64() }, a)
+	for name, x := range map[string]mat.Matrix{"by rows": a, "by columns": mat.DenseCopyOf(a.T()).T()} {
+		for range 4 { // with and without scaling
+			if _, ok := checkProducts[float64](t, p, rng, name, x).(*lazyOp[float64]); !ok {
+				t.Errorf("%s: the data is centred for each product", name)
+			}
+		}
+	}
+
+	// One column whose mean dwarfs its own spread rules that out, however small it is.
+	for i := range 330 {
+		a.Set(i, 0, 1+1e-3*rng.Float64())
+	}
+	if _, ok := checkProducts[float64](t, p, rng, "offset", a).(*lazyOp[float64]); ok {
+		t.Error("a large mean is taken out of the products")
+	}
+}
+
+// checkProducts checks the operator of x centred, and returns it.
+func checkProducts[T kernels.Float](t *testing.T, p *par.Pool, rng *rand.Rand, name string, x mat.Matrix) operand.Op[T] {
 	t.Helper()
 	opts := Options{Scale: rng.IntN(2) == 0}
 	s, err := center[T](p, x, &Model{}, opts)
@@ -70,4 +94,5 @@ func checkProducts[T kernels.Float](t *testing.T, p *par.Pool, rng *rand.Rand, n
 			near(t, name+": Gram", out, &gram, tol*norm*norm)
 		}
 	}
+	return s.op
 }

@@ -1,7 +1,7 @@
 // Package pca finds principal components, with the meaning of R's prcomp.
 //
 // Rows are observations and columns are variables; pass x.T() for data that is
-// the other way round. The data is neither copied nor changed: dense data is
+// the other way round. The data is never changed: dense data is
 // centred a panel at a time, and sparse data stays sparse.
 //
 // Calls are safe from many goroutines, and so is reading a fitted [Model].
