@@ -30,7 +30,8 @@ func (d denseOp[T, W]) GramCost(t blas.Transpose) float64 {
 }
 
 func (d denseOp[T, W]) Gram(ctx context.Context, p *par.Pool, t blas.Transpose, dst blas.Dense[W]) error {
-	return gramSum[T, W, W]{d, d.stored(t), exactDepth, 0}.run(ctx, p, dst)
+	depth := exactDepth * max(1, 2*shortRow/dst.Rows)
+	return gramSum[T, W, W]{d, d.stored(t), depth, 0}.run(ctx, p, dst)
 }
 
 // HasRoughGram needs our own vector kernels: nothing else sums float32 into float64.
@@ -100,6 +101,9 @@ func (g gramSum[T, W, S]) add(ctx context.Context, sum blas.Dense[S], b block, a
 	for lo := all.lo; lo < all.hi && ctx.Err() == nil; lo += g.depth {
 		terms, factor := span{lo, min(all.hi, lo+g.depth)}, g.factor(lo)
 		panel := func(which int, cols span) blas.Dense[W] {
+			if !bool(g.t) && sum.Rows <= shortRow && g.scale == 0 {
+				return g.panel(&rooms[which], block{terms, cols}) // too little work to repay a copy
+			}
 			a := g.copyPanel(&rooms[which], oriented(g.t, terms, cols), factor)
 			if !g.t {
 				return a

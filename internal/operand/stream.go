@@ -24,7 +24,7 @@ func (d denseOp[T, W]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[
 // stored matrix, or with t its transpose.
 func (d denseOp[T, W]) streams(t blas.Transpose, width int) bool {
 	m, n := d.Dense.Dims()
-	if m < 64 || n < 32 || n > maxStreamCols {
+	if min(m, n) < 64 || n > maxStreamCols {
 		return false
 	}
 	_, inPlace := d.inPlace()
@@ -35,7 +35,9 @@ func (d denseOp[T, W]) streams(t blas.Transpose, width int) bool {
 // four they read a panel more than once, which slows the product with A if that waits
 // for memory.
 func (d denseOp[T, W]) isNarrow(width int, onlyTrans bool) bool {
-	return !backend.Linked && d.Dense.Cols >= 16*width && (width <= 4 || width <= kernels.Lanes[W]() && (onlyTrans || d.isCached()))
+	m, n := d.Dense.Dims()
+	repays := width <= kernels.Lanes[W]() && m >= 32*width && n >= 16*width && (onlyTrans || d.isCached())
+	return !backend.Linked && (width <= 4 || repays)
 }
 
 // A streamer holds the operands of y = A x and z = A'y, either of which may be left
