@@ -43,3 +43,13 @@ func aligned[T Number](s []T, n int) []T {
 	skip := int(-uintptr(base)%cacheLine) / size
 	return s[skip : skip+n : skip+n]
 }
+
+var zeros [1 << 12]float64
+
+// Zeros returns n zeros that may be shared, and must only be read.
+func Zeros(n int) []float64 {
+	if n > len(zeros) {
+		return make([]float64, n)
+	}
+	return zeros[:n:n]
+}

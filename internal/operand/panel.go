@@ -125,7 +125,7 @@ func newCentering[T kernels.Float](m Matrix[T], center, gain []float64) *centeri
 		c.fold = 16 // whole vectors on every tier
 	}
 	if shift, ok := any(center).([]T); ok && c.fold == 1 {
-		c.shift, c.gain, c.rest = shift, any(gain).([]T), make([]T, n)
+		c.shift, c.gain, c.rest = shift, any(gain).([]T), any(mem.Zeros(n)).([]T)
 		return c
 	}
 	lists := blas.NewDense[T](3, mem.Padded[T](c.fold*n), nil)

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/moments"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
@@ -51,9 +52,10 @@ type columns struct{ center, gain []float64 }
 
 // columns returns the map of a model with n variables.
 func (m *Model) columns(n int) columns {
-	c := columns{m.Center, slices.Repeat([]float64{1}, n)}
+	c := columns{m.Center, mem.Take[float64](n)}
+	kernels.Center(0, 0, 1, mem.Zeros(n), c.gain)
 	if c.center == nil {
-		c.center = make([]float64, n)
+		c.center = mem.Zeros(n)
 	}
 	for j, scale := range m.Scale {
 		c.gain[j] = 1 / scale

@@ -87,7 +87,9 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 		return nil, err
 	}
 	rows, cols := stored.Dims()
-	op, err := newOp(p, stored, m.columns(cols), m.StdDev[0])
+	c := m.columns(cols)
+	defer mem.Give(c.gain) // collecting it would take much of the time of one row
+	op, err := newOp(p, stored, c, m.StdDev[0])
 	if err != nil {
 		return nil, err
 	}

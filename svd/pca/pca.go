@@ -15,6 +15,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/internal/prep"
@@ -149,7 +150,7 @@ func cumulative(shares []float64) []float64 {
 
 // scaleColumns multiplies column j of d by gain[j].
 func scaleColumns(p *par.Pool, d *mat.Dense, gain []float64) {
-	r, zeros := d.RawMatrix(), make([]float64, len(gain))
+	r, zeros := d.RawMatrix(), mem.Zeros(len(gain))
 	p.Range(r.Rows, taskEntries/r.Cols, func(lo, hi, _ int) {
 		rows := r.Data[lo*r.Stride:]
 		kernels.CenterCols(hi-lo, r.Cols, rows, r.Stride, zeros, gain, zeros, rows, r.Stride)
