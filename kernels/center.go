@@ -55,9 +55,29 @@ func CenterCols[T Float](m, n int, x []T, ldx int, shift, scale, rest, y []T, ld
 		centerColsGo(m, n, x, ldx, shift, scale, rest, y, ldy)
 		return
 	}
+	if fold := Lanes[T](); n*fold <= maxFolded && n%fold != 0 && ldx == n && ldy == n && m >= 8*fold {
+		done := centerFolded(m/fold, n, fold, x, shift, scale, rest, y)
+		m, x, y = m%fold, x[done:], y[done:]
+	}
 	for i, step := 0, stripRows[T](n); i < m; i += step {
 		centerColsAsm(variantOf[T](), min(step, m-i), n, ptr(x[i*ldx:]), ldx, ptr(shift), ptr(scale), ptr(rest), ptr(y[i*ldy:]), ldy)
 	}
+}
+
+const maxFolded = 256
+
+// centerFolded is CenterCols for m groups of fold contiguous rows. It takes each group
+// as one row of whole vectors, and returns the number of elements done.
+func centerFolded[T Float](m, n, fold int, x, shift, scale, rest, y []T) int {
+	var lists [3][maxFolded]T
+	width := n * fold
+	for at := 0; at < width; at += n {
+		copy(lists[0][at:], shift[:n])
+		copy(lists[1][at:], scale[:n])
+		copy(lists[2][at:], rest[:n])
+	}
+	CenterCols(m, width, x, width, lists[0][:], lists[1][:], lists[2][:], y, width)
+	return m * width
 }
 
 func centerColsGo[T Float](m, n int, x []T, ldx int, shift, scale, rest, y []T, ldy int) {

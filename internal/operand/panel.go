@@ -114,27 +114,19 @@ func (d denseOp[T, W]) fill(y blas.Dense[W], room *Buffer[T], b block, factor fl
 type centering[T kernels.Float] struct {
 	shift, gain, rest []T
 	byRow             bool // the lists have an element for each stored row, not column
-	// fold is how many short rows are centred as one long row, to fill the vectors.
-	// The lists are repeated that often.
-	fold int
 }
 
 func newCentering[T kernels.Float](m Matrix[T], center, gain []float64) *centering[T] {
-	c, n := &centering[T]{byRow: m.Transposed, fold: 1}, len(center)
-	if !m.Transposed && m.Dense.Stride == n && n <= shortRow && m.Dense.Rows >= 64 {
-		c.fold = 16 // whole vectors on every tier
-	}
-	if shift, ok := any(center).([]T); ok && c.fold == 1 {
+	c, n := &centering[T]{byRow: m.Transposed}, len(center)
+	if shift, ok := any(center).([]T); ok {
 		c.shift, c.gain, c.rest = shift, any(gain).([]T), any(mem.Zeros(n)).([]T)
 		return c
 	}
-	lists := blas.NewDense[T](3, mem.Padded[T](c.fold*n), nil)
+	lists := blas.NewDense[T](3, mem.Padded[T](n), nil)
 	c.shift, c.gain, c.rest = lists.Row(0), lists.Row(1), lists.Row(2)
-	for at := 0; at < c.fold*n; at += n {
-		for j, mean := range center {
-			c.shift[at+j], c.gain[at+j] = T(mean), T(gain[j])
-			c.rest[at+j] = T((float64(T(mean)) - mean) * gain[j])
-		}
+	for j, mean := range center {
+		c.shift[j], c.gain[j] = T(mean), T(gain[j])
+		c.rest[j] = T((float64(T(mean)) - mean) * gain[j])
 	}
 	return c
 }
@@ -150,11 +142,6 @@ func (c *centering[T]) apply(y, x blas.Dense[T], row, col int) {
 			kernels.Center(c.shift[row+i], c.gain[row+i], c.rest[row+i], x.Row(i), y.Row(i))
 		}
 	default:
-		if c.fold > 1 && x.Cols == x.Stride {
-			folds, n := x.Rows/c.fold, c.fold*x.Cols
-			kernels.CenterCols(folds, n, x.Data, n, c.shift, c.gain, c.rest, y.Data, n)
-			x, y = x.RowRange(folds*c.fold, x.Rows), y.RowRange(folds*c.fold, y.Rows)
-		}
 		kernels.CenterCols(x.Rows, x.Cols, x.Data, x.Stride, c.shift[col:], c.gain[col:], c.rest[col:], y.Data, y.Stride)
 	}
 }
