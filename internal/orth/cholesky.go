@@ -44,8 +44,7 @@ func newCorrection(h, gram Small, eps float64) (r Small, c correction, final boo
 
 	// A Lanczos basis is orthogonal only to the square root of eps, and h'h is no
 	// better than that.
-	r, order := cholesky(gram, 64*eps*math.Sqrt(float64(n))+16*math.Sqrt(eps)*overlap*overlap)
-	m := invert(r, order)
+	r, m := factorWithInverse(gram, eps, 64*eps*math.Sqrt(float64(n))+16*math.Sqrt(eps)*overlap*overlap)
 	squares := make([]float64, n)
 	for i := range n {
 		mRow, rRow := m.Row(i), r.Row(i)
@@ -56,6 +55,27 @@ func newCorrection(h, gram Small, eps float64) (r Small, c correction, final boo
 		}
 	}
 	return r, correction{h, m}, slices.Max(squares) <= 4 && overlap <= 0x1p-12
+}
+
+// factorWithInverse returns the Cholesky factor of s and its inverse. Most often s is
+// I + E for so small an E that its square is lost in rounding. They are then I + F and
+// I - F, where F is the upper triangle of E with its diagonal halved.
+func factorWithInverse(s Small, eps, floor float64) (r, m Small) {
+	n := s.Rows
+	if !isOrthonormal(Small{}, s, math.Sqrt(eps/float64(4*n))) {
+		r, order := cholesky(s, floor)
+		return r, invert(r, order)
+	}
+	r, m = blas.NewDense[float64](n, n, nil), blas.NewDense[float64](n, n, nil)
+	for i := range n {
+		from, rRow, mRow := s.Row(i)[i:], r.Row(i)[i:], m.Row(i)[i:]
+		for j, v := range from {
+			rRow[j], mRow[j] = v, -v
+		}
+		rRow[0] = (1 + from[0]) / 2
+		mRow[0] = 1 / rRow[0]
+	}
+	return r, m
 }
 
 // cholesky returns r with r'r = s, which is upper triangular once its rows and
