@@ -18,12 +18,13 @@ import (
 const roughNoise = 1e-6
 
 // roughPays reports whether to try a rough Gram matrix. It must save more than
-// measuring A'U costs, and leave iterations for the usual way.
+// measuring A'U costs and more than a second search, and leave iterations for the
+// usual way.
 func (s *solver[T]) roughPays() bool {
 	op, ok := s.op.(operand.RoughGrammer)
 	return ok && op.HasRoughGram() && s.opts.Method == Auto && s.opts.Tol >= 1e-10 && s.opts.MaxIter >= 4*s.n &&
-		s.size > 0 &&
-		s.n >= 8*(s.k+8) && s.gramPays(s.gramCost()/2)
+		s.size > 0 && s.n >= 8*(s.k+8) && s.gramPays(s.gramCost()/2) &&
+		float64(s.expectedColumns()*s.n)/float64(s.m) <= s.gramCost()/4
 }
 
 // tryRough returns all k triplets by way of a rough Gram matrix, or none.
