@@ -4,6 +4,9 @@ import functools
 import math
 import shutil
 import statistics
+import subprocess
+import sys
+import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +23,13 @@ from rows import Contestant, Row
 from workers import RunError, Worker
 
 MOST_ITERATIONS = 4096
+
+
+@functools.cache
+def python_start() -> float:
+    """Return the least time that any Python peer would take to start as a command."""
+    command = [sys.executable, "-c", "import numpy"]
+    return min(timeit.repeat(lambda: subprocess.run(command, check=True), number=1))
 
 
 @dataclass
@@ -104,7 +114,10 @@ class Heat:
             limit = min(limit, 1.3 * self.best + min(1.7 * self.best, 2) + 1)
         options = self.row.number("many"), self.row.number("batch"), *self.penalties
         request = Request(who.name, self.row.task, self.path, self.out, self.k, setting, int(keep), *options)
-        return self.rules.worker(who.language).run(request, limit)
+        seconds, versions = self.rules.worker(who.language).run(request, limit)
+        if self.row.number("start") and who.name != "lowrank":
+            seconds += python_start()
+        return seconds, versions
 
     def attempt(self, who: Contestant, setting: float) -> Entry:
         seconds, versions = self.run(who, setting, keep=True)
@@ -149,7 +162,7 @@ class Heat:
         # A short job is repeated in any case: its first runs may have waited for R's compiler or an import.
         budget = self.rules.budget if ours or entry.seconds < 1.5 * self.best else 0.1
         least = 3 if entry.seconds < max(budget, 0.2) else 1
-        while len(times) < least or (len(times) < 25 and sum(times) + times[-1] < budget):
+        while len(times) < least or (len(times) < 200 and sum(times) + times[-1] < budget):
             times.append(self.run(who, entry.setting, keep=False)[0])
         entry.seconds, entry.runs = statistics.median(times), len(times)
 

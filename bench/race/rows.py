@@ -44,6 +44,7 @@ OPTIONS = {
     "threads": "the number of threads (default: all)",
     "many": "cut the rows into this many matrices, for svd or nmf to factor them all",
     "file": "csv, mtx or npy, for svd, pca or nmf to go from such a file to .npy files",
+    "start": "1 to charge a peer for starting Python and importing numpy, as the command is for its start",
     "new": "how many rows, texts or queries a fitted model is given (default 1000)",
     "batch": "how many of those go into one call (default: all)",
     "l1": "project-nmf adds this times the sum of the weights to the squared error",
@@ -57,6 +58,7 @@ OPTIONS = {
 ONLY_FOR = {
     "many": ["svd", "nmf"],
     "file": ["svd", "pca", "nmf"],
+    "start": ["svd", "pca", "nmf"],
     "new": list(FITTED),
     "batch": ["project-pca", "project-nmf", "project-lsa", "search"],
     "l1": ["project-nmf"],
@@ -95,7 +97,7 @@ class Row:
     @property
     def name(self) -> str:
         """What tells this row from others in the stored results."""
-        naming = "k", "bits", "transposed", "many", "file", "new", "batch", "l1", "l2", "threads"
+        naming = "k", "bits", "transposed", "many", "file", "start", "new", "batch", "l1", "l2", "threads"
         shown = (f"{o}={self.options[o]}" for o in naming if o in self.options)
         return " ".join([self.task, Path(self.source).name, *shown])
 
