@@ -27,4 +27,10 @@ func checkCenterFamily[T kernels.Float](t *rapid.T) {
 		kernels.CenterCols(m, n, x.Data, x.Stride, shift, scale, rest, out, y.Stride)
 	})
 	writesAsTwin(t, 4, y.Data, func(out []T) { kernels.Center(shift[0], scale[0], rest[0], x.Row(0), out) })
+
+	// Many short contiguous rows are taken several at a time.
+	m, n = 60+rng.IntN(100), 1+rng.IntN(min(n, 36))
+	writesAsTwin(t, 4, testkit.Padded[T](rng, 1, m*n).Data, func(out []T) {
+		kernels.CenterCols(m, n, out, n, shift, scale, rest, out, n)
+	})
 }
