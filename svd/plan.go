@@ -108,6 +108,10 @@ func (s *solver[T]) chooseBlock() int {
 	const cheapProduct = 4000 // nanoseconds, at which the small eigenproblems dominate
 	fused := s.gram.Data == nil && s.fusesDense(s.flip)
 	inCache := fused && s.op.Entries() <= cached
+	narrowRank := 48 // below which narrow blocks are best in the cache
+	if operand.Single[T]() {
+		narrowRank = 16
+	}
 	switch o := s.opts; {
 	case o.Passes > 0 || o.Oversample != 0:
 		return s.k + min(s.n, max(0, cmp.Or(o.Oversample, defaultOversample)))
@@ -115,7 +119,7 @@ func (s *solver[T]) chooseBlock() int {
 		return s.looseBlock()
 	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4 && !inCache:
 		return 2 * blockWidth
-	case fused && s.k <= 2, inCache && (!operand.Single[T]() || s.k < wideRank/8):
+	case fused && s.k <= 2, inCache && s.k < narrowRank:
 		return blockWidth / 2
 	case operand.Single[T]():
 		return blockWidth
