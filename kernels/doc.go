@@ -8,6 +8,10 @@
 // The fastest tier that the CPU supports is chosen at start-up. The environment
 // variable LOWRANK_CPU (portable, avx2, avx512 or neon) lowers it, and the build
 // tag purego leaves the assembly out.
+//
+// Programs can rely on [Float], on [Tier] with its functions, and on [Dot], [Axpy],
+// [Scale], [Rot], [Gather] and [Scatter]. The other kernels are shaped for lowrank's
+// solvers, and change with them: package blas has the products that they add up to.
 package kernels
 
 //go:generate go run -C _asm .
