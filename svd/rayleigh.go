@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/lowrank-go/lowrank/blas"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
@@ -16,7 +15,7 @@ import (
 // value is squared. The result takes over the memory of v.
 func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	toRight, _ := s.work.Factor(v)
-	av := blas.NewDense(s.m, s.k, mem.Uncleared[T](s.m*s.k))
+	av := blas.NewDense[T](s.m, s.k, nil)
 	if err := s.mul(blas.NoTrans, av, v); err != nil {
 		return t, err
 	}

@@ -1,10 +1,7 @@
 // Package mem allocates the arrays that kernels work on.
 package mem
 
-import (
-	"strings"
-	"unsafe"
-)
+import "unsafe"
 
 const (
 	cacheLine = 64
@@ -19,23 +16,9 @@ type Number interface {
 // Make returns n zeros that start on a cache line, so that no vector load of an
 // aligned row touches two lines. Large arrays ask for huge pages, because
 // faulting in small ones can take longer than the arithmetic.
-func Make[T Number](n int) []T { return aligned(make([]T, n+cacheLine/SizeOf[T]()), n) }
-
-// Uncleared is [Make] with arbitrary contents, for an array that is about to be filled.
-// Clearing it would be a serial pass over memory that the workers then fetch again.
-func Uncleared[T Number](n int) []T {
-	// A Builder is the one way that the runtime offers to memory that it has not cleared.
-	// The string is never used as one.
-	var b strings.Builder
-	count := n + cacheLine/SizeOf[T]()
-	b.Grow(count * SizeOf[T]())
-	b.WriteByte(0)
-	return aligned(unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(b.String()))), count), n)
-}
-
-// aligned returns n elements of s, which has a cache line to spare.
-func aligned[T Number](s []T, n int) []T {
+func Make[T Number](n int) []T {
 	size := SizeOf[T]()
+	s := make([]T, n+cacheLine/size)
 	base := unsafe.Pointer(unsafe.SliceData(s))
 	if n*size >= 2*hugePage {
 		adviseHugePages(unsafe.Slice((*byte)(base), n*size))

@@ -26,7 +26,7 @@ func Take[T Number](n int) []T {
 	index, bytes := class(n * size)
 	first, ok := pools[index].Get().(*byte)
 	if !ok {
-		first = unsafe.SliceData(Uncleared[byte](bytes))
+		first = unsafe.SliceData(Make[byte](bytes))
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(first)), bytes/size)[:n]
 }

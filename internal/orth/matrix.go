@@ -2,7 +2,6 @@ package orth
 
 import (
 	"github.com/lowrank-go/lowrank/blas"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -48,7 +47,7 @@ func As[To, From kernels.Float](p *par.Pool, m blas.Dense[From]) blas.Dense[To] 
 	if same, ok := any(m).(blas.Dense[To]); ok {
 		return same
 	}
-	c := blas.NewDense(m.Rows, m.Cols, mem.Uncleared[To](m.Rows*m.Cols))
+	c := blas.NewDense[To](m.Rows, m.Cols, nil)
 	Convert(p, c, m)
 	return c
 }

@@ -93,7 +93,7 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 	if err != nil {
 		return nil, err
 	}
-	product := blas.NewDense(rows, len(m.StdDev), mem.Uncleared[T](rows*len(m.StdDev)))
+	product := blas.NewDense[T](rows, len(m.StdDev), nil)
 	if err := op.Mul(p, blas.NoTrans, product, orth.As[T](p, blas.View(m.Rotation))); err != nil {
 		return nil, err
 	}
@@ -142,7 +142,7 @@ func (m *Model) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
 			row[j] *= scale
 		}
 	}
-	x := blas.NewDense(rows, vars, mem.Uncleared[float64](rows*vars))
+	x := blas.NewDense[float64](rows, vars, nil)
 	if err := stored.Op().Mul(p, blas.NoTrans, x, blas.View(axes)); err != nil {
 		return nil, fmt.Errorf("pca: %w", err)
 	}
