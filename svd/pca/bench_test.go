@@ -17,7 +17,7 @@ func BenchmarkModel(b *testing.B) {
 	}{
 		{"project-row", func() error { _, err := m.Project(x.Slice(0, 1, 0, 2000)); return err }},
 		{"project-all", func() error { _, err := m.Project(x); return err }},
-		{"reconstruct", func() error { _, err := m.Reconstruct(m.Scores); return err }},
+		{"unproject", func() error { _, err := m.Unproject(m.Scores); return err }},
 		{"save", func() error { return m.Save(io.Discard) }},
 		{"load", func() error { _, err := Load(bytes.NewReader(file)); return err }},
 	} {

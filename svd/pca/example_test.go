@@ -61,7 +61,7 @@ func ExampleLoad() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	nearest, err := model.Reconstruct(scores)
+	nearest, err := model.Unproject(scores)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -114,10 +114,10 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 	return scores, nil
 }
 
-// Reconstruct is the way back from [Model.Project]: it returns the point in the
+// Unproject is the way back from [Model.Project]: it returns the point in the
 // space of the p variables that each row of scores stands for. It undoes
 // whitening, scaling and centring, but not the preparation of counts.
-func (m *Model) Reconstruct(scores mat.Matrix) (*mat.Dense, error) {
+func (m *Model) Unproject(scores mat.Matrix) (*mat.Dense, error) {
 	p := par.New(m.workers)
 	defer p.Close()
 	stored, err := operand.Of[float64](scores)

@@ -189,16 +189,16 @@ func TestTallSparseDataTakesOnePass(t *testing.T) {
 	}
 }
 
-func TestReconstruct(t *testing.T) {
+func TestUnproject(t *testing.T) {
 	x := mixed(rand.New(rand.NewPCG(3, 4)), 40, 8)
 	for i := range 8 {
 		m := mustFit(t, x, 8, Options{NoCenter: i&1 != 0, Scale: i&2 != 0, Whiten: i&4 != 0})
-		back, err := m.Reconstruct(m.Scores)
+		back, err := m.Unproject(m.Scores)
 		if err != nil {
 			t.Fatal(err)
 		}
 		near(t, "full rank", back, x, 1e-11)
-		if _, err := m.Reconstruct(x.T()); err == nil {
+		if _, err := m.Unproject(x.T()); err == nil {
 			t.Error("accepted scores of the wrong width")
 		}
 	}
