@@ -213,9 +213,14 @@ func TestWriteNPY(t *testing.T) {
 
 func TestExplain(t *testing.T) {
 	m := Matrix{Cols: Axis{Labels: []string{"x", "y"}}}
-	err := fmt.Errorf("nmf: %w", &operand.CellError{Row: 2, Col: 1, Value: -1, Want: "non-negative"})
-	if got, want := m.Explain(err).Error(), `row 3, column 2 ("y") is -1, but entries must be non-negative`; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for want, err := range map[string]error{
+		`row 3, column 2 ("y") is -1, but entries must be non-negative`: &operand.CellError{Row: 2, Col: 1, Value: -1, Want: "non-negative"},
+		`column 2 ("y") is odd`: &operand.LineError{Index: 1, Problem: "is odd"},
+		`row 2 is odd`:          &operand.LineError{IsRow: true, Index: 1, Problem: "is odd"},
+	} {
+		if got := m.Explain(fmt.Errorf("nmf: %w", err)).Error(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 	if !errors.Is(m.Explain(io.EOF), io.EOF) {
 		t.Error("another error was changed")

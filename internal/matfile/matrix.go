@@ -91,9 +91,16 @@ func (m *Matrix) Transpose() {
 	m.Data, m.Rows, m.Cols = m.Data.T(), m.Cols, m.Rows
 }
 
-// Explain rewrites a solver's error about a cell of m to name it by its labels and
-// its place counted from 1. It returns any other error as it is.
+// Explain rewrites a solver's error about a cell, row or column of m to name it by its
+// labels and its place counted from 1. It returns any other error as it is.
 func (m *Matrix) Explain(err error) error {
+	if line, ok := errors.AsType[*operand.LineError](err); ok {
+		axis := m.Cols
+		if line.IsRow {
+			axis = m.Rows
+		}
+		return fmt.Errorf("%s %s %s", line.Side(), axis.place(line.Index), line.Problem)
+	}
 	cell, ok := errors.AsType[*operand.CellError](err)
 	if !ok {
 		return err

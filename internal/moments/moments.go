@@ -4,7 +4,6 @@ package moments
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -66,7 +65,7 @@ func Of[T kernels.Float](p *par.Pool, m operand.Matrix[T], missing bool) (Column
 		}
 		if c.Mean[j], c.Spread[j] = careful(stored, zeros); !(c.Spread[j] <= math.MaxFloat64) {
 			bad = m.Check("finite", func(v T) bool { return !math.IsInf(float64(v), 0) && (missing || !math.IsNaN(float64(v))) })
-			bad = cmp.Or(bad, fmt.Errorf("the entries of column %d (counting from 0) are too large; scale them down", j))
+			bad = cmp.Or(bad, error(&operand.LineError{Index: j, Problem: "has entries that are too large; scale them down"}))
 		}
 		return bad == nil
 	})

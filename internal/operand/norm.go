@@ -2,24 +2,11 @@ package operand
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
-
-// A CellError is an entry that a solver cannot use. Row and Col count from zero
-// in the matrix as the user passed it.
-type CellError struct {
-	Row, Col int
-	Value    float64
-	Want     string // what every entry must be, such as "finite"
-}
-
-func (e *CellError) Error() string {
-	return fmt.Sprintf("row %d, column %d (counting from 0) is %v, but entries must be %s", e.Row, e.Col, e.Value, e.Want)
-}
 
 // Check returns a *CellError for the first stored entry that is not ok. It is the
 // slow path, for when a fast scan has shown that something is wrong.

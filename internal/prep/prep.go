@@ -173,11 +173,14 @@ func (s Steps) source(j int) int {
 	return j
 }
 
-// Locate corrects a solver's error about a cell of the prepared matrix so that it
-// names the column of the data, and returns it.
+// Locate corrects a solver's error about a cell or column of the prepared matrix so
+// that it names the column of the data, and returns it.
 func (s Steps) Locate(err error) error {
 	if cell, ok := errors.AsType[*operand.CellError](err); ok && s.Keep != nil {
 		return &operand.CellError{Row: cell.Row, Col: s.source(cell.Col), Value: cell.Value, Want: cell.Want}
+	}
+	if line, ok := errors.AsType[*operand.LineError](err); ok && s.Keep != nil && !line.IsRow {
+		return &operand.LineError{Index: s.source(line.Index), Problem: line.Problem}
 	}
 	return err
 }

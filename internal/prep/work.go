@@ -1,7 +1,6 @@
 package prep
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -106,7 +105,7 @@ func (w *work[T]) rowTotals(wanted bool) ([]float64, error) {
 		}
 	})
 	if i := slices.Index(totals, math.Inf(1)); i >= 0 {
-		return nil, fmt.Errorf("the total of row %d (counting from 0) is too large; scale the entries down", i)
+		return nil, &operand.LineError{IsRow: true, Index: i, Problem: "has a total that is too large; scale the entries down"}
 	}
 	return totals, nil
 }

@@ -101,7 +101,7 @@ func center[T kernels.Float](p *par.Pool, x mat.Matrix, m *Model, opts Options) 
 			m.Scale[j] = cmp.Or(spreads[j], 1)
 			spreads[j] /= m.Scale[j]
 			if gain := float64(T(1 / m.Scale[j])); gain == 0 || math.IsInf(gain, 0) {
-				return nil, fmt.Errorf("column %d (counting from 0) has a spread of %g, which is too extreme to divide by", j, m.Scale[j])
+				return nil, &operand.LineError{Index: j, Problem: fmt.Sprintf("has a spread of %g, which is too extreme to divide by", m.Scale[j])}
 			}
 		}
 	}

@@ -110,7 +110,7 @@ func describe(x mat.Matrix, opts Options) (m *Model, a centered, err error) {
 	} else {
 		a, err = center[float64](p, x, m, opts)
 	}
-	return m, a, err
+	return m, a, m.steps.Locate(err)
 }
 
 // setAxes completes m from the decomposition of a, whose arrays it takes over.

@@ -261,3 +261,13 @@ func TestBadInput(t *testing.T) {
 		t.Errorf("a run cut short gave %v", err)
 	}
 }
+
+func TestExtremeSpreadNamesTheColumnOfTheData(t *testing.T) {
+	x := mat.NewDense(2, 3, []float64{5, 0, 1, 5, 1e-310, 2})
+	for _, top := range []int{0, 2} {
+		_, err := Fit(t.Context(), x, 1, Options{Scale: true, TopVariable: top})
+		if line, ok := errors.AsType[*operand.LineError](err); !ok || line.IsRow || line.Index != 1 {
+			t.Errorf("keeping %d columns: got %v", top, err)
+		}
+	}
+}
