@@ -4,8 +4,9 @@ import (
 	"math"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
-	"github.com/lowrank-go/lowrank/kernels"
 )
 
 // signTie is how near, relatively, an entry must be to the largest to count as
@@ -17,7 +18,7 @@ const signTie = 1e-4
 func fixSigns(p *par.Pool, u, v blas.Dense[float64]) {
 	k := v.Cols
 	grain := max(64, 1<<12/k)
-	peaks := blas.NewDense[float64]((v.Rows+grain-1)/grain, k, nil) // of each range of rows
+	peaks := blas.NewDense[float64](mem.CeilDiv(v.Rows, grain), k, nil) // of each range of rows
 	p.Range(v.Rows, grain, func(lo, hi, _ int) {
 		for j := range k {
 			peaks.Row(lo / grain)[j] = peak(v.Slice(lo, hi, j, j+1))
@@ -39,14 +40,8 @@ func fixSigns(p *par.Pool, u, v blas.Dense[float64]) {
 		}
 		signs[j] = math.Copysign(1, v.At(i, j))
 	}
-
-	zeros := make([]float64, k)
-	for _, m := range [...]blas.Dense[float64]{u, v} {
-		p.Range(m.Rows, grain, func(lo, hi, _ int) {
-			rows := m.RowRange(lo, hi)
-			kernels.CenterCols(rows.Rows, k, rows.Data, m.Stride, zeros, signs, zeros, rows.Data, m.Stride)
-		})
-	}
+	orth.ScaleColumns(p, u, signs)
+	orth.ScaleColumns(p, v, signs)
 }
 
 // peak returns the largest magnitude in a column. Magnitudes are in the order of

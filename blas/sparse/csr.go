@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -59,17 +58,6 @@ func NewCSR[T kernels.Float](rows, cols int, indptr []int, indices []int32, valu
 		a.canonicalize()
 	}
 	return a, nil
-}
-
-// Convert returns a with its values copied to another precision. The two share
-// their indices.
-func Convert[To, From kernels.Float](a *CSR[From]) *CSR[To] {
-	values := mem.Make[To](len(a.values))
-	const run = 1 << 14 // the scheduler cannot interrupt a kernel
-	for lo := 0; lo < len(values); lo += run {
-		kernels.Convert(1, a.values[lo:min(len(values), lo+run)], values[lo:])
-	}
-	return &CSR[To]{a.rows, a.cols, a.indptr, a.indices, values}
 }
 
 func checkDims(rows, cols int) error {

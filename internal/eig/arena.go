@@ -5,26 +5,10 @@ import (
 	"github.com/lowrank-go/lowrank/internal/mem"
 )
 
-// An arena hands out scratch with arbitrary contents, and takes it all back at once.
-type arena struct {
-	arrays [][]float64
-	spare  []float64 // the rest of an array that short slices share
-}
+// An arena lends the scratch of one problem, with arbitrary contents.
+type arena struct{ mem.Arena }
 
-func (a *arena) floats(n int) []float64 {
-	const shared = 4096
-	size := mem.Padded[float64](n)
-	if size > len(a.spare) {
-		s := mem.Take[float64](max(size, shared))
-		if a.arrays = append(a.arrays, s); size >= shared {
-			return s[:n:n]
-		}
-		a.spare = s
-	}
-	s := a.spare[:n:n]
-	a.spare = a.spare[size:]
-	return s
-}
+func (a *arena) floats(n int) []float64 { return mem.Borrow[float64](&a.Arena, n) }
 
 func (a *arena) zeros(n int) []float64 {
 	s := a.floats(n)
@@ -32,15 +16,7 @@ func (a *arena) zeros(n int) []float64 {
 	return s
 }
 
-// matrix returns a matrix whose rows are an odd number of cache lines apart, so
-// that a column does not crowd into a few sets of the cache.
 func (a *arena) matrix(rows, cols int) blas.Dense[float64] {
-	stride := mem.Padded[float64](cols) | mem.Padded[float64](1)
+	stride := mem.OddStride[float64](cols)
 	return blas.Dense[float64]{Rows: rows, Cols: cols, Stride: stride, Data: a.floats(rows * stride)}
-}
-
-func (a *arena) release() {
-	for _, s := range a.arrays {
-		mem.Give(s)
-	}
 }

@@ -14,8 +14,8 @@ const stripWidth = 24
 
 // solve fills values and vectors with the leading eigenpairs of a.
 func solve(ctx context.Context, p *par.Pool, a input, values []float64, vectors blas.Dense[float64]) error {
-	room := &arena{arrays: make([][]float64, 0, 12)}
-	defer room.release()
+	room := new(arena)
+	defer room.Release()
 	n, k := vectors.Dims()
 	d, e := room.floats(n), room.floats(n)
 	q, b, err := reduce(ctx, p, room, a, k, d, e)

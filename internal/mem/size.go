@@ -13,3 +13,7 @@ func RoundUp(n, unit int) int { return CeilDiv(n, unit) * unit }
 
 // Padded rounds n elements up to whole cache lines.
 func Padded[T Number](n int) int { return RoundUp(n, cacheLine/SizeOf[T]()) }
+
+// OddStride rounds a row of n elements up to an odd number of cache lines, so that a
+// column does not crowd into a few sets of the cache.
+func OddStride[T Number](n int) int { return Padded[T](n) | Padded[T](1) }

@@ -64,13 +64,12 @@ func (r *panelRoom[T, W]) release() {
 	r.centred.Release()
 }
 
-// padded is Get with a stride of an odd number of cache lines, which spreads the rows
-// over the cache's sets.
+// padded is Get with a stride that spreads long rows over the cache's sets.
 func (b *Buffer[T]) padded(rows, cols int) blas.Dense[T] {
 	if cols <= shortRow {
 		return b.Get(rows, cols)
 	}
-	return b.Get(rows, mem.Padded[T](cols)|mem.Padded[T](1)).ColRange(0, cols)
+	return b.Get(rows, mem.OddStride[T](cols)).ColRange(0, cols)
 }
 
 // panel returns a block of the operator, in place if it can.

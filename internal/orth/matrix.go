@@ -2,6 +2,7 @@ package orth
 
 import (
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -58,5 +59,14 @@ func Convert[To, From kernels.Float](p *par.Pool, dst blas.Dense[To], src blas.D
 		for i := lo; i < hi; i++ {
 			kernels.Convert(1, src.Row(i), dst.Row(i))
 		}
+	})
+}
+
+// ScaleColumns multiplies column j of a by gain[j].
+func ScaleColumns(p *par.Pool, a blas.Dense[float64], gain []float64) {
+	zeros := mem.Zeros(a.Cols)
+	p.Range(a.Rows, max(64, 1<<13/a.Cols), func(lo, hi, _ int) {
+		rows := a.Data[lo*a.Stride:]
+		kernels.CenterCols(hi-lo, a.Cols, rows, a.Stride, zeros, gain, zeros, rows, a.Stride)
 	})
 }

@@ -78,11 +78,7 @@ func (w *Workspace[T]) pass(x blas.Dense[T], from []blas.Dense[T], c correction,
 	par.Sum(w.pool, sums.Data, x.Rows, grain, rows)
 	all := As[float64](nil, sums)
 	h, gram = all.RowRange(0, width), all.RowRange(width, measured)
-	for i := range gram.Rows {
-		for j := range i {
-			gram.Data[i*b+j] = gram.Data[j*b+i]
-		}
-	}
+	kernels.Mirror(gram.Rows, 0, gram.Rows, gram.Data, b, true)
 	return h, gram
 }
 

@@ -53,7 +53,7 @@ type columns struct{ center, gain []float64 }
 // columns returns the map of a model with n variables.
 func (m *Model) columns(n int) columns {
 	c := columns{m.Center, mem.Take[float64](n)}
-	kernels.Center(0, 0, 1, mem.Zeros(n), c.gain)
+	kernels.Center(0, 0, 1, mem.Zeros(n), c.gain) // fills it with ones, a vector at a time
 	if c.center == nil {
 		c.center = mem.Zeros(n)
 	}

@@ -109,7 +109,7 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 				gain[i] = 1 / divisor
 			}
 		}
-		scaleColumns(p, scores, gain)
+		orth.ScaleColumns(p, blas.View(scores), gain)
 	}
 	return scores, nil
 }

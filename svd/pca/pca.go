@@ -15,11 +15,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/internal/prep"
-	"github.com/lowrank-go/lowrank/kernels"
 	"github.com/lowrank-go/lowrank/svd"
 )
 
@@ -136,7 +136,7 @@ func (m *Model) setAxes(res *svd.Result, a centered, whiten bool) {
 	}
 	p := par.New(m.workers)
 	defer p.Close()
-	scaleColumns(p, m.Scores, gain)
+	orth.ScaleColumns(p, blas.View(m.Scores), gain)
 }
 
 func cumulative(shares []float64) []float64 {
@@ -146,13 +146,4 @@ func cumulative(shares []float64) []float64 {
 		sums[i] = min(1, sum)
 	}
 	return sums
-}
-
-// scaleColumns multiplies column j of d by gain[j].
-func scaleColumns(p *par.Pool, d *mat.Dense, gain []float64) {
-	r, zeros := d.RawMatrix(), mem.Zeros(len(gain))
-	p.Range(r.Rows, taskEntries/r.Cols, func(lo, hi, _ int) {
-		rows := r.Data[lo*r.Stride:]
-		kernels.CenterCols(hi-lo, r.Cols, rows, r.Stride, zeros, gain, zeros, rows, r.Stride)
-	})
 }

@@ -43,7 +43,7 @@ func newSparseOp[T kernels.Float](p *par.Pool, stored operand.Matrix[T], c colum
 	if full != nil {
 		stored, err = centerFull(p, stored, c, full)
 	} else if c.scales() {
-		stored.Sparse, err = scaled(p, stored, c.gain)
+		stored.Sparse = scaled(p, stored, c.gain)
 	}
 	if err != nil || !slices.ContainsFunc(mean.Data, func(mu T) bool { return mu != 0 }) {
 		return stored.Op(), err
@@ -59,7 +59,7 @@ func eachRowRange[T kernels.Float](p *par.Pool, a *sparse.CSR[T], f func(lo, hi,
 
 // scaled returns the stored matrix with each variable multiplied by its gain. Only
 // the values are copied.
-func scaled[T kernels.Float](p *par.Pool, m operand.Matrix[T], gain []float64) (*sparse.CSR[T], error) {
+func scaled[T kernels.Float](p *par.Pool, m operand.Matrix[T], gain []float64) *sparse.CSR[T] {
 	indptr, indices, values := m.Sparse.Raw()
 	out := mem.Make[T](len(values))
 	eachRowRange(p, m.Sparse, func(lo, hi, _ int) {
@@ -73,8 +73,7 @@ func scaled[T kernels.Float](p *par.Pool, m operand.Matrix[T], gain []float64) (
 			kernels.Scale(T(gain[i]), values[indptr[i]:indptr[i+1]], out[indptr[i]:])
 		}
 	})
-	rows, cols := m.Sparse.Dims()
-	return sparse.NewCSR(rows, cols, indptr, indices, out)
+	return sparse.WithValues(m.Sparse, out)
 }
 
 // centerFull returns a copy of m in which every variable is multiplied by its gain,
