@@ -17,7 +17,7 @@ type DenseOp[T kernels.Float] interface {
 }
 
 // A denseOp multiplies, in the precision W, by a dense matrix of T. What has to be
-// centred or rounded is so a panel at a time, and the matrix is never copied whole.
+// centred or rounded is so a panel at a time, and only Coarsen copies the matrix.
 type denseOp[T, W kernels.Float] struct {
 	Matrix[T]
 	centering *centering[T] // nil for none
