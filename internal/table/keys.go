@@ -23,7 +23,8 @@ var (
 	// pairName matches the first two names of a long table.
 	pairName = regexp.MustCompile(`(?i)^(user|customer|row|source|from),(item|movie|film|product|col|column|target|to)$`)
 	// stepName and spectralName match what measurements are taken along, with any unit.
-	stepName     = regexp.MustCompile(`(?i)^(t|time|month|week|day|step|frame|epoch|period)( ?[(\[].*|_(s|ms|min|h))?$`)
+	// A capital T is as often a temperature.
+	stepName     = regexp.MustCompile(`(?i)^((?-i:t)|time|month|week|day|step|frame|epoch|period)( ?[(\[].*|_(s|ms|min|h))?$`)
 	spectralName = regexp.MustCompile(`(?i)^(wave ?(length|number)s?|raman[ _]shift|m/z)([ _(\[].*)?$`)
 )
 
@@ -93,6 +94,8 @@ var (
 	// quantity matches a number and its unit. Without a space or a fraction, as in 10x,
 	// it is more often a name.
 	quantity = regexp.MustCompile(`^(?:` + numeral + ` |-?\d+[.,]\d+)([\pL°][\pL/²³]{0,4})$`)
+	// calendar matches what follows the number in a date or a time, and is no unit.
+	calendar = regexp.MustCompile(`^(?:(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*|[AP]M|[ap]m)$`)
 )
 
 // isDressed reports whether the words of column j are numbers after all, and too
@@ -105,7 +108,7 @@ func isDressed(body []record, j int, t tally, leftmost bool) bool {
 			continue
 		}
 		match := quantity.FindSubmatch(r.fields[j])
-		if leftmost || match == nil || unit != nil && !bytes.Equal(unit, match[1]) {
+		if leftmost || match == nil || calendar.Match(match[1]) || unit != nil && !bytes.Equal(unit, match[1]) {
 			return false
 		}
 		unit = match[1]

@@ -19,6 +19,7 @@ type signs struct {
 	whole, distinct bool
 	pandas, counts  bool // it counts from 0; from 0 or 1
 	years           bool
+	thousands       bool // most numbers below are of the size of years
 	rounder         bool
 	outlying        bool // far from the numbers of all columns
 	odd             bool // far from those of its own columns, at least
@@ -36,15 +37,20 @@ func (t topRow) signs() signs {
 	if s.rises || s.falls {
 		s.orderedRows = t.shareOfRows(func(r record) bool { return s.rises && rising(numbersOf(r)) || s.falls && falling(numbersOf(r)) })
 		s.evenRows = t.shareOfRows(func(r record) bool { return evenlySpaced(numbersOf(r)) })
-		s.trend = t.trend(s.rises)
+		s.trend = trend(t.body, s.rises)
 	}
 	s.years = (s.rises || s.falls) && s.n >= 2 && isYear(t.values[0]) && isYear(t.values[s.n-1]) &&
 		(s.even && s.evenRows == 0 || !slices.ContainsFunc(numbersOf(t.body[0]), isYear))
-	if s.distinct {
+	s.thousands = s.years && t.shareOfRows(func(r record) bool {
+		return !slices.ContainsFunc(numbersOf(r), func(x float64) bool { return x < 1000 || x > 4000 })
+	}) > 0.5
+	// Fractions in no order name nothing, whatever their size. An axis may step back,
+	// where the ranges of two detectors overlap.
+	if up := trend([]record{t.record}, true); s.distinct && (s.whole || up > 0.8 || up < 0.2) {
 		columns, all := t.ranges()
 		s.rounder, s.outlying = t.rounder(), t.farFrom(func(int) span { return all })
 		// A few rows say too little of the range of each column.
-		s.odd = s.outlying || s.long && t.farFrom(func(j int) span { return columns[j] })
+		s.odd = (s.outlying || s.long && t.farFrom(func(j int) span { return columns[j] })) && !t.leads(columns)
 	}
 	return s
 }
@@ -55,7 +61,7 @@ func (t topRow) signs() signs {
 func (s signs) axis() bool {
 	ordered := s.even || (s.rises || s.falls) && s.n >= 10 && s.orderedRows == 0
 	ample := s.long || s.n >= 10
-	return s.years && (s.labelled || s.even || s.outlying) ||
+	return s.years && (s.labelled && !s.thousands || s.even || s.outlying) ||
 		ordered && s.outlying && (ample || s.rounder && !s.counts) ||
 		ordered && s.rounder && ample && s.n >= 5 && s.orderedRows == 0 ||
 		s.counts && s.rounder && (s.pandas || s.labelled) && (s.n > 2 || s.long)
@@ -65,7 +71,7 @@ func (s signs) axis() bool {
 func (s signs) standsOut() bool {
 	// Where rows tend one way, some run that way throughout by chance.
 	alone := (s.rises || s.falls) && s.orderedRows < 0.5 && (s.trend < 0.6 || math.Pow(s.trend, float64(s.n)) < 1e-3)
-	return s.years || s.pandas || s.counts && s.long && s.n > 1 ||
+	return s.years || s.pandas || s.counts && s.long && s.n > 2 ||
 		s.rounder && (s.long || s.n >= 10 || s.counts && s.n > 2 || s.even && s.n > 3 && s.evenRows == 0) ||
 		s.even && s.evenRows == 0 && (s.n >= 5 || s.n > 3 && s.long) ||
 		alone && (s.n >= 10 || s.long && (s.n > 5 || s.rises && (s.n == 5 || s.n > 2 && s.labelled && s.whole))) ||
@@ -93,9 +99,9 @@ func (t topRow) rounder() bool {
 }
 
 // trend returns the share of the steps along the rows that go up, or else down.
-func (t topRow) trend(up bool) float64 {
+func trend(rows []record, up bool) float64 {
 	along, all := 0, 0
-	for _, r := range t.body {
+	for _, r := range rows {
 		values := numbersOf(r)
 		for j := 1; j < len(values); j++ {
 			if all++; values[j] != values[j-1] && values[j] > values[j-1] == up {
@@ -130,6 +136,18 @@ func (t topRow) farFrom(column func(j int) span) bool {
 		}
 	}
 	return 2*far > len(t.values)
+}
+
+// leads reports whether t is the first of rows that are sorted by size, as counts often
+// are: in most columns the next row is the largest of the rest, and not far behind.
+func (t topRow) leads(columns []span) bool {
+	n := 0
+	for j, c := range t.cells {
+		if next := t.body[0].cell(j).value(); next == columns[j].hi && next < c.value() && c.value() < 10*next {
+			n++
+		}
+	}
+	return 2*n > len(t.values)
 }
 
 // A span is the range of some numbers.

@@ -3,6 +3,8 @@ package table
 import (
 	"bytes"
 	"errors"
+	"regexp"
+	"unicode"
 
 	"github.com/lowrank-go/lowrank/internal/chunk"
 )
@@ -150,7 +152,7 @@ func (s separator) footnotes(text []byte) int {
 		case n == 0 && noted:
 			start = at
 		case n == 0:
-		case n == 1 && readCell(fields[0]).class == word && (len(fields) == 1 || bytes.ContainsAny(fields[0], " :")):
+		case n == 1 && isProse(fields[0]) && (len(fields) == 1 || bytes.ContainsAny(fields[0], " :")):
 			noted = true
 		default:
 			return start
@@ -158,6 +160,14 @@ func (s separator) footnotes(text []byte) int {
 		end = at
 	}
 	return start
+}
+
+// otherRow matches the inside of a row that has another separator.
+var otherRow = regexp.MustCompile(`[;|\t]-?\d`)
+
+// isProse reports whether a field is words, and no row that failed to split.
+func isProse(field []byte) bool {
+	return readCell(field).class == word && bytes.ContainsFunc(field, unicode.IsLetter) && !otherRow.Match(field)
 }
 
 // filled returns the number of fields that are not empty.

@@ -46,9 +46,17 @@ func (f finder) namesColumns(t topRow) (bool, error) {
 		return true, nil
 	case s.labelled && f.numeric[0]:
 		return s.years || (s.rises || s.falls) && s.n > 2 || s.counts && (s.n > 1 || s.pandas), nil
+	}
+	// Spaces are typed far more often than pandas writes them.
+	s.pandas = s.pandas && f.sep != ' '
+	switch {
+	case t.inPattern():
+		return false, nil
+	case s.axis() && s.n < 5 && t.startsSteps():
+		return false, errAmbiguousHeader
 	case s.axis():
 		return true, nil
-	case s.standsOut() && !t.countGoesOn():
+	case s.standsOut():
 		return false, errAmbiguousHeader
 	}
 	return false, nil
@@ -77,15 +85,6 @@ func (t topRow) hasHeading(numeric []bool) bool {
 		}
 	}
 	return false
-}
-
-// countGoesOn reports whether the whole sample counts up, as numpy's arange does.
-func (t topRow) countGoesOn() bool {
-	all := slices.Clone(t.values)
-	for _, r := range t.body {
-		all = append(all, numbersOf(r)...)
-	}
-	return len(all) > len(t.values) && (countsFrom(all, 0) || countsFrom(all, 1))
 }
 
 // shareOfRows returns the share of the body for which is holds.

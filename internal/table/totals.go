@@ -70,7 +70,8 @@ func (t *Table) areMargins(first, end, lo, hi int) bool {
 			})
 		}
 		mean := alone(meanName)
-		if !mean && !alone(totalName) && !alone(noName) {
+		unlabelled := alone(noName) && !slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Values[i] != "" })
+		if !mean && !alone(totalName) && !unlabelled {
 			return false
 		}
 		sums, counts := make([]float64, t.Cols), make([]float64, t.Cols)
