@@ -17,12 +17,11 @@ func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) e
 	ws := j.ws.stage()
 	defer ws.release()
 	weights := [2][]T{marginWeights(ws, vs, sideW), marginWeights(ws, vs, sideH)}
-	// Squares would give a few large counts far more say than the divergence does.
-	const outlying = 10
-	ceiling := T(outlying * longDot(vs.view(sideW).times(ws, weights[sideH]), weights[sideW]) / vs.nonzeros)
+	typical := T(longDot(vs.view(sideW).times(ws, weights[sideH]), weights[sideW]) / vs.nonzeros)
+	mean := T(vs.sum / float64(vs.rows) / float64(vs.cols))
 	weighted := &views[T]{alpha: 1}
 	for side := range weighted.made {
-		weighted.made[side] = vs.view(side).weighted(ws, weights[side], weights[1-side], ceiling)
+		weighted.made[side] = vs.view(side).weighted(ws, weights[side], weights[1-side], typical, mean)
 	}
 	weighted.stored.Sparse = weighted.made[sideW].sparse
 	t := survey(ws, weighted.stored, 1)
@@ -54,9 +53,16 @@ func marginWeights[T kernels.Float](ws workspace, vs *views[T], side int) []T {
 	return weights
 }
 
-// weighted returns a sparse view with its rows and columns multiplied, no entry
-// above ceiling, and zeros for its missing cells.
-func (v *view[T]) weighted(ws workspace, byRow, byColumn []T, ceiling T) *view[T] {
+// weighted returns a sparse view with its rows and columns multiplied by their margin
+// weights, and zeros for its missing cells.
+//
+// Squares would give a few large counts far more say than the divergence does. So it
+// clips those that are far above both the typical weighted non-zero and what their
+// margins lead one to expect. Mean is that of all cells.
+func (v *view[T]) weighted(ws workspace, byRow, byColumn []T, typical, mean T) *view[T] {
+	const outlying = 10
+	// A weight w stands for a total of 1/w² - 1 times the mean, here multiplied by w.
+	margin := func(w T) T { return 1/w - w }
 	indptr, indices, values := v.sparse.Raw()
 	products := mem.Borrow[T](ws.arena, len(values))
 	ws.Range(v.cost(v.rows), passGrain/4, func(from, to, _ int) {
@@ -64,7 +70,11 @@ func (v *view[T]) weighted(ws workspace, byRow, byColumn []T, ceiling T) *view[T
 			by, lo, hi := v.alpha*byRow[i], indptr[i], indptr[i+1]
 			columns, row, out := indices[lo:hi], values[lo:hi], products[lo:hi]
 			for q, c := range columns {
-				out[q] = min(by*row[q]*byColumn[c], ceiling)
+				x := by * row[q] * byColumn[c]
+				if x > outlying*typical {
+					x = min(x, outlying*max(typical, mean*margin(byRow[i])*margin(byColumn[c])))
+				}
+				out[q] = x
 			}
 		}
 	})
