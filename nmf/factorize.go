@@ -81,7 +81,10 @@ func fit(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Re
 			r = &run{w: rawBlock[float64](ws, in.rows, k), h: rawBlock[float64](ws, in.cols, k)}
 		}
 		*r = run{number: number, method: opts.Method, w: r.w, h: r.h}
-		if err := j.descend(r); err != nil {
+		if err := j.descend(r, true); err != nil {
+			return nil, err
+		}
+		if err := j.escape(r); err != nil {
 			return nil, err
 		}
 		if best == nil || slices.Min(r.losses) < slices.Min(best.losses) {
@@ -108,6 +111,7 @@ type run struct {
 	method    Method              // of its latest iterations
 	w, h      blas.Dense[float64] // W and the transpose of H
 	losses    []float64           // the lowest objective after each iteration
+	freed     []int               // features for the next descent to seed
 	precise   bool                // whether it ended in float64
 	converged bool
 }
@@ -116,14 +120,14 @@ type run struct {
 // less than changing precision costs.
 const smallWork = 1 << 16
 
-// descend makes a run. It works in float32, at twice the speed and half the
-// memory traffic, for as long as that precision can see progress.
-func (j *job) descend(r *run) error {
-	stop, err, fresh := imprecise, error(nil), true
+// descend starts a run, or goes on with it. It works in float32, at twice the speed
+// and half the memory traffic, for as long as that precision can see progress.
+func (j *job) descend(r *run, fresh bool) error {
+	stop, err := imprecise, error(nil)
 	if j.in.nonzeros*float64(j.k) >= smallWork {
-		stop, err = descendIn[float32](j, r, true)
+		stop, err = descendIn[float32](j, r, fresh)
 		// Beside huge entries, all that float32 has found in the others is rounding.
-		fresh = err == nil && stop == imprecise && j.overshadowed(slices.Min(r.losses), exactSingle)
+		fresh = fresh && err == nil && stop == imprecise && j.overshadowed(slices.Min(r.losses), exactSingle)
 	}
 	if r.precise = err == nil && stop == imprecise; r.precise {
 		stop, err = descendIn[float64](j, r, fresh)
@@ -143,7 +147,12 @@ func descendIn[T kernels.Float](j *job, r *run, fresh bool) (outcome, error) {
 	} else if err := start(j, vs, r.number, w, h); err != nil {
 		return running, err
 	}
-	w, h, stop := newSolver(ws, j, r, vs, w, h).iterate()
+	s := newSolver(ws, j, r, vs, w, h)
+	if len(r.freed) > 0 {
+		s.seed(r.freed)
+		r.freed = nil
+	}
+	w, h, stop := s.iterate()
 	copyBlock(ws, r.w, w)
 	copyBlock(ws, r.h, h)
 	return stop, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -238,5 +239,34 @@ func TestDivergenceStaysFiniteOnTinyEntries(t *testing.T) {
 		a.MulElem(a, randomMatrix(seeded(13), size[0], size[1], 1))
 		res := mustFit(t, a, 3, Options{Loss: KullbackLeibler})
 		testkit.Near(t, []float64{lossOf(KullbackLeibler, a, nil, res.W, res.H) / res.Objective}, []float64{1}, 1e-4)
+	}
+}
+
+// Singular vectors mix blocks of equal size, and the start for the divergence clips
+// those that are much larger than the rest.
+func TestEachBlockGetsAFeature(t *testing.T) {
+	for _, loss := range []Loss{Frobenius, KullbackLeibler} {
+		for seed := range uint64(40) {
+			k, growth := 8+int(seed%5), float64(1+seed%2)
+			rng := rand.New(rand.NewPCG(seed, 1))
+			rows, cols := 2+rng.IntN(5), 2+rng.IntN(3)
+			block := make([]float64, rows+cols)
+			for i := range block {
+				block[i] = 0.1 + rng.ExpFloat64()
+			}
+			a := mat.NewDense(k*rows, k*cols, nil)
+			for i := range k * rows {
+				for j := range cols {
+					a.Set(i, i/rows*cols+j, block[i%rows]*block[rows+j]*math.Pow(growth, float64(i/rows)))
+				}
+			}
+			res, err := Factorize(t.Context(), a, k, Options{Loss: loss, Seed: seed})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if res.RelativeError > 1e-5 {
+				t.Errorf("%v, seed %d: the relative error is %g", loss, seed, res.RelativeError)
+			}
+		}
 	}
 }

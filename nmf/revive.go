@@ -16,9 +16,7 @@ const (
 	revivalSample = 256
 )
 
-// revive gives each dead feature, one that is zero in either factor, the part of
-// some row that the fit leaves unexplained. Its column of W is zero until the
-// next update, so the loss cannot rise.
+// revive seeds the dead features, those that are zero in either factor.
 func (s *solver[T]) revive() {
 	var dead []int
 	for j := range s.k {
@@ -30,7 +28,14 @@ func (s *solver[T]) revive() {
 		return
 	}
 	s.revivals++
-	rows := s.worstRows()
+	s.seed(dead)
+}
+
+// seed gives each dead feature the part of some row that the fit leaves unexplained.
+// Its column of W is zero until the next update, so the loss cannot rise, unless
+// the updates could not leave zero.
+func (s *solver[T]) seed(dead []int) {
+	rows, fill := s.worstRows(), floored(s.run.method, s.opts.Loss)
 	dead = dead[:min(len(dead), len(rows))]
 	columns := blas.NewDense[T](len(dead), s.in.cols, nil)
 	for d := range dead {
@@ -47,8 +52,17 @@ func (s *solver[T]) revive() {
 			}
 		}
 	}
-	s.edit(s.w, setDead(func(int, int) T { return 0 }))
+	s.edit(s.w, setDead(func(d, i int) T {
+		if !fill || i != rows[d].Index {
+			return 0
+		}
+		return T(math.Sqrt(rows[d].Value / float64(s.in.cols)))
+	}))
 	s.edit(s.h, setDead(func(d, i int) T { return columns.Row(d)[i] }))
+	if fill {
+		s.edit(s.w, func(x blas.Dense[T]) { fillZeros(s.job, x) })
+		s.edit(s.h, func(x blas.Dense[T]) { fillZeros(s.job, x) })
+	}
 }
 
 // worstRows returns a sample of the rows that the fit falls short of, each with
