@@ -14,8 +14,9 @@ import (
 // If they fall short, what was measured corrects the matrix for a second try, which
 // about squares their error.
 
-// roughNoise is far above the error of a rough Gram matrix, as a share of its norm.
-const roughNoise = 1e-6
+// roughNoise bounds the error of a gap in a rough Gram matrix, as a share of its norm.
+// Each value may be off by 66 roundings in float32, as when all the terms are alike.
+const roughNoise = 8e-6
 
 // roughPays reports whether to try a rough Gram matrix. It must save more than
 // measuring A'U costs and more than a second search, and leave iterations for the

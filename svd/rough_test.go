@@ -58,3 +58,17 @@ func TestRoughGramOfRecurringValues(t *testing.T) {
 	checkFactors(t, a, 1, res, double)
 	checkConverged(t, denseValues(t, a), 1, res, double)
 }
+
+// A sum of equal terms has the largest error that float32 can give it, and here both
+// leading vectors have no residual, so only the gap can show a wrong order.
+func TestRoughGramOfNearlyTiedIndicators(t *testing.T) {
+	a := mat.NewDense(1600, 80, nil)
+	for i := range 64 {
+		a.Set(i, 0, 1)
+		a.Set(64+i, 1, 1-1e-7)
+	}
+	for i := range 120 {
+		a.Set(200, 2, float64(i)/200) // changes the norm, and so the rounding
+		checkConverged(t, []float64{8}, 1, factor(t, a, 1, svd.Options{}), double)
+	}
+}
