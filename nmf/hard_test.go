@@ -270,3 +270,26 @@ func TestEachBlockGetsAFeature(t *testing.T) {
 		}
 	}
 }
+
+// Two features can share a noisy block without being twins, so the start must part
+// the blocks.
+func TestNoisyBlocks(t *testing.T) {
+	const k, rows, cols = 30, 20, 15
+	rng := rand.New(rand.NewPCG(1, 1))
+	a := mat.NewDense(k*rows, k*cols, nil)
+	for i := range k * rows {
+		for j := range cols {
+			a.Set(i, i/rows*cols+j, rng.Float64())
+		}
+	}
+	for seed := range uint64(12) {
+		opts := Options{Loss: []Loss{Frobenius, KullbackLeibler}[seed%2], Seed: seed}
+		res, blocks := mustFit(t, a, k, opts), map[int]bool{}
+		for c := range k {
+			blocks[res.TopColumns(c, 1)[0].Index/cols] = true
+		}
+		if len(blocks) != k {
+			t.Errorf("%v, seed %d: the features cover %d of %d blocks", opts.Loss, seed, len(blocks), k)
+		}
+	}
+}

@@ -44,10 +44,13 @@ func nndsvd[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 }
 
 // roughSVD sets h to leading right singular vectors and w to A h, and returns the
-// squares of the values. It makes two to six products, by shifted subspace iteration:
+// squares of the values. It makes a few products, by shifted subspace iteration:
 // a better SVD would cost more than the iterations that it saves.
 func roughSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (squares []float64, err error) {
-	const maxSteps, roughness = 2, 0.03
+	const (
+		flatSteps, maxSteps = 2, 4 // without a gap after the values, and with one
+		rough, fine         = 0.03, 1e-7
+	)
 	ws := j.ws.stage()
 	defer ws.release()
 	basis := orth.NewWorkspace[T](ws.Pool, j.opts.Seed)
@@ -70,18 +73,35 @@ func roughSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (square
 
 		// Each product shrinks the error by about the last value over the last wanted.
 		wanted, last := m.leastSquares(j.k), m.leastSquares(width)
-		if step == maxSteps || width == min(w.Rows, h.Rows) || math.Pow(last/wanted, float64(2*step+1)) < roughness {
+		off := math.Pow(last/wanted, float64(2*step+1))
+		final := step == maxSteps || width == min(w.Rows, h.Rows) || step >= flatSteps && !(off < rough)
+		if final || off < rough {
 			squares, vectors, err := eig.Top(j.ctx, ws.Pool, blas.NewDense(width, width, m.gram()), j.k)
-			if err == nil {
+			if err != nil {
+				return nil, err
+			}
+			if final || off < fine || !crowded(squares) {
 				turn := orth.As[T](nil, vectors)
 				blas.Gemm(ws.Pool, blas.NoTrans, blas.NoTrans, 1, y, turn, 0, w)
 				blas.Gemm(ws.Pool, blas.NoTrans, blas.NoTrans, 1, x, turn, 0, h)
+				return squares, nil
 			}
-			return squares, err
 		}
 		shift = last / 2 // centres the squares that are to fade on zero
 	}
 	return nil, j.ctx.Err()
+}
+
+// crowded reports whether most of some falling values are near the one before, as those
+// of like blocks are. Rough vectors then mix the blocks, and some get no feature.
+func crowded(values []float64) bool {
+	near := 0
+	for i := 1; i < len(values); i++ {
+		if values[i] > 0.95*values[i-1] {
+			near++
+		}
+	}
+	return 2*near >= len(values)
 }
 
 // fullSVD is roughSVD to a tolerance.
