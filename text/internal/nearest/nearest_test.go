@@ -17,7 +17,7 @@ import (
 // The best few, with the screen or without, must be the start of the whole ranking.
 func TestScreenLosesNothing(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
-		rng, dims := testkit.Rand(t), rapid.IntRange(1, 40).Draw(t, "dims")
+		rng, dims := testkit.Rand(t), rapid.OneOf(rapid.IntRange(1, 40), rapid.IntRange(90, 310)).Draw(t, "dims")
 		// A small spread makes the cosines differ by less than a byte can tell.
 		spread := rapid.SampledFrom([]float64{0, 1e-3, 0.03, 1, 1e3}).Draw(t, "spread")
 		x, centre := New(dims, nil, 0), testkit.Padded[float64](rng, 1, dims).Row(0)
