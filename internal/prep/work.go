@@ -112,18 +112,17 @@ func (w *work[T]) rowTotals(wanted bool) ([]float64, error) {
 
 // target returns where a step that keeps the shape writes its entries, and makes
 // that the matrix.
-func (w *work[T]) target() (from, to operand.Matrix[T], err error) {
+func (w *work[T]) target() (from, to operand.Matrix[T]) {
 	from = w.Matrix
 	switch rows, cols := w.Dims(); {
 	case w.owned:
 	case w.Sparse != nil:
-		indptr, indices, _ := w.Sparse.Raw()
-		w.Sparse, err = sparse.NewCSR(rows, cols, indptr, indices, mem.Make[T](len(indices)))
+		w.Sparse = sparse.WithValues(w.Sparse, mem.Make[T](w.Sparse.NNZ()))
 	default:
 		w.Dense = blas.NewDense[T](rows, cols, nil)
 	}
 	w.owned = true
-	return from, w.Matrix, err
+	return from, w.Matrix
 }
 
 // mapEntries scales each row from its total to rowTotal, if there are totals, and
@@ -137,10 +136,7 @@ func (w *work[T]) mapEntries(totals []float64, rowTotal float64, log1p bool) err
 			return err
 		}
 	}
-	from, to, err := w.target()
-	if err != nil {
-		return err
-	}
+	from, to := w.target()
 	logs := make([]logTable[T], w.pool.Workers())
 	w.eachRange(func(lo, hi, worker int) {
 		for i := lo; i < hi; i++ {
@@ -190,10 +186,7 @@ func (w *work[T]) mapColumns(keep []int, divisors []float64) (mat.Matrix, error)
 		w.owned = true
 	}
 	if divisors != nil {
-		from, to, err := w.target()
-		if err != nil {
-			return nil, err
-		}
+		from, to := w.target()
 		w.eachRange(func(lo, hi, _ int) {
 			for i := lo; i < hi; i++ {
 				divide(from, i, divisors, row(to, i))
