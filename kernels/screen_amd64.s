@@ -12,14 +12,15 @@ TEXT ·screenAVX2F64(SB), NOSPLIT, $0-56
 	MOVL         $0x00000001, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Y0
-	VBROADCASTSS offset+8(FP), Y1
-	VBROADCASTSS offset+8(FP), Y2
-	VBROADCASTSS offset+8(FP), Y3
-	VBROADCASTSS offset+8(FP), Y4
-	VBROADCASTSS offset+8(FP), Y5
-	VBROADCASTSS offset+8(FP), Y6
-	VBROADCASTSS offset+8(FP), Y7
-	VBROADCASTSS offset+8(FP), Y8
+	VMOVQ        offset+8(FP), X1
+	VBROADCASTSS X1, Y2
+	VBROADCASTSS X1, Y3
+	VBROADCASTSS X1, Y4
+	VBROADCASTSS X1, Y5
+	VBROADCASTSS X1, Y6
+	VBROADCASTSS X1, Y7
+	VBROADCASTSS X1, Y8
+	VBROADCASTSS X1, Y1
 	MOVQ         quads+0(FP), DX
 	CMPQ         DX, $+1
 	JL           done2
@@ -29,35 +30,35 @@ loop1:
 	VMOVUPS      (AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y1, Y1
+	VPADDD       Y10, Y2, Y2
 	VMOVUPS      32(AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y2, Y2
+	VPADDD       Y10, Y3, Y3
 	VMOVUPS      64(AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y3, Y3
+	VPADDD       Y10, Y4, Y4
 	VMOVUPS      96(AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y4, Y4
+	VPADDD       Y10, Y5, Y5
 	VMOVUPS      128(AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y5, Y5
+	VPADDD       Y10, Y6, Y6
 	VMOVUPS      160(AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y6, Y6
+	VPADDD       Y10, Y7, Y7
 	VMOVUPS      192(AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y7, Y7
+	VPADDD       Y10, Y8, Y8
 	VMOVUPS      224(AX), Y10
 	VPMADDUBSW   Y9, Y10, Y10
 	VPMADDWD     Y0, Y10, Y10
-	VPADDD       Y10, Y8, Y8
+	VPADDD       Y10, Y1, Y1
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
@@ -69,45 +70,45 @@ done2:
 	MOVQ         above+48(FP), CX
 	MOVQ         bar+40(FP), DX
 	VBROADCASTSS (DX), Y0
-	VCVTDQ2PS    Y1, Y1
-	VMULPS       (AX), Y1, Y1
-	VCMPPS       $0x1e, Y0, Y1, Y1
-	VMOVMSKPS    Y1, DX
-	MOVB         DL, (CX)
 	VCVTDQ2PS    Y2, Y2
-	VMULPS       32(AX), Y2, Y2
+	VMULPS       (AX), Y2, Y2
 	VCMPPS       $0x1e, Y0, Y2, Y2
 	VMOVMSKPS    Y2, DX
-	MOVB         DL, 1(CX)
+	MOVB         DL, (CX)
 	VCVTDQ2PS    Y3, Y3
-	VMULPS       64(AX), Y3, Y3
+	VMULPS       32(AX), Y3, Y3
 	VCMPPS       $0x1e, Y0, Y3, Y3
 	VMOVMSKPS    Y3, DX
-	MOVB         DL, 2(CX)
+	MOVB         DL, 1(CX)
 	VCVTDQ2PS    Y4, Y4
-	VMULPS       96(AX), Y4, Y4
+	VMULPS       64(AX), Y4, Y4
 	VCMPPS       $0x1e, Y0, Y4, Y4
 	VMOVMSKPS    Y4, DX
-	MOVB         DL, 3(CX)
+	MOVB         DL, 2(CX)
 	VCVTDQ2PS    Y5, Y5
-	VMULPS       128(AX), Y5, Y5
+	VMULPS       96(AX), Y5, Y5
 	VCMPPS       $0x1e, Y0, Y5, Y5
 	VMOVMSKPS    Y5, DX
-	MOVB         DL, 4(CX)
+	MOVB         DL, 3(CX)
 	VCVTDQ2PS    Y6, Y6
-	VMULPS       160(AX), Y6, Y6
+	VMULPS       128(AX), Y6, Y6
 	VCMPPS       $0x1e, Y0, Y6, Y6
 	VMOVMSKPS    Y6, DX
-	MOVB         DL, 5(CX)
+	MOVB         DL, 4(CX)
 	VCVTDQ2PS    Y7, Y7
-	VMULPS       192(AX), Y7, Y7
+	VMULPS       160(AX), Y7, Y7
 	VCMPPS       $0x1e, Y0, Y7, Y7
 	VMOVMSKPS    Y7, DX
-	MOVB         DL, 6(CX)
+	MOVB         DL, 5(CX)
 	VCVTDQ2PS    Y8, Y8
-	VMULPS       224(AX), Y8, Y8
+	VMULPS       192(AX), Y8, Y8
 	VCMPPS       $0x1e, Y0, Y8, Y8
 	VMOVMSKPS    Y8, DX
+	MOVB         DL, 6(CX)
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       224(AX), Y1, Y1
+	VCMPPS       $0x1e, Y0, Y1, Y1
+	VMOVMSKPS    Y1, DX
 	MOVB         DL, 7(CX)
 	VZEROUPPER
 	RET
@@ -120,10 +121,11 @@ TEXT ·screenAVX512F64(SB), NOSPLIT, $0-56
 	MOVL         $0x00000001, DX
 	VMOVD        DX, X0
 	VPBROADCASTW X0, Z0
-	VBROADCASTSS offset+8(FP), Z1
-	VBROADCASTSS offset+8(FP), Z2
-	VBROADCASTSS offset+8(FP), Z3
-	VBROADCASTSS offset+8(FP), Z4
+	VMOVQ        offset+8(FP), X1
+	VBROADCASTSS X1, Z2
+	VBROADCASTSS X1, Z3
+	VBROADCASTSS X1, Z4
+	VBROADCASTSS X1, Z1
 	MOVQ         quads+0(FP), DX
 	CMPQ         DX, $+1
 	JL           done2
@@ -133,19 +135,19 @@ loop1:
 	VMOVUPS      (AX), Z6
 	VPMADDUBSW   Z5, Z6, Z6
 	VPMADDWD     Z0, Z6, Z6
-	VPADDD       Z6, Z1, Z1
+	VPADDD       Z6, Z2, Z2
 	VMOVUPS      64(AX), Z6
 	VPMADDUBSW   Z5, Z6, Z6
 	VPMADDWD     Z0, Z6, Z6
-	VPADDD       Z6, Z2, Z2
+	VPADDD       Z6, Z3, Z3
 	VMOVUPS      128(AX), Z6
 	VPMADDUBSW   Z5, Z6, Z6
 	VPMADDWD     Z0, Z6, Z6
-	VPADDD       Z6, Z3, Z3
+	VPADDD       Z6, Z4, Z4
 	VMOVUPS      192(AX), Z6
 	VPMADDUBSW   Z5, Z6, Z6
 	VPMADDWD     Z0, Z6, Z6
-	VPADDD       Z6, Z4, Z4
+	VPADDD       Z6, Z1, Z1
 	ADDQ         $+256, AX
 	ADDQ         $+4, CX
 	SUBQ         $+1, DX
@@ -157,21 +159,21 @@ done2:
 	MOVQ         above+48(FP), CX
 	MOVQ         bar+40(FP), DX
 	VBROADCASTSS (DX), Z0
-	VCVTDQ2PS    Z1, Z1
-	VMULPS       (AX), Z1, Z1
-	VCMPPS       $0x1e, Z0, Z1, K1
-	KMOVW        K1, (CX)
 	VCVTDQ2PS    Z2, Z2
-	VMULPS       64(AX), Z2, Z2
+	VMULPS       (AX), Z2, Z2
 	VCMPPS       $0x1e, Z0, Z2, K1
-	KMOVW        K1, 2(CX)
+	KMOVW        K1, (CX)
 	VCVTDQ2PS    Z3, Z3
-	VMULPS       128(AX), Z3, Z3
+	VMULPS       64(AX), Z3, Z3
 	VCMPPS       $0x1e, Z0, Z3, K1
-	KMOVW        K1, 4(CX)
+	KMOVW        K1, 2(CX)
 	VCVTDQ2PS    Z4, Z4
-	VMULPS       192(AX), Z4, Z4
+	VMULPS       128(AX), Z4, Z4
 	VCMPPS       $0x1e, Z0, Z4, K1
+	KMOVW        K1, 4(CX)
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       192(AX), Z1, Z1
+	VCMPPS       $0x1e, Z0, Z1, K1
 	KMOVW        K1, 6(CX)
 	VZEROUPPER
 	RET

@@ -29,17 +29,15 @@ func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	}
 	t = triplets[T]{u: av, v: v, values: values, residuals: make([]float64, s.k)}
 	s.work.Combine([]blas.Dense[T]{v}, []blas.Dense[T]{v}, orth.Product(s.pool, toRight, right))
-
 	s.work.Combine([]blas.Dense[T]{av}, []blas.Dense[T]{av}, orth.Product(s.pool, toLeft, left))
 
 	// In those bases A V - U S is a small matrix, and A'U - V S is not.
 	measure(s.pool, t.residuals, orth.Product(s.pool, small, right), left, values)
-	atu := s.long.Get(s.n, s.k)
-	t.atu = atu
-	if err := s.mulLeft(atu, t); err != nil {
+	t.atu = s.long.Get(s.n, s.k)
+	if err := s.mulLeft(t.atu, t); err != nil {
 		return t, err
 	}
-	measure(s.pool, t.residuals, atu, v, values)
+	measure(s.pool, t.residuals, t.atu, v, values)
 	return t, nil
 }
 

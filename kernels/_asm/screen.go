@@ -21,9 +21,11 @@ func screen(g *gen) {
 	g.VMOVD(one, ones.AsX())
 	g.VPBROADCASTW(ones.AsX(), ones)
 	sums := make([]reg.VecVirtual, screenRows/lanes)
+	offset := g.XMM()
+	g.VMOVQ(g.slot("offset"), offset)
 	for i := range sums {
 		sums[i] = g.vector()
-		g.VBROADCASTSS(g.slot("offset"), sums[i])
+		g.VBROADCASTSS(offset, sums[i])
 	}
 	g.countDown(g.param("quads"), 1, func() {
 		quad := g.vector()
