@@ -128,6 +128,23 @@ func TestMostlyEmptyRowsAndColumns(t *testing.T) {
 	}
 }
 
+// A small wide matrix is cut by columns. Its copies of a value take a second round.
+func TestWideSparseMatrixInPanels(t *testing.T) {
+	const k = 12
+	want := slices.Concat(repeat(10, 1), span(190, 0.9, 0.1))
+	dense := mat.NewDense(200, 720, nil) // with a few empty columns
+	dense.Copy(withSpectrum(newRand(1), 200, 700, want))
+	opts := svd.Options{Method: svd.Lanczos, Workers: 1}
+	a := toSparse[float64](dense)
+	res := factor(t, a, k, opts)
+	checkConverged(t, want, 1, res, double)
+	checkFactors(t, dense, 1, res, double)
+	checkConverged(t, want, 1, factor(t, sparse.Convert[float32](a).T(), k, opts), single)
+	if opts.Workers = 3; !mat.Equal(factor(t, a, k, opts).V, res.V) {
+		t.Error("the bits depend on the number of workers")
+	}
+}
+
 // All that a call allocates bounds its peak. A typical step allocates only small
 // matrices of coefficients, which take less room than any block of vectors here.
 func TestMemory(t *testing.T) {

@@ -15,7 +15,8 @@ import (
 type sparseOp[T kernels.Float] struct {
 	Matrix[T]
 	flipped   *spmm.Sliced[T]
-	scattered bool // the iteration did without flipped, so the last wide product does too
+	panels    spmm.Panels[T] // in place of flipped
+	scattered bool           // the iteration did without flipped, so the last wide product does too
 }
 
 func (s *sparseOp[T]) Entries() int { return s.Sparse.NNZ() }
@@ -23,6 +24,10 @@ func (s *sparseOp[T]) Entries() int { return s.Sparse.NNZ() }
 func (s *sparseOp[T]) Mul(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) error {
 	if !s.stored(t) {
 		s.Sparse.Mul(p, dst, x)
+		return nil
+	}
+	if s.panels != nil {
+		s.panels.MulTrans(p, dst, x)
 		return nil
 	}
 	if s.scattered = s.scattered || s.scatters(x.Cols); s.scattered && s.flipped == nil {
@@ -48,6 +53,8 @@ func (s *sparseOp[T]) flip(p *par.Pool) *spmm.Sliced[T] {
 }
 
 func (s *sparseOp[T]) Release() {
+	s.panels.Release()
+	s.panels = nil
 	if s.flipped != nil {
 		s.flipped.Release()
 		s.flipped = nil
@@ -57,7 +64,7 @@ func (s *sparseOp[T]) Release() {
 // Refine makes the transposed copy, whose long rows are summed pairwise. A scatter
 // adds a column's terms one after another, which float32 cannot always bear.
 func (s *sparseOp[T]) Refine(p *par.Pool) {
-	if Single[T]() {
+	if Single[T]() && s.panels == nil {
 		s.flip(p)
 	}
 }
@@ -90,10 +97,32 @@ func (s *sparseOp[T]) scatters(width int) bool {
 }
 
 func (s *sparseOp[T]) Fuses(t blas.Transpose, width int) bool {
-	return !bool(s.stored(t)) && s.scatters(width)
+	if s.stored(t) {
+		return s.flipped == nil && !s.scatters(width) && s.panelCount() > 1
+	}
+	return s.scatters(width)
 }
 
-func (s *sparseOp[T]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[T]) {
+// panelCount returns how many panels suit the stored matrix. Each needs enough entries
+// for a task, and to repay its partial sum. Both copies must stay in the cache.
+func (s *sparseOp[T]) panelCount() int {
+	const least, most = 1 << 15, 1 << 18
+	rows, _ := s.Sparse.Dims()
+	count := 1
+	for s.Entries() <= most && s.Entries()/(2*count) >= max(least, 32*rows) {
+		count *= 2
+	}
+	return count
+}
+
+func (s *sparseOp[T]) MulGram(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T]) {
+	if s.stored(t) {
+		if s.panels == nil {
+			s.panels = s.parts().Panels(p, s.panelCount())
+		}
+		s.panels.MulGram(p, dst, x)
+		return
+	}
 	s.scattered = true
 	s.parts().MulGram(p, dst, x)
 }

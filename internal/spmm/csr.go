@@ -29,6 +29,14 @@ type CSR[T kernels.Float] struct {
 // so that neither heavy rows nor runs of empty ones unbalance the tasks.
 func (a *CSR[T]) cost(i int) int { return a.Indptr[i] + rowCost*i }
 
+// grain returns the work of a task. Less than two full ones do not repay a second core.
+func (a *CSR[T]) grain() int {
+	if a.cost(a.Rows) < 2*taskCost {
+		return 2 * taskCost
+	}
+	return taskCost
+}
+
 // rowsAt returns the rows whose work starts in [lo, hi).
 func (a *CSR[T]) rowsAt(lo, hi int) (first, end int) {
 	find := func(from, to, c int) int {
@@ -48,7 +56,7 @@ func (a *CSR[T]) Range(p *par.Pool, f func(first, end, worker int)) {
 
 // Mul sets dst to A X.
 func (a *CSR[T]) Mul(p *par.Pool, dst, x blas.Dense[T]) {
-	gather(p, dst, x, len(a.Values), a.cost(a.Rows), taskCost, func(lo, hi int, dst, x blas.Dense[T]) {
+	gather(p, dst, x, len(a.Values), a.cost(a.Rows), a.grain(), func(lo, hi int, dst, x blas.Dense[T]) {
 		if first, end := a.rowsAt(lo, hi); first < end {
 			a.mulRows(first, dst.RowRange(first, end), x)
 		}

@@ -43,15 +43,15 @@ func (s *Sliced[T]) Rounded() *Sliced[float32] {
 func (a *CSR[T]) SlicedTranspose(p *par.Pool) *Sliced[T] {
 	s := new(Sliced[T])
 	a.transpose(p, height, func(lengths []int) ([]int32, []T) {
-		s.arrange(p, lengths)
+		s.arrange(p, lengths, a.grain())
 		s.pad(p, lengths)
 		return s.indices, s.values
 	})
 	return s
 }
 
-// arrange assigns rows of the given lengths to slices, and slices to tasks.
-func (s *Sliced[T]) arrange(p *par.Pool, lengths []int) {
+// arrange assigns rows of the given lengths to slices, and slices to tasks of that much work.
+func (s *Sliced[T]) arrange(p *par.Pool, lengths []int, grain int) {
 	count := mem.CeilDiv(len(lengths), height)
 	s.indptr, s.targets, s.tasks = make([]int, count+1), make([]int32, count*height), []int{0}
 	p.Range(len(lengths), window, func(lo, hi, _ int) { sortByLength(s.targets[lo:hi], lengths[lo:hi], lo) })
@@ -59,7 +59,7 @@ func (s *Sliced[T]) arrange(p *par.Pool, lengths []int) {
 	for i := range count {
 		entries := height * lengths[s.targets[i*height]]
 		s.indptr[i+1] = s.indptr[i] + entries
-		if cost += entries + rowCost; cost >= taskCost || i == count-1 {
+		if cost += entries + rowCost; cost >= grain || i == count-1 {
 			s.tasks, cost = append(s.tasks, i+1), 0
 		}
 	}

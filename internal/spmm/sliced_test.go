@@ -69,6 +69,32 @@ func TestMulGram(t *testing.T) {
 	})
 }
 
+func panels[T kernels.Float](t *rapid.T) {
+	a, rng := drawMatrix[T](t), testkit.Rand(t)
+	if len(a.Values) == 0 {
+		t.Skip("panels need entries")
+	}
+	width := 1 + rng.IntN(1+rng.IntN(min(40, 200000/(a.Rows+a.Cols))))
+	block := func(rows int) blas.Dense[T] { return blas.NewDense[T](rows, width, nil) }
+	x, y, z, wantY, wantZ := block(a.Rows), block(a.Cols), block(a.Rows), block(a.Cols), block(a.Rows)
+	for i := range x.Data {
+		x.Data[i] = T(rng.IntN(3) - 1)
+	}
+	a.MulTrans(nil, wantY, x)
+	a.Mul(nil, wantZ, wantY)
+
+	p := par.New(3)
+	defer p.Close()
+	cut := a.Panels(p, 1<<rng.IntN(4))
+	defer cut.Release()
+	cut.MulTrans(p, y, x)
+	testkit.Near(t, y.Data, wantY.Data, 0)
+	cut.MulGram(p, z, x)
+	testkit.Near(t, z.Data, wantZ.Data, 0)
+}
+
+func TestPanels(t *testing.T) { testkit.CheckTiers(t, panels[float64], panels[float32]) }
+
 func TestSlicedTranspose(t *testing.T) {
 	testkit.CheckTiers(t, slicedTranspose[float64], slicedTranspose[float32])
 }
