@@ -3,7 +3,7 @@ package blas
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -46,8 +46,7 @@ func Syrk[T kernels.Float](p *Pool, part Triangle, t Transpose, alpha T, a Dense
 		x.part = Full // a single tile wide: there is nothing to skip
 	}
 	x.run(p)
-	n := c.Rows
-	p.Range(n, mem.RoundUp((1<<15)/(n+1)+1, 16), func(lo, hi, _ int) { kernels.Mirror(n, lo, hi, c.Data, c.Stride, true) })
+	par.Mirror(p, c.Rows, c.Data, c.Stride, true)
 }
 
 // A factor is op(X): element (i, j) is data[i*rs + j*cs].

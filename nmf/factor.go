@@ -17,7 +17,7 @@ const blockRows = 256
 // zeros to a multiple of 8 elements, which kernels.Collect needs.
 func newBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
 	d := rawBlock[T](ws, rows, k)
-	clearAll(ws, d.Data)
+	par.Clear(ws.Pool, d.Data)
 	return d
 }
 

@@ -108,10 +108,8 @@ func (m *Model) moments(ws workspace) (moments, error) {
 	features, sound := moments{n, k, sums[:momentsLen(k)]}, sums[len(sums)-1] == 0
 	for j := range k {
 		sound = sound && usable(features.squares(j))
-		for l := range j {
-			sums[l*k+j] = sums[j*k+l]
-		}
 	}
+	kernels.Mirror(k, 0, k, sums, k, false)
 	if !sound {
 		err := operand.Matrix[float64]{Dense: src}.Check(wantUsable, usable)
 		return features, cmp.Or(err, errors.New("its entries are too large to square"))

@@ -31,16 +31,8 @@ const passGrain = 1 << 16
 // zeros returns n zeros that last until ws is released.
 func zeros[T mem.Number](ws workspace, n int) []T {
 	s := mem.Borrow[T](ws.arena, n)
-	clearAll(ws, s)
-	return s
-}
-
-func clearAll[T mem.Number](ws workspace, s []T) {
-	if len(s) <= passGrain {
-		clear(s) // which spares small fits a closure for each array
-		return
-	}
 	par.Clear(ws.Pool, s)
+	return s
 }
 
 // perWorker holds a value for each worker, made when it is first needed.

@@ -88,7 +88,7 @@ func (g gramSum[T, W, S]) run(ctx context.Context, p *par.Pool, dst blas.Dense[S
 	par.SumPieces(p, dst.Data[:n*n], terms, grain, len(blocks), func(acc []S, piece, lo, hi int) {
 		g.add(ctx, blas.NewDense(n, n, acc), blocks[piece], span{lo, hi})
 	})
-	p.Range(n, mem.RoundUp((1<<15)/n+1, 16), func(lo, hi, _ int) { kernels.Mirror(n, lo, hi, dst.Data, n, false) })
+	par.Mirror(p, n, dst.Data, n, false)
 	return ctx.Err()
 }
 

@@ -78,11 +78,6 @@ func sum[T kernels.Float](p *Pool, dst []T, n, grain, pieces int, f func(acc []T
 	})
 }
 
-// Clear sets x to zeros.
-func Clear[T mem.Number](p *Pool, x []T) {
-	p.Range(len(x), 1<<15, func(lo, hi, _ int) { clear(x[lo:hi]) })
-}
-
 // Grain returns a grain that cuts n into equal ranges, none shorter than least
 // unless n is. Their number is a power of two, so a few still balance.
 func Grain(n, least int) int {
