@@ -59,7 +59,7 @@ func (w *Workspace[T]) Randomize(x blas.Dense[T]) {
 // triangular unless X is ill conditioned.
 func (w *Workspace[T]) Orthonormalize(x blas.Dense[T], against []blas.Dense[T]) (h, r Small) {
 	f := w.factor(x, against, nil, Small{})
-	if !f.done {
+	if !f.done() {
 		w.pass(x, against, f.step, probe[T]{})
 	}
 	return f.h, f.r
@@ -74,9 +74,6 @@ func (w *Workspace[T]) Orthonormalize(x blas.Dense[T], against []blas.Dense[T]) 
 func (w *Workspace[T]) Recur(x blas.Dense[T], older []blas.Dense[T], known Small, latest []blas.Dense[T], s blas.Dense[T]) (h, r, overlap Small) {
 	h, _ = w.pass(x, older, correction{h: known}, probe[T]{q: latest})
 	f := w.factor(x, nil, latest, h)
-	if f.done {
-		f.step = correction{}
-	}
 	overlap, _ = w.pass(x, nil, f.step, probe[T]{q: []blas.Dense[T]{s}})
 	return h, f.r, overlap
 }
@@ -85,7 +82,7 @@ func (w *Workspace[T]) Recur(x blas.Dense[T], older []blas.Dense[T], known Small
 // caller, who can merge it with another product: Y is the new X times M.
 func (w *Workspace[T]) Factor(x blas.Dense[T]) (m, r Small) {
 	f := w.factor(x, nil, nil, Small{})
-	if f.done {
+	if f.done() {
 		return Identity(x.Cols), f.r
 	}
 	return f.step.m, f.r
@@ -95,8 +92,10 @@ func (w *Workspace[T]) Factor(x blas.Dense[T]) (m, r Small) {
 type factorization struct {
 	h, r Small
 	step correction
-	done bool // X is orthonormal as it stands, and there is no step
 }
+
+// done reports whether X is orthonormal as it stands, and there is no step.
+func (f factorization) done() bool { return f.step.m.Rows == 0 }
 
 // maxPasses is far above need: each pass gains half the digits of T, and a
 // column is refilled once it has lost them all.
@@ -116,7 +115,7 @@ func (w *Workspace[T]) factor(x blas.Dense[T], against, first []blas.Dense[T], c
 	}
 	for pass := range maxPasses {
 		if pass > 0 && isOrthonormal(h, gram, 16*eps) {
-			f.done = true
+			f.step = correction{}
 			break
 		}
 		if w.refill(x, gram, f.r, negligible) {
