@@ -62,6 +62,8 @@ func Read(r io.Reader, kind string) (*File, error) {
 	if f.kind != kind {
 		return nil, fmt.Errorf("the file holds a model of kind %q, not %s", f.kind, kind)
 	}
+	a.pool = par.New(0)
+	defer a.pool.Close()
 	a.load(contentsName)
 	f.names = strings.Fields(f.text(contentsName))
 	for _, name := range f.names {
@@ -85,6 +87,7 @@ func KindOf(r io.Reader) (string, error) {
 // An archive is a model file that is being read.
 type archive struct {
 	file    *File
+	pool    *par.Pool // nil while only the header is read
 	whole   *io.SectionReader
 	members map[string]*zip.File
 	left    uint64 // bytes of the file that no array has claimed yet
@@ -162,20 +165,18 @@ func (a *archive) load(name string) {
 		return
 	}
 	a.left -= m.UncompressedSize64
-	pool := par.New(0)
-	defer pool.Close()
-	arr, err := a.read(pool, m)
+	arr, err := a.read(m)
 	f.Check(err == nil, "%s: %w", name, err)
-	f.Check(arr.finite(pool), "%s holds a number that is not finite", name)
+	f.Check(arr.finite(a.pool), "%s holds a number that is not finite", name)
 	f.arrays[name] = arr
 }
 
-func (a *archive) read(pool *par.Pool, m *zip.File) (array, error) {
+func (a *archive) read(m *zip.File) (array, error) {
 	start, err := m.DataOffset()
 	if err != nil {
 		return array{}, err
 	}
-	r := &member{pool: pool, data: io.NewSectionReader(a.whole, start, int64(m.UncompressedSize64)), want: m.CRC32}
+	r := &member{pool: a.pool, data: io.NewSectionReader(a.whole, start, int64(m.UncompressedSize64)), want: m.CRC32}
 	arr, err := readArray(r, r.data.Size())
 	if err != nil {
 		return array{}, err

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 )
 
@@ -30,7 +31,7 @@ func (m *member) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	p = p[:min(int64(len(p)), left)]
-	blocks := (len(p) + blockBytes - 1) / blockBytes
+	blocks := mem.CeilDiv(len(p), blockBytes)
 	sums, errs := make([]uint32, blocks), make([]error, blocks)
 	m.pool.Range(len(p), blockBytes, func(lo, hi, _ int) {
 		i := lo / blockBytes

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -33,7 +34,7 @@ func (x *Index) screenFor(n int) *screen {
 		return nil
 	}
 	if x.screen.Load() == nil && x.searches.Add(1) == searchesToRepay {
-		s := &screen{dims: x.dims, width: (x.dims + 3) &^ 3}
+		s := &screen{dims: x.dims, width: mem.RoundUp(x.dims, 4)}
 		s.extend(x.units)
 		x.screen.Store(s)
 	}
