@@ -155,7 +155,7 @@ func isComment(line []byte) bool {
 // of ids. Only the user's names can show that it has a header.
 func (f finder) amongWords(choice Header, names []string) (first int, header bool, err error) {
 	first = max(0, slices.IndexFunc(f.records, func(r record) bool { return r.fits(f.width) && filled(r.fields) > min(1, f.width-1) }))
-	if choice == DetectHeader && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !positions.MatchString(name) }) {
+	if choice == DetectHeader && len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !positions().MatchString(name) }) {
 		return first, false, errAmbiguousHeader
 	}
 	return first, choice != NoHeader, nil

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,21 +10,21 @@ import (
 var (
 	// idName matches names such as user_id and userId. pandas calls an index that it
 	// has saved and read again "Unnamed: 0", and R "...1".
-	idName = regexp.MustCompile(`(?i:^(unnamed: 0(\.\d+)?|\.\.\.1|timestamp)$|[ _.]id$)|[a-z]I[dD]$`)
+	idName = lazyRegexp(`(?i:^(unnamed: 0(\.\d+)?|\.\.\.1|timestamp)$|[ _.]id$)|[a-z]I[dD]$`)
 	// keyName matches words that could also head a column of counts or measurements.
-	keyName = regexp.MustCompile(`(?i)^(id|index|row|date|year|#)$`)
+	keyName = lazyRegexp(`(?i)^(id|index|row|date|year|#)$`)
 	// dateName matches words that head dates, which may be written as numbers.
-	dateName = regexp.MustCompile(`(?i)^(date|year|month|day|period)$`)
+	dateName = lazyRegexp(`(?i)^(date|year|month|day|period)$`)
 	// counterName matches words that are keys only above 1, 2, 3.
-	counterName = regexp.MustCompile(`(?i)^(no|nr|obs|case)\.?$`)
+	counterName = lazyRegexp(`(?i)^(no|nr|obs|case)\.?$`)
 	// thingName matches what is known by a number, rather than measured by one.
-	thingName = regexp.MustCompile(`(?i)^(sample|subject|patient|participant|respondent|gene|user|customer|item)([ _.]?(no|nr|number))?\.?$`)
+	thingName = lazyRegexp(`(?i)^(sample|subject|patient|participant|respondent|gene|user|customer|item)([ _.]?(no|nr|number))?\.?$`)
 	// pairName matches the first two names of a long table.
-	pairName = regexp.MustCompile(`(?i)^(user|customer|row|source|from),(item|movie|film|product|col|column|target|to)$`)
+	pairName = lazyRegexp(`(?i)^(user|customer|row|source|from),(item|movie|film|product|col|column|target|to)$`)
 	// stepName and spectralName match what measurements are taken along, with any unit.
 	// A capital T is as often a temperature.
-	stepName     = regexp.MustCompile(`(?i)^((?-i:t)|time|month|week|day|step|frame|epoch|period)( ?[(\[].*|_(s|ms|min|h))?$`)
-	spectralName = regexp.MustCompile(`(?i)^(wave ?(length|number)s?|raman[ _]shift|m/z)([ _(\[].*)?$`)
+	stepName     = lazyRegexp(`(?i)^((?-i:t)|time|month|week|day|step|frame|epoch|period)( ?[(\[].*|_(s|ms|min|h))?$`)
+	spectralName = lazyRegexp(`(?i)^(wave ?(length|number)s?|raman[ _]shift|m/z)([ _(\[].*)?$`)
 )
 
 // namesRows reports whether the numbers of column j only identify rows.
@@ -36,26 +35,26 @@ func (l *layout) namesRows(body []record, j int, leftmost bool) bool {
 	case name == "":
 		// pandas leaves every level of an index unnamed.
 		return l.header && (leftmost || l.columns[j-1].name == "" && l.columns[j-1].role == label)
-	case j < 2 && len(l.columns) > 2 && len(l.columns) < 5 && pairName.MatchString(l.columns[0].name+","+l.columns[1].name):
+	case j < 2 && len(l.columns) > 2 && len(l.columns) < 5 && pairName().MatchString(l.columns[0].name+","+l.columns[1].name):
 		return !slices.ContainsFunc(valuesOf(body, j), fractional)
 	case leftmost && l.isPivot(j):
 		return distinctIntegers(body, j)
-	case leftmost && counterName.MatchString(name),
+	case leftmost && counterName().MatchString(name),
 		name == "X" && j == 1 && l.columns[0].name == "": // R's row names, saved, read and saved again
 		return countsRows(body, j)
-	case leftmost && thingName.MatchString(name):
+	case leftmost && thingName().MatchString(name):
 		return len(body) > 2 && distinctIntegers(body, j)
-	case leftmost && stepName.MatchString(name) && evenlySpaced(valuesOf(body, j)):
+	case leftmost && stepName().MatchString(name) && evenlySpaced(valuesOf(body, j)):
 		return true
-	case leftmost && spectralName.MatchString(name):
+	case leftmost && spectralName().MatchString(name):
 		return rising(valuesOf(body, j)) || falling(valuesOf(body, j))
-	case dateName.MatchString(name) && areDates(valuesOf(body, j)):
+	case dateName().MatchString(name) && areDates(valuesOf(body, j)):
 		// After the data begins, a year is as likely a variable, such as that of a car.
 		return !strings.EqualFold(name, "year") || !slices.ContainsFunc(l.columns[:j], func(c column) bool { return c.role == data })
-	case keyName.MatchString(name):
+	case keyName().MatchString(name):
 		return (leftmost || !strings.EqualFold(name, "year")) && distinctIntegers(body, j)
 	default:
-		return idName.MatchString(name) && !slices.ContainsFunc(body, func(r record) bool {
+		return idName().MatchString(name) && !slices.ContainsFunc(body, func(r record) bool {
 			return r.cell(j).class == number && !r.cell(j).integer() && !strings.EqualFold(name, "timestamp")
 		})
 	}
@@ -90,12 +89,12 @@ const numeral = `-?\d[\d.,]*(?:e[-+]?\d+)?`
 var (
 	// codedNumber matches a number as programs write it: in the punctuation of an
 	// array, or with Fortran's exponent.
-	codedNumber = regexp.MustCompile(`^(?:[\[{]+ ?` + numeral + `|` + numeral + `(?: ?[\]};]+|[dD][-+]\d+))$`)
+	codedNumber = lazyRegexp(`^(?:[\[{]+ ?` + numeral + `|` + numeral + `(?: ?[\]};]+|[dD][-+]\d+))$`)
 	// quantity matches a number and its unit. Without a space or a fraction, as in 10x,
 	// it is more often a name.
-	quantity = regexp.MustCompile(`^(?:` + numeral + ` |-?\d+[.,]\d+)([\pL°][\pL/²³]{0,4})$`)
+	quantity = lazyRegexp(`^(?:` + numeral + ` |-?\d+[.,]\d+)([\pL°][\pL/²³]{0,4})$`)
 	// calendar matches what follows the number in a date or a time, and is no unit.
-	calendar = regexp.MustCompile(`^(?:(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*|[AP]M|[ap]m)$`)
+	calendar = lazyRegexp(`^(?:(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*|[AP]M|[ap]m)$`)
 )
 
 // isDressed reports whether the words of column j are numbers after all, and too
@@ -104,11 +103,11 @@ var (
 func isDressed(body []record, j int, t tally, leftmost bool) bool {
 	var unit []byte
 	for _, r := range body {
-		if r.cell(j).class != word || codedNumber.Match(r.fields[j]) {
+		if r.cell(j).class != word || codedNumber().Match(r.fields[j]) {
 			continue
 		}
-		match := quantity.FindSubmatch(r.fields[j])
-		if leftmost || match == nil || calendar.Match(match[1]) || unit != nil && !bytes.Equal(unit, match[1]) {
+		match := quantity().FindSubmatch(r.fields[j])
+		if leftmost || match == nil || calendar().Match(match[1]) || unit != nil && !bytes.Equal(unit, match[1]) {
 			return false
 		}
 		unit = match[1]

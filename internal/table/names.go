@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 )
@@ -26,7 +25,7 @@ func NewNames(names []string, positions int) *Names {
 	return x
 }
 
-var positions = regexp.MustCompile(`^(\d{1,9})(?:-(\d{1,9}))?$`)
+var positions = lazyRegexp(`^(\d{1,9})(?:-(\d{1,9}))?$`)
 
 // Find returns the columns with a name, or else with that name in another letter
 // case, or else at a position counted from 1 or in a range such as 2-5.
@@ -38,7 +37,7 @@ func (x *Names) Find(name string) ([]int, error) {
 	if found := x.folded[strings.ToLower(name)]; found != nil {
 		return found, nil
 	}
-	m := positions.FindStringSubmatch(name)
+	m := positions().FindStringSubmatch(name)
 	switch {
 	case x.names == nil && m == nil:
 		return nil, fmt.Errorf("there is no column %q: the columns have no names, so give a position from 1 to %d", name, x.positions)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/lowrank-go/lowrank/internal/chunk"
@@ -133,7 +132,7 @@ func split(text []byte, at int, sep separator) *sample {
 }
 
 // excelHint is a first line by which a file names its own separator.
-var excelHint = regexp.MustCompile(`^"?sep=([^\r\n"])"?\r?\n`)
+var excelHint = lazyRegexp(`^"?sep=([^\r\n"])"?\r?\n`)
 
 // newSample splits text after the lines to skip, with the given separator or else
 // with the one that leaves most of it as numbers in even columns.
@@ -142,7 +141,7 @@ func newSample(text []byte, opts Options) *sample {
 	for ; skip > 0 && at < len(text); skip-- {
 		at += bytes.IndexByte(text[at:], '\n') + 1
 	}
-	if hint := excelHint.FindSubmatch(text[at:]); hint != nil {
+	if hint := excelHint().FindSubmatch(text[at:]); hint != nil {
 		at, given = at+len(hint[0]), cmp.Or(given, hint[1][0])
 	}
 	if given != 0 {

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"unicode"
 
 	"github.com/lowrank-go/lowrank/internal/chunk"
@@ -163,11 +162,11 @@ func (s separator) footnotes(text []byte) int {
 }
 
 // otherRow matches the inside of a row that has another separator.
-var otherRow = regexp.MustCompile(`[;|\t]-?\d`)
+var otherRow = lazyRegexp(`[;|\t]-?\d`)
 
 // isProse reports whether a field is words, and no row that failed to split.
 func isProse(field []byte) bool {
-	return readCell(field).class == word && bytes.ContainsFunc(field, unicode.IsLetter) && !otherRow.Match(field)
+	return readCell(field).class == word && bytes.ContainsFunc(field, unicode.IsLetter) && !otherRow().Match(field)
 }
 
 // filled returns the number of fields that are not empty.

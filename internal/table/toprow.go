@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 )
 
@@ -21,7 +20,7 @@ func newTopRow(r record, body []record) topRow { return topRow{r, numbersOf(r), 
 const typedRows = 6
 
 // headingName matches words that head labels far more often than they are one.
-var headingName = regexp.MustCompile(`(?i)^((sample|gene|user|item|country|state|region|class|label|target|species|group|subject|patient|row)([ _.]?(name|id|0))?|name|id|index|date|time)$`)
+var headingName = lazyRegexp(`(?i)^((sample|gene|user|item|country|state|region|class|label|target|species|group|subject|patient|row)([ _.]?(name|id|0))?|name|id|index|date|time)$`)
 
 // namesColumns decides whether t is a header. It is one on strong signs, and data
 // only if nothing sets it apart from the rows below.
@@ -80,7 +79,7 @@ func (f finder) namesLongTable(t topRow, names []string) (bool, error) {
 // and that column does not repeat it.
 func (t topRow) hasHeading(numeric []bool) bool {
 	for j, c := range t.cells[:min(len(t.cells), len(numeric))] {
-		if c.class == word && (j == 0 || !numeric[j]) && headingName.Match(t.fields[j]) {
+		if c.class == word && (j == 0 || !numeric[j]) && headingName().Match(t.fields[j]) {
 			return t.shareOfRows(func(r record) bool { return bytes.Equal(r.field(j), t.fields[j]) }) == 0
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 // What spreadsheets, R's addmargins and pandas call a margin. AutoSum gives no label.
 var (
-	totalName = regexp.MustCompile(`(?i)^((grand )?(totals?|sum):?|all)$`)
-	meanName  = regexp.MustCompile(`(?i)^(mean|average|avg):?$`)
-	noName    = regexp.MustCompile(`^$`)
+	totalName = lazyRegexp(`(?i)^((grand )?(totals?|sum):?|all)$`)
+	meanName  = lazyRegexp(`(?i)^(mean|average|avg):?$`)
+	noName    = lazyRegexp(`^$`)
 )
 
 // dropTotals leaves out the margins of a cross table. A last column of sums goes
@@ -31,12 +31,12 @@ func (t *Table) dropTotals(l *layout) {
 		l.notef("left out the first row, a total")
 	}
 	if t.Rows == rows {
-		if slices.ContainsFunc(t.Fields, func(f Field) bool { return totalName.MatchString(f.Values[rows-1]) }) {
+		if slices.ContainsFunc(t.Fields, func(f Field) bool { return totalName().MatchString(f.Values[rows-1]) }) {
 			l.notef("the last row is called a total but is not the sum, so it is data")
 		}
 		return
 	}
-	if t.Cols > 2 && t.Names != nil && totalName.MatchString(t.Names[t.Cols-1]) && t.lastColumnSums() {
+	if t.Cols > 2 && t.Names != nil && totalName().MatchString(t.Names[t.Cols-1]) && t.lastColumnSums() {
 		l.notef("left out the last column, a total")
 		kept := t.Values[:0]
 		for row := range slices.Chunk(t.Values, t.Cols) {
@@ -69,9 +69,9 @@ func (t *Table) areMargins(first, end, lo, hi int) bool {
 				return name.MatchString(f.Values[i]) && !slices.Contains(f.Values[lo:hi], f.Values[i])
 			})
 		}
-		mean := alone(meanName)
-		unlabelled := alone(noName) && !slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Values[i] != "" })
-		if !mean && !alone(totalName) && !unlabelled {
+		mean := alone(meanName())
+		unlabelled := alone(noName()) && !slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Values[i] != "" })
+		if !mean && !alone(totalName()) && !unlabelled {
 			return false
 		}
 		sums, counts := make([]float64, t.Cols), make([]float64, t.Cols)
