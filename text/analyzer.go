@@ -2,7 +2,9 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/blevesearch/snowballstem"
 )
@@ -29,6 +31,18 @@ type rules struct {
 	stem  func(*snowballstem.Env) bool
 }
 
+// Most models have the default stop words, and share one set of them.
+var englishSet = sync.OnceValue(func() map[string]bool { return wordSet(Words, englishEntries()) })
+
+func wordSet(words Tokenizer, entries []string) map[string]bool {
+	set := make(map[string]bool, len(entries))
+	add := func(word string) bool { set[word] = true; return true }
+	for _, entry := range entries {
+		words(entry)(add)
+	}
+	return set
+}
+
 func (a Analyzer) compile() (*rules, error) {
 	r := &rules{Analyzer: a, words: a.Tokenizer}
 	if r.words == nil {
@@ -37,11 +51,10 @@ func (a Analyzer) compile() (*rules, error) {
 	if r.StopWords == nil {
 		r.StopWords = EnglishStopWords()
 	}
-	r.stop = make(map[string]bool, len(r.StopWords))
-	for _, entry := range r.StopWords {
-		for word := range r.words(entry) {
-			r.stop[word] = true
-		}
+	if a.Tokenizer == nil && slices.Equal(r.StopWords, englishEntries()) {
+		r.stop = englishSet()
+	} else {
+		r.stop = wordSet(r.words, r.StopWords)
 	}
 	if a.Stem != "" {
 		if r.stem = stemmers[strings.ToLower(a.Stem)]; r.stem == nil {

@@ -47,12 +47,21 @@ var keyMasks = func() (masks [maxPacked + 1]key) {
 
 // keyOf returns the key of s. That of a long string is in no dictionary.
 func keyOf(s string) key {
-	if len(s) > maxPacked {
+	// Loads from both ends overlap. A copy to a buffer would stall the loads from that.
+	n := len(s)
+	k := key{hi: uint64(n+1) << 56}
+	switch {
+	case n > maxPacked:
 		return key{lo: 1}
+	case n >= 8:
+		k.lo = binary.LittleEndian.Uint64([]byte(s[:8]))
+		k.hi |= binary.LittleEndian.Uint64([]byte(s[n-8:])) >> (8 * (16 - n))
+	case n >= 4:
+		k.lo = uint64(binary.LittleEndian.Uint32([]byte(s[:4]))) | uint64(binary.LittleEndian.Uint32([]byte(s[n-4:])))<<(8*(n-4))
+	case n > 0:
+		k.lo = uint64(s[0]) | uint64(s[n/2])<<(8*(n/2)) | uint64(s[n-1])<<(8*(n-1))
 	}
-	var b [maxPacked + 1]byte
-	copy(b[:], s)
-	return pack(string(b[:]), len(s))
+	return k
 }
 
 func (k key) String() string {

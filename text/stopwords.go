@@ -3,7 +3,9 @@ package text
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lowrank-go/lowrank/internal/fileio"
 )
@@ -29,7 +31,9 @@ func ReadStopWords(path string) ([]string, error) {
 // EnglishStopWords returns the default stop words: the function words of English,
 // verbs of little meaning, small numbers and single letters. Contractions that
 // spell another word without their apostrophe, such as she'll, are not among them.
-func EnglishStopWords() []string { return strings.Fields(englishStopWords) }
+func EnglishStopWords() []string { return slices.Clone(englishEntries()) }
+
+var englishEntries = sync.OnceValue(func() []string { return strings.Fields(englishStopWords) })
 
 const englishStopWords = `
 a an the this that these those each every either neither some any no all both

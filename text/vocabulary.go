@@ -37,9 +37,11 @@ func NewVocabulary(terms []string, a Analyzer) (*Vocabulary, error) {
 		return nil, err
 	}
 	v := newVocabulary(terms, r)
-	for i, term := range terms {
-		if v.index().size() < len(terms) && int(v.number(term)) != i {
-			return nil, fmt.Errorf("text: the term %q is listed twice", term)
+	if v.index().size() < len(terms) {
+		for i, term := range terms {
+			if int(v.number(term)) != i {
+				return nil, fmt.Errorf("text: the term %q is listed twice", term)
+			}
 		}
 	}
 	return v, nil
