@@ -10,16 +10,26 @@ import (
 // decoderFor returns the function that converts elements of h's type, or nil if
 // they are not real numbers.
 func decoderFor[T Number](h *Header) func(dst []T, raw []byte) error {
-	return map[string]func([]T, []byte) error{
-		"f2": fromHalf[T], "f4": convert[float32, T], "f8": convert[float64, T], "f16": fromExtended[T], "b1": fromBool[T],
-		"i1": convert[int8, T], "i2": convert[int16, T], "i4": convert[int32, T], "i8": convert[int64, T],
-		"u1": convert[uint8, T], "u2": convert[uint16, T], "u4": convert[uint32, T], "u8": convert[uint64, T],
-	}[fmt.Sprintf("%c%d", h.Kind, h.ItemSize)]
+	var bySize [17]func([]T, []byte) error
+	switch h.Kind {
+	case 'f':
+		bySize[2], bySize[4], bySize[8], bySize[16] = fromHalf[T], convert[float32, T], convert[float64, T], fromExtended[T]
+	case 'i':
+		bySize[1], bySize[2], bySize[4], bySize[8] = convert[int8, T], convert[int16, T], convert[int32, T], convert[int64, T]
+	case 'u':
+		bySize[1], bySize[2], bySize[4], bySize[8] = convert[uint8, T], convert[uint16, T], convert[uint32, T], convert[uint64, T]
+	case 'b':
+		bySize[1] = fromBool[T]
+	}
+	if h.ItemSize >= len(bySize) {
+		return nil
+	}
+	return bySize[h.ItemSize]
 }
 
 func convert[S float32 | float64 | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64, T Number](dst []T, raw []byte) error {
 	kind, _ := typeOf[T]()
-	for i, v := range view[S](raw) {
+	for i, v := range View[S](raw) {
 		dst[i] = T(v)
 		if kind != 'f' && (S(dst[i]) != v || (dst[i] < 0) != (v < 0)) {
 			return fmt.Errorf("the array holds the integer %v, beyond the range of %T", v, dst[i])
@@ -36,7 +46,7 @@ func fromBool[T Number](dst []T, raw []byte) error {
 }
 
 func fromHalf[T Number](dst []T, raw []byte) error {
-	for i, h := range view[uint16](raw) {
+	for i, h := range View[uint16](raw) {
 		// Moved into a float64's fields, a half is too small by the difference of
 		// the biases, whether it is normal or not.
 		word := uint64(h&0x8000)<<48 | uint64(h&0x7fff)<<42

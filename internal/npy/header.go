@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Magic begins every .npy file.
@@ -45,6 +47,9 @@ func (h *Header) Len() int {
 	}
 	return n
 }
+
+// Native reports whether the elements have this machine's byte order.
+func (h *Header) Native() bool { return h.bigEndian == cpu.IsBigEndian }
 
 // Strides returns the step between elements along each dimension.
 func (h *Header) Strides() []int {
@@ -127,7 +132,7 @@ func parseHeader(text string) (Header, error) {
 }
 
 func (h *Header) checkType() error {
-	switch name := fmt.Sprintf("%c%d", h.Kind, h.ItemSize); {
+	switch {
 	case decoderFor[float64](h) != nil, (h.Kind == 'U' || h.Kind == 'S') && h.ItemSize > 0:
 		return nil
 	case h.Kind == 'c':
@@ -135,7 +140,7 @@ func (h *Header) checkType() error {
 	case h.Kind == 'O':
 		return errors.New("the array holds pickled Python objects: save it with astype(float), or with scipy.sparse.save_npz if it is sparse")
 	default:
-		return fmt.Errorf("the array's type %s is not supported: save it with astype(float)", name)
+		return fmt.Errorf("the array's type %c%d is not supported: save it with astype(float)", h.Kind, h.ItemSize)
 	}
 }
 

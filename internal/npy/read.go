@@ -9,8 +9,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/lowrank-go/lowrank/internal/mem"
 )
 
@@ -54,7 +52,7 @@ func Read[T Number](r *Reader) ([]T, error) {
 	if err := r.checkMemory(size); err != nil {
 		return nil, err
 	}
-	data := mem.Make[T](r.Len())
+	data := mem.Dirty[T](r.Len())
 	if kind == r.Kind && size == r.ItemSize {
 		if err := r.fill(bytesOf(data), size); err != nil {
 			return nil, err
@@ -89,7 +87,7 @@ func (r *Reader) Strings() ([]string, error) {
 		var text string
 		if r.Kind == 'U' {
 			err = r.fill(raw, 4)
-			text = string(view[rune](raw))
+			text = string(View[rune](raw))
 		} else {
 			err = r.fill(raw, 1)
 			text = string(raw)
@@ -104,9 +102,12 @@ func (r *Reader) Strings() ([]string, error) {
 
 // finish reads to the end, which is where gzip and zip verify their checksums.
 func (r *Reader) finish() error {
-	n, err := io.Copy(io.Discard, io.LimitReader(r.r, 1))
-	if err == nil && n > 0 {
+	n, err := io.ReadFull(r.r, make([]byte, 1))
+	switch {
+	case n > 0:
 		return errors.New("the .npy data goes on past the shape that its header declares")
+	case errors.Is(err, io.EOF):
+		return nil
 	}
 	return err
 }
@@ -117,11 +118,12 @@ func (r *Reader) checkMemory(itemSize int) error {
 
 // fill reads words of the given size into raw, in this machine's byte order.
 func (r *Reader) fill(raw []byte, word int) error {
-	for block := range slices.Chunk(raw, 16*blockSize) {
+	const most = 64 << 20 // at a time, so that progress can be shown
+	for block := range slices.Chunk(raw, most) {
 		if _, err := io.ReadFull(r.r, block); err != nil {
 			return cutShort(err)
 		}
-		if r.bigEndian != cpu.IsBigEndian {
+		if !r.Native() {
 			swapBytes(block, word)
 		}
 	}
@@ -140,7 +142,7 @@ func swapBytes(raw []byte, word int) {
 }
 
 func mapWords[W any](raw []byte, f func(W) W) {
-	words := view[W](raw)
+	words := View[W](raw)
 	for i, w := range words {
 		words[i] = f(w)
 	}
@@ -158,8 +160,8 @@ func typeOf[T Number]() (kind byte, size int) {
 	return 'i', size
 }
 
-// view returns raw, which must be aligned, as a slice of W.
-func view[W any](raw []byte) []W {
+// View returns raw, which must be aligned, as a slice of W.
+func View[W any](raw []byte) []W {
 	var w W
 	return unsafe.Slice((*W)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/int(unsafe.Sizeof(w)))
 }
