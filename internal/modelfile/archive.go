@@ -2,10 +2,14 @@ package modelfile
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -28,7 +32,11 @@ func (f *File) Write(w io.Writer) error {
 	if f.err != nil {
 		return f.err
 	}
-	z := zip.NewWriter(w)
+	if file, ok := w.(*os.File); ok && f.bulk() > blockBytes {
+		reserve(file, f.bulk())
+	}
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	z := zip.NewWriter(buffered)
 	member := func(name string, a array) error {
 		epoch := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
 		w, err := z.CreateHeader(&zip.FileHeader{Name: name + npySuffix, Method: zip.Store, Modified: epoch})
@@ -47,7 +55,15 @@ func (f *File) Write(w io.Writer) error {
 			return err
 		}
 	}
-	return z.Close()
+	return cmp.Or(z.Close(), buffered.Flush())
+}
+
+// bulk returns the bytes of the model's floats and text, which are most of its file.
+func (f *File) bulk() (bytes int64) {
+	for _, a := range f.arrays {
+		bytes += int64(max(0, binary.Size(a.data)))
+	}
+	return bytes
 }
 
 // Read reads a model, which must be of the given kind. It verifies every checksum,
@@ -166,8 +182,8 @@ func (a *archive) load(name string) {
 	}
 	a.left -= m.UncompressedSize64
 	arr, err := a.read(m)
+	f.Check(!errors.Is(err, errNotFinite), "%s %w", name, err)
 	f.Check(err == nil, "%s: %w", name, err)
-	f.Check(arr.finite(a.pool), "%s holds a number that is not finite", name)
 	f.arrays[name] = arr
 }
 
@@ -176,11 +192,5 @@ func (a *archive) read(m *zip.File) (array, error) {
 	if err != nil {
 		return array{}, err
 	}
-	r := &member{pool: a.pool, data: io.NewSectionReader(a.whole, start, int64(m.UncompressedSize64)), want: m.CRC32}
-	arr, err := readArray(r, r.data.Size())
-	if err != nil {
-		return array{}, err
-	}
-	_, err = io.Copy(io.Discard, r) // the checksum is verified at the end
-	return arr, err
+	return readArray(&member{pool: a.pool, data: io.NewSectionReader(a.whole, start, int64(m.UncompressedSize64)), want: m.CRC32})
 }

@@ -41,8 +41,8 @@ func (a array) write(w io.Writer) error {
 	return fmt.Errorf("no numpy type for %T", a.data)
 }
 
-func readArray(from io.Reader, size int64) (array, error) {
-	r, err := npy.NewReader(from, size)
+func readArray(m *member) (array, error) {
+	r, err := npy.NewReader(m, m.data.Size())
 	if err != nil {
 		return array{}, err
 	}
@@ -51,9 +51,9 @@ func readArray(from io.Reader, size int64) (array, error) {
 	case r.Fortran:
 		err = errors.New("it is in Fortran order")
 	case r.Kind == 'f' && r.ItemSize == 8:
-		a.data, err = npy.Read[float64](r)
+		a.data, err = readFloats[float64](r, m)
 	case r.Kind == 'f' && r.ItemSize == 4:
-		a.data, err = npy.Read[float32](r)
+		a.data, err = readFloats[float32](r, m)
 	case r.Kind == 'i':
 		a.data, err = npy.Read[int](r)
 	case r.Kind == 'u' && r.ItemSize == 1:
@@ -64,6 +64,23 @@ func readArray(from io.Reader, size int64) (array, error) {
 		err = errors.New("no model has elements of its type")
 	}
 	return a, err
+}
+
+var errNotFinite = errors.New("holds a number that is not finite")
+
+// readFloats checks each block of an array while it is in the cache.
+func readFloats[T float32 | float64](r *npy.Reader, m *member) ([]T, error) {
+	var doubt atomic.Bool
+	m.inspect = func(block []byte) {
+		if !r.Native() || !finite(nil, npy.View[T](block)) {
+			doubt.Store(true)
+		}
+	}
+	v, err := npy.Read[T](r)
+	if err == nil && doubt.Load() && !finite(m.pool, v) {
+		return nil, errNotFinite
+	}
+	return v, err
 }
 
 func (a array) finite(pool *par.Pool) bool {
@@ -79,7 +96,7 @@ func (a array) finite(pool *par.Pool) bool {
 func finite[T kernels.Float](pool *par.Pool, v []T) bool {
 	var found atomic.Bool
 	bad := func(x T) bool { return !(math.Abs(float64(x)) <= math.MaxFloat64) }
-	pool.Range(len(v), 1<<17, func(lo, hi, _ int) {
+	pool.Range(len(v), 1<<18, func(lo, hi, _ int) {
 		if run := v[lo:hi]; bad(kernels.Dot(run, run)) && slices.ContainsFunc(run, bad) {
 			found.Store(true)
 		}

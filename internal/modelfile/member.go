@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"hash/crc32"
 	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
 
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
 )
 
-// blockBytes is how much a worker reads, and sums while it is in the cache.
+// blockBytes is how much a worker reads, and checks while it is in the cache.
 const blockBytes = 256 << 10
 
 // A member reads a stored file of a zip archive and verifies its checksum at the end,
@@ -18,6 +20,7 @@ const blockBytes = 256 << 10
 type member struct {
 	pool      *par.Pool
 	data      *io.SectionReader
+	inspect   func(block []byte) // if not nil, is shown all that is read, by any worker
 	at        int64
 	sum, want uint32
 }
@@ -31,46 +34,50 @@ func (m *member) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	p = p[:min(int64(len(p)), left)]
-	blocks := mem.CeilDiv(len(p), blockBytes)
-	sums, errs := make([]uint32, blocks), make([]error, blocks)
-	m.pool.Range(len(p), blockBytes, func(lo, hi, _ int) {
-		i := lo / blockBytes
-		if n, err := m.data.ReadAt(p[lo:hi], m.at+int64(lo)); n < hi-lo {
-			errs[i] = err
-		}
-		if i == 0 {
-			sums[i] = m.sum
-		}
-		sums[i] = crc32.Update(sums[i], crc32.IEEETable, p[lo:hi])
-	})
-	if err := cmp.Or(errs...); err != nil {
-		return 0, err
+	var err error
+	if len(p) > blockBytes {
+		err = m.share(slices.Collect(slices.Chunk(p, blockBytes)))
+	} else if err = m.fill(p, 0); err == nil {
+		m.add(p)
 	}
-	for i, sum := range sums {
-		if i > 0 {
-			sum ^= shifted(m.sum, min(blockBytes, len(p)-i*blockBytes))
-		}
-		m.sum = sum
+	if err != nil {
+		return 0, err
 	}
 	m.at += int64(len(p))
 	return len(p), nil
 }
 
-// shifted returns what a checksum adds to that of the n bytes after it: its product with
-// x^8n. Polynomials have the constant term in the top bit.
-func shifted(sum uint32, n int) uint32 {
-	for power := uint32(1 << (31 - 8)); n > 0; n, power = n>>1, times(power, power) {
-		if n&1 == 1 {
-			sum = times(sum, power)
-		}
+// fill reads a block from so many bytes on.
+func (m *member) fill(block []byte, ahead int) error {
+	if n, err := m.data.ReadAt(block, m.at+int64(ahead)); n < len(block) {
+		return err
 	}
-	return sum
+	if m.inspect != nil {
+		m.inspect(block)
+	}
+	return nil
 }
 
-// times multiplies polynomials modulo that of the checksum.
-func times(a, b uint32) (product uint32) {
-	for ; a != 0; a, b = a<<1, b>>1^crc32.IEEE&-(b&1) {
-		product ^= b & -(a >> 31)
+func (m *member) add(block []byte) { m.sum = crc32.Update(m.sum, crc32.IEEETable, block) }
+
+// share reads blocks on all workers. The checksum must take them in order, so whichever
+// worker finds it free adds those that are ready, and none waits.
+func (m *member) share(blocks [][]byte) error {
+	ready, errs := make([]atomic.Bool, len(blocks)), make([]error, len(blocks))
+	var adding sync.Mutex
+	next := 0
+	catchUp := func() {
+		for ; next < len(blocks) && ready[next].Load(); next++ {
+			m.add(blocks[next])
+		}
 	}
-	return product
+	m.pool.Run(len(blocks), func(i, _ int) {
+		errs[i] = m.fill(blocks[i], i*blockBytes)
+		if ready[i].Store(true); adding.TryLock() {
+			catchUp()
+			adding.Unlock()
+		}
+	})
+	catchUp()
+	return cmp.Or(errs...)
 }

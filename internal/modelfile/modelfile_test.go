@@ -3,9 +3,12 @@ package modelfile
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -133,6 +136,52 @@ func TestLongArray(t *testing.T) {
 			t.Errorf("a flip in byte %d gave %v", i, err)
 		}
 		data[i] ^= 1
+	}
+}
+
+func TestLongArrayMustBeFinite(t *testing.T) {
+	const n = 2*blockBytes/8 + 1
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		// The last value is finite, but not with its bytes reversed.
+		for value, sound := range map[float64]bool{math.Inf(1): false, 1e300: true, math.Float64frombits(0xf07f): true} {
+			for _, at := range []int{0, n / 2, n - 1} {
+				floats := make([]float64, n)
+				floats[at] = value
+				got, err := decode(bytes.NewReader(edited(t, "floats", func([]byte) []byte {
+					var b bytes.Buffer
+					if err := (array{[]int{n}, floats}).write(&b); err != nil {
+						t.Fatal(err)
+					}
+					body := b.Bytes()[:b.Len()-8*n]
+					if order == binary.BigEndian {
+						body = bytes.Replace(body, []byte("<f8"), []byte(">f8"), 1)
+					}
+					for _, v := range floats {
+						body = order.AppendUint64(body, math.Float64bits(v))
+					}
+					return body
+				})))
+				if sound && !slices.Equal(got.floats, floats) || !sound && !errors.Is(err, errNotFinite) {
+					t.Errorf("%v, %g at %d: error %v", order, value, at, err)
+				}
+			}
+		}
+	}
+}
+
+// Room is reserved in a file, which must not show in it.
+func TestWriteAfterOtherBytes(t *testing.T) {
+	f := New("test")
+	f.PutFloats("floats", make([]float64, blockBytes))
+	file, err := os.Create(filepath.Join(t.TempDir(), "model"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := bytes.NewBufferString("before")
+	_, err = file.Write(want.Bytes())
+	err = errors.Join(err, f.Write(file), file.Close(), f.Write(want))
+	if got, errRead := os.ReadFile(file.Name()); err != nil || errRead != nil || !bytes.Equal(got, want.Bytes()) {
+		t.Errorf("the file has %d bytes, want %d: %v, %v", len(got), want.Len(), err, errRead)
 	}
 }
 
