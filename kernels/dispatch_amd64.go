@@ -601,6 +601,33 @@ func scatterAVX512F64(rows int, indptr, indices, values unsafe.Pointer, n int, x
 //go:noescape
 func scatterAVX512F32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
+func gatherScatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
+	switch which {
+	case avx2F64:
+		gatherScatterAVX2F64(rows, indptr, indices, values, n, x, ldx, y, ldy)
+	case avx2F32:
+		gatherScatterAVX2F32(rows, indptr, indices, values, n, x, ldx, y, ldy)
+	case avx512F64:
+		gatherScatterAVX512F64(rows, indptr, indices, values, n, x, ldx, y, ldy)
+	case avx512F32:
+		gatherScatterAVX512F32(rows, indptr, indices, values, n, x, ldx, y, ldy)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func gatherScatterAVX2F64(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherScatterAVX2F32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherScatterAVX512F64(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherScatterAVX512F32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
 const surveyTwinOnly = false
 
 func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {

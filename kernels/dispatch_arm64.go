@@ -356,6 +356,23 @@ func scatterNEONF64(rows int, indptr, indices, values unsafe.Pointer, n int, x u
 //go:noescape
 func scatterNEONF32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
+func gatherScatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
+	switch which {
+	case neonF64:
+		gatherScatterNEONF64(rows, indptr, indices, values, n, x, ldx, y, ldy)
+	case neonF32:
+		gatherScatterNEONF32(rows, indptr, indices, values, n, x, ldx, y, ldy)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func gatherScatterNEONF64(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
+//go:noescape
+func gatherScatterNEONF32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+
 const surveyTwinOnly = true
 
 func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {

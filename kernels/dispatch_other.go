@@ -191,6 +191,13 @@ func scatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer,
 	}
 }
 
+func gatherScatterAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 const surveyTwinOnly = true
 
 func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {

@@ -122,6 +122,36 @@ func scatterGo[T Float](indptr []int, indices []int32, values []T, n int, x []T,
 	}
 }
 
+// GatherScatter adds S'S X to Y. It scatters each sparse row as soon as it has gathered
+// it, so that the end of a short one is mispredicted only once. Its arguments are those
+// of Gather, except that the indices are rows of both X and Y.
+func GatherScatter[T Float](indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	rows := len(indptr) - 1
+	if rows <= 0 || n <= 0 {
+		return
+	}
+	checkSparse(indptr, indices, values, n, y, 0)
+	if active == Portable {
+		gatherScatterGo(indptr, indices, values, n, x, ldx, y, ldy)
+		return
+	}
+	for j, width := 0, rowVectors*Lanes[T](); j < n; j += width {
+		w := min(width, n-j)
+		gatherScatterAsm(rowVariant[T](w), rows, ptr(indptr), ptr(indices), ptr(values), w, ptr(x[j:]), ldx, ptr(y[j:]), ldy)
+	}
+}
+
+func gatherScatterGo[T Float](indptr []int, indices []int32, values []T, n int, x []T, ldx int, y []T, ldy int) {
+	var row [32]T
+	for j := 0; j < n; j += len(row) {
+		w := min(len(row), n-j)
+		for i := range len(indptr) - 1 {
+			gatherGo(indptr[i:i+2], indices, values, w, x[j:], ldx, row[:], 0)
+			scatterGo(indptr[i:i+2], indices, values, w, row[:], 0, y[j:], ldy)
+		}
+	}
+}
+
 // checkSparse panics unless the arrays hold the sparse rows, and block holds a
 // dense row for each.
 func checkSparse[T Float](indptr []int, indices []int32, values []T, n int, block []T, stride int) {

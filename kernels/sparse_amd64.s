@@ -241,10 +241,10 @@ done23:
 	VADDPD     Y3, Y1, Y1
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y7, Y1, Y1
-	VMOVUPD    Y1, (R8)
 	VADDPD     Y4, Y2, Y2
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y8, Y2, Y2
+	VMOVUPD    Y1, (R8)
 	VMASKMOVPS Y2, Y0, 32(R8)
 	ADDQ       $+8, CX
 	ADDQ       R9, R8
@@ -321,10 +321,10 @@ done29:
 	VADDPD  Y2, Y0, Y0
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y6, Y0, Y0
-	VMOVUPD Y0, (R8)
 	VADDPD  Y3, Y1, Y1
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y7, Y1, Y1
+	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 32(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -400,10 +400,10 @@ loop36:
 
 done37:
 	VADDPD     Y4, Y1, Y1
-	VMOVUPD    Y1, (R8)
 	VADDPD     Y5, Y2, Y2
-	VMOVUPD    Y2, 32(R8)
 	VADDPD     Y6, Y3, Y3
+	VMOVUPD    Y1, (R8)
+	VMOVUPD    Y2, 32(R8)
 	VMASKMOVPS Y3, Y0, 64(R8)
 	ADDQ       $+8, CX
 	ADDQ       R9, R8
@@ -469,10 +469,10 @@ loop42:
 
 done43:
 	VADDPD  Y3, Y0, Y0
-	VMOVUPD Y0, (R8)
 	VADDPD  Y4, Y1, Y1
-	VMOVUPD Y1, 32(R8)
 	VADDPD  Y5, Y2, Y2
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
 	VMOVUPD Y2, 64(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -553,12 +553,12 @@ loop50:
 
 done51:
 	VADDPD     Y5, Y1, Y1
-	VMOVUPD    Y1, (R8)
 	VADDPD     Y6, Y2, Y2
-	VMOVUPD    Y2, 32(R8)
 	VADDPD     Y7, Y3, Y3
-	VMOVUPD    Y3, 64(R8)
 	VADDPD     Y8, Y4, Y4
+	VMOVUPD    Y1, (R8)
+	VMOVUPD    Y2, 32(R8)
+	VMOVUPD    Y3, 64(R8)
 	VMASKMOVPS Y4, Y0, 96(R8)
 	ADDQ       $+8, CX
 	ADDQ       R9, R8
@@ -629,12 +629,12 @@ loop56:
 
 done57:
 	VADDPD  Y4, Y0, Y0
-	VMOVUPD Y0, (R8)
 	VADDPD  Y5, Y1, Y1
-	VMOVUPD Y1, 32(R8)
 	VADDPD  Y6, Y2, Y2
-	VMOVUPD Y2, 64(R8)
 	VADDPD  Y7, Y3, Y3
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y2, 64(R8)
 	VMOVUPD Y3, 96(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -887,10 +887,10 @@ done23:
 	VADDPS     Y3, Y1, Y1
 	VADDPS     Y5, Y1, Y1
 	VADDPS     Y7, Y1, Y1
-	VMOVUPS    Y1, (R8)
 	VADDPS     Y4, Y2, Y2
 	VADDPS     Y6, Y2, Y2
 	VADDPS     Y8, Y2, Y2
+	VMOVUPS    Y1, (R8)
 	VMASKMOVPS Y2, Y0, 32(R8)
 	ADDQ       $+8, CX
 	ADDQ       R9, R8
@@ -967,10 +967,10 @@ done29:
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y6, Y0, Y0
-	VMOVUPS Y0, (R8)
 	VADDPS  Y3, Y1, Y1
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y7, Y1, Y1
+	VMOVUPS Y0, (R8)
 	VMOVUPS Y1, 32(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1046,10 +1046,10 @@ loop36:
 
 done37:
 	VADDPS     Y4, Y1, Y1
-	VMOVUPS    Y1, (R8)
 	VADDPS     Y5, Y2, Y2
-	VMOVUPS    Y2, 32(R8)
 	VADDPS     Y6, Y3, Y3
+	VMOVUPS    Y1, (R8)
+	VMOVUPS    Y2, 32(R8)
 	VMASKMOVPS Y3, Y0, 64(R8)
 	ADDQ       $+8, CX
 	ADDQ       R9, R8
@@ -1115,10 +1115,10 @@ loop42:
 
 done43:
 	VADDPS  Y3, Y0, Y0
-	VMOVUPS Y0, (R8)
 	VADDPS  Y4, Y1, Y1
-	VMOVUPS Y1, 32(R8)
 	VADDPS  Y5, Y2, Y2
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
 	VMOVUPS Y2, 64(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1199,12 +1199,12 @@ loop50:
 
 done51:
 	VADDPS     Y5, Y1, Y1
-	VMOVUPS    Y1, (R8)
 	VADDPS     Y6, Y2, Y2
-	VMOVUPS    Y2, 32(R8)
 	VADDPS     Y7, Y3, Y3
-	VMOVUPS    Y3, 64(R8)
 	VADDPS     Y8, Y4, Y4
+	VMOVUPS    Y1, (R8)
+	VMOVUPS    Y2, 32(R8)
+	VMOVUPS    Y3, 64(R8)
 	VMASKMOVPS Y4, Y0, 96(R8)
 	ADDQ       $+8, CX
 	ADDQ       R9, R8
@@ -1275,12 +1275,12 @@ loop56:
 
 done57:
 	VADDPS  Y4, Y0, Y0
-	VMOVUPS Y0, (R8)
 	VADDPS  Y5, Y1, Y1
-	VMOVUPS Y1, 32(R8)
 	VADDPS  Y6, Y2, Y2
-	VMOVUPS Y2, 64(R8)
 	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (R8)
+	VMOVUPS Y1, 32(R8)
+	VMOVUPS Y2, 64(R8)
 	VMOVUPS Y3, 96(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1533,10 +1533,10 @@ done23:
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z6, Z0, Z0
-	VMOVUPD Z0, (R8)
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z7, Z1, Z1
+	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, K1, 64(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1613,10 +1613,10 @@ done29:
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z6, Z0, Z0
-	VMOVUPD Z0, (R8)
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z7, Z1, Z1
+	VMOVUPD Z0, (R8)
 	VMOVUPD Z1, 64(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1692,10 +1692,10 @@ loop36:
 
 done37:
 	VADDPD  Z3, Z0, Z0
-	VMOVUPD Z0, (R8)
 	VADDPD  Z4, Z1, Z1
-	VMOVUPD Z1, 64(R8)
 	VADDPD  Z5, Z2, Z2
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
 	VMOVUPD Z2, K1, 128(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1761,10 +1761,10 @@ loop42:
 
 done43:
 	VADDPD  Z3, Z0, Z0
-	VMOVUPD Z0, (R8)
 	VADDPD  Z4, Z1, Z1
-	VMOVUPD Z1, 64(R8)
 	VADDPD  Z5, Z2, Z2
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
 	VMOVUPD Z2, 128(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1845,12 +1845,12 @@ loop50:
 
 done51:
 	VADDPD  Z4, Z0, Z0
-	VMOVUPD Z0, (R8)
 	VADDPD  Z5, Z1, Z1
-	VMOVUPD Z1, 64(R8)
 	VADDPD  Z6, Z2, Z2
-	VMOVUPD Z2, 128(R8)
 	VADDPD  Z7, Z3, Z3
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
 	VMOVUPD Z3, K1, 192(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -1921,12 +1921,12 @@ loop56:
 
 done57:
 	VADDPD  Z4, Z0, Z0
-	VMOVUPD Z0, (R8)
 	VADDPD  Z5, Z1, Z1
-	VMOVUPD Z1, 64(R8)
 	VADDPD  Z6, Z2, Z2
-	VMOVUPD Z2, 128(R8)
 	VADDPD  Z7, Z3, Z3
+	VMOVUPD Z0, (R8)
+	VMOVUPD Z1, 64(R8)
+	VMOVUPD Z2, 128(R8)
 	VMOVUPD Z3, 192(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -2179,10 +2179,10 @@ done23:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z6, Z0, Z0
-	VMOVUPS Z0, (R8)
 	VADDPS  Z3, Z1, Z1
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z7, Z1, Z1
+	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, K1, 64(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -2259,10 +2259,10 @@ done29:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z6, Z0, Z0
-	VMOVUPS Z0, (R8)
 	VADDPS  Z3, Z1, Z1
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z7, Z1, Z1
+	VMOVUPS Z0, (R8)
 	VMOVUPS Z1, 64(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -2338,10 +2338,10 @@ loop36:
 
 done37:
 	VADDPS  Z3, Z0, Z0
-	VMOVUPS Z0, (R8)
 	VADDPS  Z4, Z1, Z1
-	VMOVUPS Z1, 64(R8)
 	VADDPS  Z5, Z2, Z2
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
 	VMOVUPS Z2, K1, 128(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -2407,10 +2407,10 @@ loop42:
 
 done43:
 	VADDPS  Z3, Z0, Z0
-	VMOVUPS Z0, (R8)
 	VADDPS  Z4, Z1, Z1
-	VMOVUPS Z1, 64(R8)
 	VADDPS  Z5, Z2, Z2
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
 	VMOVUPS Z2, 128(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -2491,12 +2491,12 @@ loop50:
 
 done51:
 	VADDPS  Z4, Z0, Z0
-	VMOVUPS Z0, (R8)
 	VADDPS  Z5, Z1, Z1
-	VMOVUPS Z1, 64(R8)
 	VADDPS  Z6, Z2, Z2
-	VMOVUPS Z2, 128(R8)
 	VADDPS  Z7, Z3, Z3
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
 	VMOVUPS Z3, K1, 192(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -2567,12 +2567,12 @@ loop56:
 
 done57:
 	VADDPS  Z4, Z0, Z0
-	VMOVUPS Z0, (R8)
 	VADDPS  Z5, Z1, Z1
-	VMOVUPS Z1, 64(R8)
 	VADDPS  Z6, Z2, Z2
-	VMOVUPS Z2, 128(R8)
 	VADDPS  Z7, Z3, Z3
+	VMOVUPS Z0, (R8)
+	VMOVUPS Z1, 64(R8)
+	VMOVUPS Z2, 128(R8)
 	VMOVUPS Z3, 192(R8)
 	ADDQ    $+8, CX
 	ADDQ    R9, R8
@@ -7112,6 +7112,4318 @@ done53:
 	JMP end1
 
 wider45:
+end1:
+	VZEROUPPER
+	RET
+
+// func gatherScatterAVX2F64(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gatherScatterAVX2F64(SB), NOSPLIT, $0-72
+	MOVQ    rows+0(FP), AX
+	MOVQ    indptr+8(FP), CX
+	MOVQ    indices+16(FP), DX
+	MOVQ    values+24(FP), BX
+	MOVQ    x+40(FP), SI
+	MOVQ    ldx+48(FP), DI
+	IMUL3Q  $+8, DI, DI
+	MOVQ    y+56(FP), R8
+	MOVQ    ldy+64(FP), R9
+	IMUL3Q  $+8, R9, R9
+	MOVQ    n+32(FP), R10
+	CMPQ    R10, $+4
+	JG      wider3
+	JE      full2
+	ANDQ    $+3, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPD (R11)(R10*8), Y0
+	CMPQ    AX, $+1
+	JL      done5
+
+loop4:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done7
+
+loop6:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y2
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y3
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop6
+
+done7:
+	CMPQ R11, $+1
+	JL   done9
+
+loop8:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop8
+
+done9:
+	VADDPD Y2, Y1, Y1
+	VADDPD Y3, Y1, Y1
+	VADDPD Y4, Y1, Y1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done11
+
+loop10:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y2
+	VMASKMOVPS   (R8)(R12*1), Y0, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y2
+	VMASKMOVPS   (R8)(R12*1), Y0, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop10
+
+done11:
+	CMPQ R11, $+1
+	JL   done13
+
+loop12:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y2
+	VMASKMOVPS   (R8)(R12*1), Y0, Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop12
+
+done13:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop4
+
+done5:
+	JMP end1
+
+full2:
+	CMPQ AX, $+1
+	JL   done15
+
+loop14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done17
+
+loop16:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y4
+	VFMADD231PD  (SI)(R12*1), Y4, Y0
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y4
+	VFMADD231PD  (SI)(R12*1), Y4, Y1
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Y4
+	VFMADD231PD  (SI)(R12*1), Y4, Y2
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Y4
+	VFMADD231PD  (SI)(R12*1), Y4, Y3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop16
+
+done17:
+	CMPQ R11, $+1
+	JL   done19
+
+loop18:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y4
+	VFMADD231PD  (SI)(R12*1), Y4, Y0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop18
+
+done19:
+	VADDPD Y1, Y0, Y0
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y0, Y0
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done21
+
+loop20:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y1
+	VMOVUPD      (R8)(R12*1), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y1
+	VMOVUPD      (R8)(R12*1), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop20
+
+done21:
+	CMPQ R11, $+1
+	JL   done23
+
+loop22:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y1
+	VMOVUPD      (R8)(R12*1), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPD      Y2, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop22
+
+done23:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop14
+
+done15:
+	JMP end1
+
+wider3:
+	CMPQ    R10, $+8
+	JG      wider25
+	JE      full24
+	ANDQ    $+3, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPD (R11)(R10*8), Y0
+	CMPQ    AX, $+1
+	JL      done27
+
+loop26:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done29
+
+loop28:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y1
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y3
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y5
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y6
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y7
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop28
+
+done29:
+	CMPQ R11, $+1
+	JL   done31
+
+loop30:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y1
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop30
+
+done31:
+	VADDPD Y3, Y1, Y1
+	VADDPD Y5, Y1, Y1
+	VADDPD Y7, Y1, Y1
+	VADDPD Y4, Y2, Y2
+	VADDPD Y6, Y2, Y2
+	VADDPD Y8, Y2, Y2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done33
+
+loop32:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y3
+	VMOVUPD      (R8)(R12*1), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, (R8)(R12*1)
+	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y3
+	VMOVUPD      (R8)(R12*1), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, (R8)(R12*1)
+	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop32
+
+done33:
+	CMPQ R11, $+1
+	JL   done35
+
+loop34:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y3
+	VMOVUPD      (R8)(R12*1), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, (R8)(R12*1)
+	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop34
+
+done35:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop26
+
+done27:
+	JMP end1
+
+full24:
+	CMPQ AX, $+1
+	JL   done37
+
+loop36:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done39
+
+loop38:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y0
+	VFMADD231PD  32(SI)(R12*1), Y8, Y1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y2
+	VFMADD231PD  32(SI)(R12*1), Y8, Y3
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y4
+	VFMADD231PD  32(SI)(R12*1), Y8, Y5
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y6
+	VFMADD231PD  32(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop38
+
+done39:
+	CMPQ R11, $+1
+	JL   done41
+
+loop40:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y0
+	VFMADD231PD  32(SI)(R12*1), Y8, Y1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop40
+
+done41:
+	VADDPD Y2, Y0, Y0
+	VADDPD Y4, Y0, Y0
+	VADDPD Y6, Y0, Y0
+	VADDPD Y3, Y1, Y1
+	VADDPD Y5, Y1, Y1
+	VADDPD Y7, Y1, Y1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done43
+
+loop42:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y2
+	VMOVUPD      (R8)(R12*1), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y2
+	VMOVUPD      (R8)(R12*1), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop42
+
+done43:
+	CMPQ R11, $+1
+	JL   done45
+
+loop44:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y2
+	VMOVUPD      (R8)(R12*1), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPD      Y3, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, 32(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop44
+
+done45:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop36
+
+done37:
+	JMP end1
+
+wider25:
+	CMPQ    R10, $+12
+	JG      wider47
+	JE      full46
+	ANDQ    $+3, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPD (R11)(R10*8), Y0
+	CMPQ    AX, $+1
+	JL      done49
+
+loop48:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done51
+
+loop50:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y7
+	VFMADD231PD  (SI)(R12*1), Y7, Y1
+	VFMADD231PD  32(SI)(R12*1), Y7, Y2
+	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y7
+	VFMADD231PD  (SI)(R12*1), Y7, Y4
+	VFMADD231PD  32(SI)(R12*1), Y7, Y5
+	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop50
+
+done51:
+	CMPQ R11, $+1
+	JL   done53
+
+loop52:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y7
+	VFMADD231PD  (SI)(R12*1), Y7, Y1
+	VFMADD231PD  32(SI)(R12*1), Y7, Y2
+	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop52
+
+done53:
+	VADDPD Y4, Y1, Y1
+	VADDPD Y5, Y2, Y2
+	VADDPD Y6, Y3, Y3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done55
+
+loop54:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R8)(R12*1), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 32(R8)(R12*1)
+	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y4
+	VMOVUPD      (R8)(R12*1), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 32(R8)(R12*1)
+	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop54
+
+done55:
+	CMPQ R11, $+1
+	JL   done57
+
+loop56:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R8)(R12*1), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 32(R8)(R12*1)
+	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop56
+
+done57:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop48
+
+done49:
+	JMP end1
+
+full46:
+	CMPQ AX, $+1
+	JL   done59
+
+loop58:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done61
+
+loop60:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y6
+	VFMADD231PD  (SI)(R12*1), Y6, Y0
+	VFMADD231PD  32(SI)(R12*1), Y6, Y1
+	VFMADD231PD  64(SI)(R12*1), Y6, Y2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y6
+	VFMADD231PD  (SI)(R12*1), Y6, Y3
+	VFMADD231PD  32(SI)(R12*1), Y6, Y4
+	VFMADD231PD  64(SI)(R12*1), Y6, Y5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop60
+
+done61:
+	CMPQ R11, $+1
+	JL   done63
+
+loop62:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y6
+	VFMADD231PD  (SI)(R12*1), Y6, Y0
+	VFMADD231PD  32(SI)(R12*1), Y6, Y1
+	VFMADD231PD  64(SI)(R12*1), Y6, Y2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop62
+
+done63:
+	VADDPD Y3, Y0, Y0
+	VADDPD Y4, Y1, Y1
+	VADDPD Y5, Y2, Y2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done65
+
+loop64:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y3
+	VMOVUPD      (R8)(R12*1), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPD      Y4, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y3
+	VMOVUPD      (R8)(R12*1), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPD      Y4, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop64
+
+done65:
+	CMPQ R11, $+1
+	JL   done67
+
+loop66:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y3
+	VMOVUPD      (R8)(R12*1), Y4
+	VFMADD231PD  Y0, Y3, Y4
+	VMOVUPD      Y4, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMOVUPD      Y4, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VMOVUPD      Y4, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop66
+
+done67:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop58
+
+done59:
+	JMP end1
+
+wider47:
+	CMPQ    R10, $+16
+	JG      wider69
+	JE      full68
+	ANDQ    $+3, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPD (R11)(R10*8), Y0
+	CMPQ    AX, $+1
+	JL      done71
+
+loop70:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done73
+
+loop72:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y1
+	VFMADD231PD  32(SI)(R12*1), Y9, Y2
+	VFMADD231PD  64(SI)(R12*1), Y9, Y3
+	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y5
+	VFMADD231PD  32(SI)(R12*1), Y9, Y6
+	VFMADD231PD  64(SI)(R12*1), Y9, Y7
+	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop72
+
+done73:
+	CMPQ R11, $+1
+	JL   done75
+
+loop74:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y9
+	VFMADD231PD  (SI)(R12*1), Y9, Y1
+	VFMADD231PD  32(SI)(R12*1), Y9, Y2
+	VFMADD231PD  64(SI)(R12*1), Y9, Y3
+	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop74
+
+done75:
+	VADDPD Y5, Y1, Y1
+	VADDPD Y6, Y2, Y2
+	VADDPD Y7, Y3, Y3
+	VADDPD Y8, Y4, Y4
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done77
+
+loop76:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y5
+	VMOVUPD      (R8)(R12*1), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      Y6, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, 64(R8)(R12*1)
+	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y5
+	VMOVUPD      (R8)(R12*1), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      Y6, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, 64(R8)(R12*1)
+	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop76
+
+done77:
+	CMPQ R11, $+1
+	JL   done79
+
+loop78:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y5
+	VMOVUPD      (R8)(R12*1), Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VMOVUPD      Y6, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPD      Y6, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VMOVUPD      Y6, 64(R8)(R12*1)
+	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop78
+
+done79:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop70
+
+done71:
+	JMP end1
+
+full68:
+	CMPQ AX, $+1
+	JL   done81
+
+loop80:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done83
+
+loop82:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y0
+	VFMADD231PD  32(SI)(R12*1), Y8, Y1
+	VFMADD231PD  64(SI)(R12*1), Y8, Y2
+	VFMADD231PD  96(SI)(R12*1), Y8, Y3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y4
+	VFMADD231PD  32(SI)(R12*1), Y8, Y5
+	VFMADD231PD  64(SI)(R12*1), Y8, Y6
+	VFMADD231PD  96(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop82
+
+done83:
+	CMPQ R11, $+1
+	JL   done85
+
+loop84:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Y8
+	VFMADD231PD  (SI)(R12*1), Y8, Y0
+	VFMADD231PD  32(SI)(R12*1), Y8, Y1
+	VFMADD231PD  64(SI)(R12*1), Y8, Y2
+	VFMADD231PD  96(SI)(R12*1), Y8, Y3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop84
+
+done85:
+	VADDPD Y4, Y0, Y0
+	VADDPD Y5, Y1, Y1
+	VADDPD Y6, Y2, Y2
+	VADDPD Y7, Y3, Y3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done87
+
+loop86:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R8)(R12*1), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R8)(R12*1)
+	VMOVUPD      96(R8)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Y4
+	VMOVUPD      (R8)(R12*1), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R8)(R12*1)
+	VMOVUPD      96(R8)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop86
+
+done87:
+	CMPQ R11, $+1
+	JL   done89
+
+loop88:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Y4
+	VMOVUPD      (R8)(R12*1), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPD      Y5, (R8)(R12*1)
+	VMOVUPD      32(R8)(R12*1), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPD      Y5, 32(R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, 64(R8)(R12*1)
+	VMOVUPD      96(R8)(R12*1), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 96(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop88
+
+done89:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop80
+
+done81:
+	JMP end1
+
+wider69:
+end1:
+	VZEROUPPER
+	RET
+
+// func gatherScatterAVX2F32(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·gatherScatterAVX2F32(SB), NOSPLIT, $0-72
+	MOVQ    rows+0(FP), AX
+	MOVQ    indptr+8(FP), CX
+	MOVQ    indices+16(FP), DX
+	MOVQ    values+24(FP), BX
+	MOVQ    x+40(FP), SI
+	MOVQ    ldx+48(FP), DI
+	IMUL3Q  $+4, DI, DI
+	MOVQ    y+56(FP), R8
+	MOVQ    ldy+64(FP), R9
+	IMUL3Q  $+4, R9, R9
+	MOVQ    n+32(FP), R10
+	CMPQ    R10, $+8
+	JG      wider3
+	JE      full2
+	ANDQ    $+7, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPS (R11)(R10*4), Y0
+	CMPQ    AX, $+1
+	JL      done5
+
+loop4:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done7
+
+loop6:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y2
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y3
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop6
+
+done7:
+	CMPQ R11, $+1
+	JL   done9
+
+loop8:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y5
+	VMASKMOVPS   (SI)(R12*1), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop8
+
+done9:
+	VADDPS Y2, Y1, Y1
+	VADDPS Y3, Y1, Y1
+	VADDPS Y4, Y1, Y1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done11
+
+loop10:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y2
+	VMASKMOVPS   (R8)(R12*1), Y0, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y2
+	VMASKMOVPS   (R8)(R12*1), Y0, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop10
+
+done11:
+	CMPQ R11, $+1
+	JL   done13
+
+loop12:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y2
+	VMASKMOVPS   (R8)(R12*1), Y0, Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMASKMOVPS   Y3, Y0, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop12
+
+done13:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop4
+
+done5:
+	JMP end1
+
+full2:
+	CMPQ AX, $+1
+	JL   done15
+
+loop14:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done17
+
+loop16:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y4
+	VFMADD231PS  (SI)(R12*1), Y4, Y0
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y4
+	VFMADD231PS  (SI)(R12*1), Y4, Y1
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Y4
+	VFMADD231PS  (SI)(R12*1), Y4, Y2
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Y4
+	VFMADD231PS  (SI)(R12*1), Y4, Y3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop16
+
+done17:
+	CMPQ R11, $+1
+	JL   done19
+
+loop18:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y4
+	VFMADD231PS  (SI)(R12*1), Y4, Y0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop18
+
+done19:
+	VADDPS Y1, Y0, Y0
+	VADDPS Y2, Y0, Y0
+	VADDPS Y3, Y0, Y0
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done21
+
+loop20:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y1
+	VMOVUPS      (R8)(R12*1), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y1
+	VMOVUPS      (R8)(R12*1), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop20
+
+done21:
+	CMPQ R11, $+1
+	JL   done23
+
+loop22:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y1
+	VMOVUPS      (R8)(R12*1), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop22
+
+done23:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop14
+
+done15:
+	JMP end1
+
+wider3:
+	CMPQ    R10, $+16
+	JG      wider25
+	JE      full24
+	ANDQ    $+7, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPS (R11)(R10*4), Y0
+	CMPQ    AX, $+1
+	JL      done27
+
+loop26:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done29
+
+loop28:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y1
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y3
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y4
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y5
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y6
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y7
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop28
+
+done29:
+	CMPQ R11, $+1
+	JL   done31
+
+loop30:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y1
+	VMASKMOVPS   32(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop30
+
+done31:
+	VADDPS Y3, Y1, Y1
+	VADDPS Y5, Y1, Y1
+	VADDPS Y7, Y1, Y1
+	VADDPS Y4, Y2, Y2
+	VADDPS Y6, Y2, Y2
+	VADDPS Y8, Y2, Y2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done33
+
+loop32:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y3
+	VMOVUPS      (R8)(R12*1), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, (R8)(R12*1)
+	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y3
+	VMOVUPS      (R8)(R12*1), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, (R8)(R12*1)
+	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop32
+
+done33:
+	CMPQ R11, $+1
+	JL   done35
+
+loop34:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y3
+	VMOVUPS      (R8)(R12*1), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, (R8)(R12*1)
+	VMASKMOVPS   32(R8)(R12*1), Y0, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMASKMOVPS   Y4, Y0, 32(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop34
+
+done35:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop26
+
+done27:
+	JMP end1
+
+full24:
+	CMPQ AX, $+1
+	JL   done37
+
+loop36:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done39
+
+loop38:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y0
+	VFMADD231PS  32(SI)(R12*1), Y8, Y1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y2
+	VFMADD231PS  32(SI)(R12*1), Y8, Y3
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y4
+	VFMADD231PS  32(SI)(R12*1), Y8, Y5
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y6
+	VFMADD231PS  32(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop38
+
+done39:
+	CMPQ R11, $+1
+	JL   done41
+
+loop40:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y0
+	VFMADD231PS  32(SI)(R12*1), Y8, Y1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop40
+
+done41:
+	VADDPS Y2, Y0, Y0
+	VADDPS Y4, Y0, Y0
+	VADDPS Y6, Y0, Y0
+	VADDPS Y3, Y1, Y1
+	VADDPS Y5, Y1, Y1
+	VADDPS Y7, Y1, Y1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done43
+
+loop42:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y2
+	VMOVUPS      (R8)(R12*1), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y2
+	VMOVUPS      (R8)(R12*1), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop42
+
+done43:
+	CMPQ R11, $+1
+	JL   done45
+
+loop44:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y2
+	VMOVUPS      (R8)(R12*1), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop44
+
+done45:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop36
+
+done37:
+	JMP end1
+
+wider25:
+	CMPQ    R10, $+24
+	JG      wider47
+	JE      full46
+	ANDQ    $+7, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPS (R11)(R10*4), Y0
+	CMPQ    AX, $+1
+	JL      done49
+
+loop48:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done51
+
+loop50:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y7
+	VFMADD231PS  (SI)(R12*1), Y7, Y1
+	VFMADD231PS  32(SI)(R12*1), Y7, Y2
+	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y7
+	VFMADD231PS  (SI)(R12*1), Y7, Y4
+	VFMADD231PS  32(SI)(R12*1), Y7, Y5
+	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y6
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop50
+
+done51:
+	CMPQ R11, $+1
+	JL   done53
+
+loop52:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y7
+	VFMADD231PS  (SI)(R12*1), Y7, Y1
+	VFMADD231PS  32(SI)(R12*1), Y7, Y2
+	VMASKMOVPS   64(SI)(R12*1), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop52
+
+done53:
+	VADDPS Y4, Y1, Y1
+	VADDPS Y5, Y2, Y2
+	VADDPS Y6, Y3, Y3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done55
+
+loop54:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y4
+	VMOVUPS      (R8)(R12*1), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 32(R8)(R12*1)
+	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y4
+	VMOVUPS      (R8)(R12*1), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 32(R8)(R12*1)
+	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop54
+
+done55:
+	CMPQ R11, $+1
+	JL   done57
+
+loop56:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y4
+	VMOVUPS      (R8)(R12*1), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 32(R8)(R12*1)
+	VMASKMOVPS   64(R8)(R12*1), Y0, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMASKMOVPS   Y5, Y0, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop56
+
+done57:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop48
+
+done49:
+	JMP end1
+
+full46:
+	CMPQ AX, $+1
+	JL   done59
+
+loop58:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done61
+
+loop60:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y6
+	VFMADD231PS  (SI)(R12*1), Y6, Y0
+	VFMADD231PS  32(SI)(R12*1), Y6, Y1
+	VFMADD231PS  64(SI)(R12*1), Y6, Y2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y6
+	VFMADD231PS  (SI)(R12*1), Y6, Y3
+	VFMADD231PS  32(SI)(R12*1), Y6, Y4
+	VFMADD231PS  64(SI)(R12*1), Y6, Y5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop60
+
+done61:
+	CMPQ R11, $+1
+	JL   done63
+
+loop62:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y6
+	VFMADD231PS  (SI)(R12*1), Y6, Y0
+	VFMADD231PS  32(SI)(R12*1), Y6, Y1
+	VFMADD231PS  64(SI)(R12*1), Y6, Y2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop62
+
+done63:
+	VADDPS Y3, Y0, Y0
+	VADDPS Y4, Y1, Y1
+	VADDPS Y5, Y2, Y2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done65
+
+loop64:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y3
+	VMOVUPS      (R8)(R12*1), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y3
+	VMOVUPS      (R8)(R12*1), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop64
+
+done65:
+	CMPQ R11, $+1
+	JL   done67
+
+loop66:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y3
+	VMOVUPS      (R8)(R12*1), Y4
+	VFMADD231PS  Y0, Y3, Y4
+	VMOVUPS      Y4, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VMOVUPS      Y4, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VMOVUPS      Y4, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop66
+
+done67:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop58
+
+done59:
+	JMP end1
+
+wider47:
+	CMPQ    R10, $+32
+	JG      wider69
+	JE      full68
+	ANDQ    $+7, R10
+	LEAQ    ·maskWindow+32(SB), R11
+	NEGQ    R10
+	VMOVUPS (R11)(R10*4), Y0
+	CMPQ    AX, $+1
+	JL      done71
+
+loop70:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done73
+
+loop72:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y1
+	VFMADD231PS  32(SI)(R12*1), Y9, Y2
+	VFMADD231PS  64(SI)(R12*1), Y9, Y3
+	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y4
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y5
+	VFMADD231PS  32(SI)(R12*1), Y9, Y6
+	VFMADD231PS  64(SI)(R12*1), Y9, Y7
+	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y8
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop72
+
+done73:
+	CMPQ R11, $+1
+	JL   done75
+
+loop74:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y9
+	VFMADD231PS  (SI)(R12*1), Y9, Y1
+	VFMADD231PS  32(SI)(R12*1), Y9, Y2
+	VFMADD231PS  64(SI)(R12*1), Y9, Y3
+	VMASKMOVPS   96(SI)(R12*1), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y4
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop74
+
+done75:
+	VADDPS Y5, Y1, Y1
+	VADDPS Y6, Y2, Y2
+	VADDPS Y7, Y3, Y3
+	VADDPS Y8, Y4, Y4
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done77
+
+loop76:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y5
+	VMOVUPS      (R8)(R12*1), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 64(R8)(R12*1)
+	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y5
+	VMOVUPS      (R8)(R12*1), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 64(R8)(R12*1)
+	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop76
+
+done77:
+	CMPQ R11, $+1
+	JL   done79
+
+loop78:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y5
+	VMOVUPS      (R8)(R12*1), Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      Y6, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMOVUPS      Y6, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMOVUPS      Y6, 64(R8)(R12*1)
+	VMASKMOVPS   96(R8)(R12*1), Y0, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VMASKMOVPS   Y6, Y0, 96(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop78
+
+done79:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop70
+
+done71:
+	JMP end1
+
+full68:
+	CMPQ AX, $+1
+	JL   done81
+
+loop80:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done83
+
+loop82:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y0
+	VFMADD231PS  32(SI)(R12*1), Y8, Y1
+	VFMADD231PS  64(SI)(R12*1), Y8, Y2
+	VFMADD231PS  96(SI)(R12*1), Y8, Y3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y4
+	VFMADD231PS  32(SI)(R12*1), Y8, Y5
+	VFMADD231PS  64(SI)(R12*1), Y8, Y6
+	VFMADD231PS  96(SI)(R12*1), Y8, Y7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop82
+
+done83:
+	CMPQ R11, $+1
+	JL   done85
+
+loop84:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Y8
+	VFMADD231PS  (SI)(R12*1), Y8, Y0
+	VFMADD231PS  32(SI)(R12*1), Y8, Y1
+	VFMADD231PS  64(SI)(R12*1), Y8, Y2
+	VFMADD231PS  96(SI)(R12*1), Y8, Y3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop84
+
+done85:
+	VADDPS Y4, Y0, Y0
+	VADDPS Y5, Y1, Y1
+	VADDPS Y6, Y2, Y2
+	VADDPS Y7, Y3, Y3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done87
+
+loop86:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y4
+	VMOVUPS      (R8)(R12*1), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R8)(R12*1)
+	VMOVUPS      96(R8)(R12*1), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Y4
+	VMOVUPS      (R8)(R12*1), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R8)(R12*1)
+	VMOVUPS      96(R8)(R12*1), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop86
+
+done87:
+	CMPQ R11, $+1
+	JL   done89
+
+loop88:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Y4
+	VMOVUPS      (R8)(R12*1), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R8)(R12*1)
+	VMOVUPS      32(R8)(R12*1), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R8)(R12*1)
+	VMOVUPS      96(R8)(R12*1), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop88
+
+done89:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop80
+
+done81:
+	JMP end1
+
+wider69:
+end1:
+	VZEROUPPER
+	RET
+
+// func gatherScatterAVX512F64(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·gatherScatterAVX512F64(SB), NOSPLIT, $0-72
+	MOVQ   rows+0(FP), AX
+	MOVQ   indptr+8(FP), CX
+	MOVQ   indices+16(FP), DX
+	MOVQ   values+24(FP), BX
+	MOVQ   x+40(FP), SI
+	MOVQ   ldx+48(FP), DI
+	IMUL3Q $+8, DI, DI
+	MOVQ   y+56(FP), R8
+	MOVQ   ldy+64(FP), R9
+	IMUL3Q $+8, R9, R9
+	MOVQ   n+32(FP), R10
+	CMPQ   R10, $+8
+	JG     wider3
+	JE     full2
+	ANDQ   $+7, R10
+	MOVQ   $-1, R11
+	BZHIQ  R10, R11, R11
+	KMOVW  R11, K1
+	CMPQ   AX, $+1
+	JL     done5
+
+loop4:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done7
+
+loop6:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VMOVUPD.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PD  Z5, Z4, Z0
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z4
+	VMOVUPD.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PD  Z5, Z4, Z1
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Z4
+	VMOVUPD.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PD  Z5, Z4, Z2
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Z4
+	VMOVUPD.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PD  Z5, Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop6
+
+done7:
+	CMPQ R11, $+1
+	JL   done9
+
+loop8:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VMOVUPD.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PD  Z5, Z4, Z0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop8
+
+done9:
+	VADDPD Z1, Z0, Z0
+	VADDPD Z2, Z0, Z0
+	VADDPD Z3, Z0, Z0
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done11
+
+loop10:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z1
+	VMOVUPD.Z    (R8)(R12*1), K1, Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z1
+	VMOVUPD.Z    (R8)(R12*1), K1, Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop10
+
+done11:
+	CMPQ R11, $+1
+	JL   done13
+
+loop12:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z1
+	VMOVUPD.Z    (R8)(R12*1), K1, Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, K1, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop12
+
+done13:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop4
+
+done5:
+	JMP end1
+
+full2:
+	CMPQ AX, $+1
+	JL   done15
+
+loop14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done17
+
+loop16:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VFMADD231PD  (SI)(R12*1), Z4, Z0
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z4
+	VFMADD231PD  (SI)(R12*1), Z4, Z1
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Z4
+	VFMADD231PD  (SI)(R12*1), Z4, Z2
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Z4
+	VFMADD231PD  (SI)(R12*1), Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop16
+
+done17:
+	CMPQ R11, $+1
+	JL   done19
+
+loop18:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VFMADD231PD  (SI)(R12*1), Z4, Z0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop18
+
+done19:
+	VADDPD Z1, Z0, Z0
+	VADDPD Z2, Z0, Z0
+	VADDPD Z3, Z0, Z0
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done21
+
+loop20:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z1
+	VMOVUPD      (R8)(R12*1), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z1
+	VMOVUPD      (R8)(R12*1), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop20
+
+done21:
+	CMPQ R11, $+1
+	JL   done23
+
+loop22:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z1
+	VMOVUPD      (R8)(R12*1), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPD      Z2, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop22
+
+done23:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop14
+
+done15:
+	JMP end1
+
+wider3:
+	CMPQ  R10, $+16
+	JG    wider25
+	JE    full24
+	ANDQ  $+7, R10
+	MOVQ  $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	CMPQ  AX, $+1
+	JL    done27
+
+loop26:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done29
+
+loop28:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VMOVUPD.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z2
+	VMOVUPD.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z3
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z4
+	VMOVUPD.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z5
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z6
+	VMOVUPD.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop28
+
+done29:
+	CMPQ R11, $+1
+	JL   done31
+
+loop30:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VMOVUPD.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop30
+
+done31:
+	VADDPD Z2, Z0, Z0
+	VADDPD Z4, Z0, Z0
+	VADDPD Z6, Z0, Z0
+	VADDPD Z3, Z1, Z1
+	VADDPD Z5, Z1, Z1
+	VADDPD Z7, Z1, Z1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done33
+
+loop32:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z2
+	VMOVUPD      (R8)(R12*1), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R8)(R12*1)
+	VMOVUPD.Z    64(R8)(R12*1), K1, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z2
+	VMOVUPD      (R8)(R12*1), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R8)(R12*1)
+	VMOVUPD.Z    64(R8)(R12*1), K1, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop32
+
+done33:
+	CMPQ R11, $+1
+	JL   done35
+
+loop34:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z2
+	VMOVUPD      (R8)(R12*1), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R8)(R12*1)
+	VMOVUPD.Z    64(R8)(R12*1), K1, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, K1, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop34
+
+done35:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop26
+
+done27:
+	JMP end1
+
+full24:
+	CMPQ AX, $+1
+	JL   done37
+
+loop36:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done39
+
+loop38:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VFMADD231PD  64(SI)(R12*1), Z8, Z1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z2
+	VFMADD231PD  64(SI)(R12*1), Z8, Z3
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 16(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z4
+	VFMADD231PD  64(SI)(R12*1), Z8, Z5
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 24(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z6
+	VFMADD231PD  64(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop38
+
+done39:
+	CMPQ R11, $+1
+	JL   done41
+
+loop40:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VFMADD231PD  64(SI)(R12*1), Z8, Z1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop40
+
+done41:
+	VADDPD Z2, Z0, Z0
+	VADDPD Z4, Z0, Z0
+	VADDPD Z6, Z0, Z0
+	VADDPD Z3, Z1, Z1
+	VADDPD Z5, Z1, Z1
+	VADDPD Z7, Z1, Z1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done43
+
+loop42:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z2
+	VMOVUPD      (R8)(R12*1), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z2
+	VMOVUPD      (R8)(R12*1), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop42
+
+done43:
+	CMPQ R11, $+1
+	JL   done45
+
+loop44:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z2
+	VMOVUPD      (R8)(R12*1), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPD      Z3, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop44
+
+done45:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop36
+
+done37:
+	JMP end1
+
+wider25:
+	CMPQ  R10, $+24
+	JG    wider47
+	JE    full46
+	ANDQ  $+7, R10
+	MOVQ  $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	CMPQ  AX, $+1
+	JL    done49
+
+loop48:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done51
+
+loop50:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z6
+	VFMADD231PD  (SI)(R12*1), Z6, Z0
+	VFMADD231PD  64(SI)(R12*1), Z6, Z1
+	VMOVUPD.Z    128(SI)(R12*1), K1, Z7
+	VFMADD231PD  Z7, Z6, Z2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z6
+	VFMADD231PD  (SI)(R12*1), Z6, Z3
+	VFMADD231PD  64(SI)(R12*1), Z6, Z4
+	VMOVUPD.Z    128(SI)(R12*1), K1, Z7
+	VFMADD231PD  Z7, Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop50
+
+done51:
+	CMPQ R11, $+1
+	JL   done53
+
+loop52:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z6
+	VFMADD231PD  (SI)(R12*1), Z6, Z0
+	VFMADD231PD  64(SI)(R12*1), Z6, Z1
+	VMOVUPD.Z    128(SI)(R12*1), K1, Z7
+	VFMADD231PD  Z7, Z6, Z2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop52
+
+done53:
+	VADDPD Z3, Z0, Z0
+	VADDPD Z4, Z1, Z1
+	VADDPD Z5, Z2, Z2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done55
+
+loop54:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z3
+	VMOVUPD      (R8)(R12*1), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(R8)(R12*1)
+	VMOVUPD.Z    128(R8)(R12*1), K1, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z3
+	VMOVUPD      (R8)(R12*1), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(R8)(R12*1)
+	VMOVUPD.Z    128(R8)(R12*1), K1, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop54
+
+done55:
+	CMPQ R11, $+1
+	JL   done57
+
+loop56:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z3
+	VMOVUPD      (R8)(R12*1), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(R8)(R12*1)
+	VMOVUPD.Z    128(R8)(R12*1), K1, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, K1, 128(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop56
+
+done57:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop48
+
+done49:
+	JMP end1
+
+full46:
+	CMPQ AX, $+1
+	JL   done59
+
+loop58:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done61
+
+loop60:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z6
+	VFMADD231PD  (SI)(R12*1), Z6, Z0
+	VFMADD231PD  64(SI)(R12*1), Z6, Z1
+	VFMADD231PD  128(SI)(R12*1), Z6, Z2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z6
+	VFMADD231PD  (SI)(R12*1), Z6, Z3
+	VFMADD231PD  64(SI)(R12*1), Z6, Z4
+	VFMADD231PD  128(SI)(R12*1), Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop60
+
+done61:
+	CMPQ R11, $+1
+	JL   done63
+
+loop62:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z6
+	VFMADD231PD  (SI)(R12*1), Z6, Z0
+	VFMADD231PD  64(SI)(R12*1), Z6, Z1
+	VFMADD231PD  128(SI)(R12*1), Z6, Z2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop62
+
+done63:
+	VADDPD Z3, Z0, Z0
+	VADDPD Z4, Z1, Z1
+	VADDPD Z5, Z2, Z2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done65
+
+loop64:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z3
+	VMOVUPD      (R8)(R12*1), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, 128(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z3
+	VMOVUPD      (R8)(R12*1), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop64
+
+done65:
+	CMPQ R11, $+1
+	JL   done67
+
+loop66:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z3
+	VMOVUPD      (R8)(R12*1), Z4
+	VFMADD231PD  Z0, Z3, Z4
+	VMOVUPD      Z4, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VMOVUPD      Z4, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VMOVUPD      Z4, 128(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop66
+
+done67:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop58
+
+done59:
+	JMP end1
+
+wider47:
+	CMPQ  R10, $+32
+	JG    wider69
+	JE    full68
+	ANDQ  $+7, R10
+	MOVQ  $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	CMPQ  AX, $+1
+	JL    done71
+
+loop70:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done73
+
+loop72:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VFMADD231PD  64(SI)(R12*1), Z8, Z1
+	VFMADD231PD  128(SI)(R12*1), Z8, Z2
+	VMOVUPD.Z    192(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z4
+	VFMADD231PD  64(SI)(R12*1), Z8, Z5
+	VFMADD231PD  128(SI)(R12*1), Z8, Z6
+	VMOVUPD.Z    192(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop72
+
+done73:
+	CMPQ R11, $+1
+	JL   done75
+
+loop74:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VFMADD231PD  64(SI)(R12*1), Z8, Z1
+	VFMADD231PD  128(SI)(R12*1), Z8, Z2
+	VMOVUPD.Z    192(SI)(R12*1), K1, Z9
+	VFMADD231PD  Z9, Z8, Z3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop74
+
+done75:
+	VADDPD Z4, Z0, Z0
+	VADDPD Z5, Z1, Z1
+	VADDPD Z6, Z2, Z2
+	VADDPD Z7, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done77
+
+loop76:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VMOVUPD      (R8)(R12*1), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R8)(R12*1)
+	VMOVUPD.Z    192(R8)(R12*1), K1, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z4
+	VMOVUPD      (R8)(R12*1), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R8)(R12*1)
+	VMOVUPD.Z    192(R8)(R12*1), K1, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop76
+
+done77:
+	CMPQ R11, $+1
+	JL   done79
+
+loop78:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VMOVUPD      (R8)(R12*1), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R8)(R12*1)
+	VMOVUPD.Z    192(R8)(R12*1), K1, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, K1, 192(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop78
+
+done79:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop70
+
+done71:
+	JMP end1
+
+full68:
+	CMPQ AX, $+1
+	JL   done81
+
+loop80:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done83
+
+loop82:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VFMADD231PD  64(SI)(R12*1), Z8, Z1
+	VFMADD231PD  128(SI)(R12*1), Z8, Z2
+	VFMADD231PD  192(SI)(R12*1), Z8, Z3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD 8(BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z4
+	VFMADD231PD  64(SI)(R12*1), Z8, Z5
+	VFMADD231PD  128(SI)(R12*1), Z8, Z6
+	VFMADD231PD  192(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop82
+
+done83:
+	CMPQ R11, $+1
+	JL   done85
+
+loop84:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSD (BX)(R10*8), Z8
+	VFMADD231PD  (SI)(R12*1), Z8, Z0
+	VFMADD231PD  64(SI)(R12*1), Z8, Z1
+	VFMADD231PD  128(SI)(R12*1), Z8, Z2
+	VFMADD231PD  192(SI)(R12*1), Z8, Z3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop84
+
+done85:
+	VADDPD Z4, Z0, Z0
+	VADDPD Z5, Z1, Z1
+	VADDPD Z6, Z2, Z2
+	VADDPD Z7, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done87
+
+loop86:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VMOVUPD      (R8)(R12*1), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R8)(R12*1)
+	VMOVUPD      192(R8)(R12*1), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 192(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD 8(BX)(R10*8), Z4
+	VMOVUPD      (R8)(R12*1), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R8)(R12*1)
+	VMOVUPD      192(R8)(R12*1), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   2048(BX)(R10*8)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop86
+
+done87:
+	CMPQ R11, $+1
+	JL   done89
+
+loop88:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSD (BX)(R10*8), Z4
+	VMOVUPD      (R8)(R12*1), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPD      Z5, (R8)(R12*1)
+	VMOVUPD      64(R8)(R12*1), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPD      Z5, 64(R8)(R12*1)
+	VMOVUPD      128(R8)(R12*1), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, 128(R8)(R12*1)
+	VMOVUPD      192(R8)(R12*1), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 192(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop88
+
+done89:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop80
+
+done81:
+	JMP end1
+
+wider69:
+end1:
+	VZEROUPPER
+	RET
+
+// func gatherScatterAVX512F32(rows int, indptr *byte, indices *byte, values *byte, n int, x *byte, ldx int, y *byte, ldy int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·gatherScatterAVX512F32(SB), NOSPLIT, $0-72
+	MOVQ   rows+0(FP), AX
+	MOVQ   indptr+8(FP), CX
+	MOVQ   indices+16(FP), DX
+	MOVQ   values+24(FP), BX
+	MOVQ   x+40(FP), SI
+	MOVQ   ldx+48(FP), DI
+	IMUL3Q $+4, DI, DI
+	MOVQ   y+56(FP), R8
+	MOVQ   ldy+64(FP), R9
+	IMUL3Q $+4, R9, R9
+	MOVQ   n+32(FP), R10
+	CMPQ   R10, $+16
+	JG     wider3
+	JE     full2
+	ANDQ   $+15, R10
+	MOVQ   $-1, R11
+	BZHIQ  R10, R11, R11
+	KMOVW  R11, K1
+	CMPQ   AX, $+1
+	JL     done5
+
+loop4:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done7
+
+loop6:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VMOVUPS.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PS  Z5, Z4, Z0
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z4
+	VMOVUPS.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PS  Z5, Z4, Z1
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Z4
+	VMOVUPS.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PS  Z5, Z4, Z2
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Z4
+	VMOVUPS.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PS  Z5, Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop6
+
+done7:
+	CMPQ R11, $+1
+	JL   done9
+
+loop8:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VMOVUPS.Z    (SI)(R12*1), K1, Z5
+	VFMADD231PS  Z5, Z4, Z0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop8
+
+done9:
+	VADDPS Z1, Z0, Z0
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z0, Z0
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done11
+
+loop10:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z1
+	VMOVUPS.Z    (R8)(R12*1), K1, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z1
+	VMOVUPS.Z    (R8)(R12*1), K1, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop10
+
+done11:
+	CMPQ R11, $+1
+	JL   done13
+
+loop12:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z1
+	VMOVUPS.Z    (R8)(R12*1), K1, Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, K1, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop12
+
+done13:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop4
+
+done5:
+	JMP end1
+
+full2:
+	CMPQ AX, $+1
+	JL   done15
+
+loop14:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done17
+
+loop16:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VFMADD231PS  (SI)(R12*1), Z4, Z0
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z4
+	VFMADD231PS  (SI)(R12*1), Z4, Z1
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Z4
+	VFMADD231PS  (SI)(R12*1), Z4, Z2
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Z4
+	VFMADD231PS  (SI)(R12*1), Z4, Z3
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop16
+
+done17:
+	CMPQ R11, $+1
+	JL   done19
+
+loop18:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VFMADD231PS  (SI)(R12*1), Z4, Z0
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop18
+
+done19:
+	VADDPS Z1, Z0, Z0
+	VADDPS Z2, Z0, Z0
+	VADDPS Z3, Z0, Z0
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done21
+
+loop20:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z1
+	VMOVUPS      (R8)(R12*1), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z1
+	VMOVUPS      (R8)(R12*1), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop20
+
+done21:
+	CMPQ R11, $+1
+	JL   done23
+
+loop22:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z1
+	VMOVUPS      (R8)(R12*1), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop22
+
+done23:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop14
+
+done15:
+	JMP end1
+
+wider3:
+	CMPQ  R10, $+32
+	JG    wider25
+	JE    full24
+	ANDQ  $+15, R10
+	MOVQ  $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	CMPQ  AX, $+1
+	JL    done27
+
+loop26:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done29
+
+loop28:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VMOVUPS.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z2
+	VMOVUPS.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z3
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z4
+	VMOVUPS.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z5
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z6
+	VMOVUPS.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop28
+
+done29:
+	CMPQ R11, $+1
+	JL   done31
+
+loop30:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VMOVUPS.Z    64(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop30
+
+done31:
+	VADDPS Z2, Z0, Z0
+	VADDPS Z4, Z0, Z0
+	VADDPS Z6, Z0, Z0
+	VADDPS Z3, Z1, Z1
+	VADDPS Z5, Z1, Z1
+	VADDPS Z7, Z1, Z1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done33
+
+loop32:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z2
+	VMOVUPS      (R8)(R12*1), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)(R12*1)
+	VMOVUPS.Z    64(R8)(R12*1), K1, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, K1, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z2
+	VMOVUPS      (R8)(R12*1), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)(R12*1)
+	VMOVUPS.Z    64(R8)(R12*1), K1, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, K1, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop32
+
+done33:
+	CMPQ R11, $+1
+	JL   done35
+
+loop34:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z2
+	VMOVUPS      (R8)(R12*1), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)(R12*1)
+	VMOVUPS.Z    64(R8)(R12*1), K1, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, K1, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop34
+
+done35:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop26
+
+done27:
+	JMP end1
+
+full24:
+	CMPQ AX, $+1
+	JL   done37
+
+loop36:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+4
+	JL     done39
+
+loop38:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VFMADD231PS  64(SI)(R12*1), Z8, Z1
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z2
+	VFMADD231PS  64(SI)(R12*1), Z8, Z3
+	MOVL         8(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 8(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z4
+	VFMADD231PS  64(SI)(R12*1), Z8, Z5
+	MOVL         12(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 12(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z6
+	VFMADD231PS  64(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+4, R10
+	SUBQ         $+4, R11
+	CMPQ         R11, $+4
+	JGE          loop38
+
+done39:
+	CMPQ R11, $+1
+	JL   done41
+
+loop40:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VFMADD231PS  64(SI)(R12*1), Z8, Z1
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop40
+
+done41:
+	VADDPS Z2, Z0, Z0
+	VADDPS Z4, Z0, Z0
+	VADDPS Z6, Z0, Z0
+	VADDPS Z3, Z1, Z1
+	VADDPS Z5, Z1, Z1
+	VADDPS Z7, Z1, Z1
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done43
+
+loop42:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z2
+	VMOVUPS      (R8)(R12*1), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z2
+	VMOVUPS      (R8)(R12*1), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop42
+
+done43:
+	CMPQ R11, $+1
+	JL   done45
+
+loop44:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z2
+	VMOVUPS      (R8)(R12*1), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop44
+
+done45:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop36
+
+done37:
+	JMP end1
+
+wider25:
+	CMPQ  R10, $+48
+	JG    wider47
+	JE    full46
+	ANDQ  $+15, R10
+	MOVQ  $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	CMPQ  AX, $+1
+	JL    done49
+
+loop48:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done51
+
+loop50:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z6
+	VFMADD231PS  (SI)(R12*1), Z6, Z0
+	VFMADD231PS  64(SI)(R12*1), Z6, Z1
+	VMOVUPS.Z    128(SI)(R12*1), K1, Z7
+	VFMADD231PS  Z7, Z6, Z2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z6
+	VFMADD231PS  (SI)(R12*1), Z6, Z3
+	VFMADD231PS  64(SI)(R12*1), Z6, Z4
+	VMOVUPS.Z    128(SI)(R12*1), K1, Z7
+	VFMADD231PS  Z7, Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop50
+
+done51:
+	CMPQ R11, $+1
+	JL   done53
+
+loop52:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z6
+	VFMADD231PS  (SI)(R12*1), Z6, Z0
+	VFMADD231PS  64(SI)(R12*1), Z6, Z1
+	VMOVUPS.Z    128(SI)(R12*1), K1, Z7
+	VFMADD231PS  Z7, Z6, Z2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop52
+
+done53:
+	VADDPS Z3, Z0, Z0
+	VADDPS Z4, Z1, Z1
+	VADDPS Z5, Z2, Z2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done55
+
+loop54:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z3
+	VMOVUPS      (R8)(R12*1), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R8)(R12*1)
+	VMOVUPS.Z    128(R8)(R12*1), K1, Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, K1, 128(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z3
+	VMOVUPS      (R8)(R12*1), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R8)(R12*1)
+	VMOVUPS.Z    128(R8)(R12*1), K1, Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, K1, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop54
+
+done55:
+	CMPQ R11, $+1
+	JL   done57
+
+loop56:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z3
+	VMOVUPS      (R8)(R12*1), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R8)(R12*1)
+	VMOVUPS.Z    128(R8)(R12*1), K1, Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, K1, 128(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop56
+
+done57:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop48
+
+done49:
+	JMP end1
+
+full46:
+	CMPQ AX, $+1
+	JL   done59
+
+loop58:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done61
+
+loop60:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z6
+	VFMADD231PS  (SI)(R12*1), Z6, Z0
+	VFMADD231PS  64(SI)(R12*1), Z6, Z1
+	VFMADD231PS  128(SI)(R12*1), Z6, Z2
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z6
+	VFMADD231PS  (SI)(R12*1), Z6, Z3
+	VFMADD231PS  64(SI)(R12*1), Z6, Z4
+	VFMADD231PS  128(SI)(R12*1), Z6, Z5
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop60
+
+done61:
+	CMPQ R11, $+1
+	JL   done63
+
+loop62:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z6
+	VFMADD231PS  (SI)(R12*1), Z6, Z0
+	VFMADD231PS  64(SI)(R12*1), Z6, Z1
+	VFMADD231PS  128(SI)(R12*1), Z6, Z2
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop62
+
+done63:
+	VADDPS Z3, Z0, Z0
+	VADDPS Z4, Z1, Z1
+	VADDPS Z5, Z2, Z2
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done65
+
+loop64:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z3
+	VMOVUPS      (R8)(R12*1), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, 128(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z3
+	VMOVUPS      (R8)(R12*1), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, 128(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop64
+
+done65:
+	CMPQ R11, $+1
+	JL   done67
+
+loop66:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z3
+	VMOVUPS      (R8)(R12*1), Z4
+	VFMADD231PS  Z0, Z3, Z4
+	VMOVUPS      Z4, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VMOVUPS      Z4, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VMOVUPS      Z4, 128(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop66
+
+done67:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop58
+
+done59:
+	JMP end1
+
+wider47:
+	CMPQ  R10, $+64
+	JG    wider69
+	JE    full68
+	ANDQ  $+15, R10
+	MOVQ  $-1, R11
+	BZHIQ R10, R11, R11
+	KMOVW R11, K1
+	CMPQ  AX, $+1
+	JL    done71
+
+loop70:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done73
+
+loop72:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VFMADD231PS  64(SI)(R12*1), Z8, Z1
+	VFMADD231PS  128(SI)(R12*1), Z8, Z2
+	VMOVUPS.Z    192(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z4
+	VFMADD231PS  64(SI)(R12*1), Z8, Z5
+	VFMADD231PS  128(SI)(R12*1), Z8, Z6
+	VMOVUPS.Z    192(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop72
+
+done73:
+	CMPQ R11, $+1
+	JL   done75
+
+loop74:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VFMADD231PS  64(SI)(R12*1), Z8, Z1
+	VFMADD231PS  128(SI)(R12*1), Z8, Z2
+	VMOVUPS.Z    192(SI)(R12*1), K1, Z9
+	VFMADD231PS  Z9, Z8, Z3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop74
+
+done75:
+	VADDPS Z4, Z0, Z0
+	VADDPS Z5, Z1, Z1
+	VADDPS Z6, Z2, Z2
+	VADDPS Z7, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done77
+
+loop76:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VMOVUPS      (R8)(R12*1), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R8)(R12*1)
+	VMOVUPS.Z    192(R8)(R12*1), K1, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, K1, 192(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z4
+	VMOVUPS      (R8)(R12*1), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R8)(R12*1)
+	VMOVUPS.Z    192(R8)(R12*1), K1, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, K1, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop76
+
+done77:
+	CMPQ R11, $+1
+	JL   done79
+
+loop78:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VMOVUPS      (R8)(R12*1), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R8)(R12*1)
+	VMOVUPS.Z    192(R8)(R12*1), K1, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, K1, 192(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop78
+
+done79:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop70
+
+done71:
+	JMP end1
+
+full68:
+	CMPQ AX, $+1
+	JL   done81
+
+loop80:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done83
+
+loop82:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VFMADD231PS  64(SI)(R12*1), Z8, Z1
+	VFMADD231PS  128(SI)(R12*1), Z8, Z2
+	VFMADD231PS  192(SI)(R12*1), Z8, Z3
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS 4(BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z4
+	VFMADD231PS  64(SI)(R12*1), Z8, Z5
+	VFMADD231PS  128(SI)(R12*1), Z8, Z6
+	VFMADD231PS  192(SI)(R12*1), Z8, Z7
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop82
+
+done83:
+	CMPQ R11, $+1
+	JL   done85
+
+loop84:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        DI, R12
+	VBROADCASTSS (BX)(R10*4), Z8
+	VFMADD231PS  (SI)(R12*1), Z8, Z0
+	VFMADD231PS  64(SI)(R12*1), Z8, Z1
+	VFMADD231PS  128(SI)(R12*1), Z8, Z2
+	VFMADD231PS  192(SI)(R12*1), Z8, Z3
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop84
+
+done85:
+	VADDPS Z4, Z0, Z0
+	VADDPS Z5, Z1, Z1
+	VADDPS Z6, Z2, Z2
+	VADDPS Z7, Z3, Z3
+	MOVQ   (CX), R10
+	MOVQ   8(CX), R11
+	SUBQ   R10, R11
+	CMPQ   R11, $+2
+	JL     done87
+
+loop86:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VMOVUPS      (R8)(R12*1), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R8)(R12*1)
+	VMOVUPS      192(R8)(R12*1), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R8)(R12*1)
+	MOVL         4(DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS 4(BX)(R10*4), Z4
+	VMOVUPS      (R8)(R12*1), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R8)(R12*1)
+	VMOVUPS      192(R8)(R12*1), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R8)(R12*1)
+	PREFETCHT0   1024(DX)(R10*4)
+	PREFETCHT0   1024(BX)(R10*4)
+	ADDQ         $+2, R10
+	SUBQ         $+2, R11
+	CMPQ         R11, $+2
+	JGE          loop86
+
+done87:
+	CMPQ R11, $+1
+	JL   done89
+
+loop88:
+	MOVL         (DX)(R10*4), R12
+	IMULQ        R9, R12
+	VBROADCASTSS (BX)(R10*4), Z4
+	VMOVUPS      (R8)(R12*1), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R8)(R12*1)
+	VMOVUPS      64(R8)(R12*1), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R8)(R12*1)
+	VMOVUPS      128(R8)(R12*1), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R8)(R12*1)
+	VMOVUPS      192(R8)(R12*1), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R8)(R12*1)
+	ADDQ         $+1, R10
+	SUBQ         $+1, R11
+	CMPQ         R11, $+1
+	JGE          loop88
+
+done89:
+	ADDQ $+8, CX
+	ADDQ $+0, SI
+	SUBQ $+1, AX
+	CMPQ AX, $+1
+	JGE  loop80
+
+done81:
+	JMP end1
+
+wider69:
 end1:
 	VZEROUPPER
 	RET

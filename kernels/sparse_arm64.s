@@ -92,12 +92,12 @@ loop7:
 done8:
 	ADD $1, R11
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	FMOVQ F0, 0(R6)
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ F1, 16(R6)
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ F2, 32(R6)
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -184,12 +184,12 @@ loop14:
 done15:
 	ADD $1, R11
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	FMOVQ F0, 0(R6)
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
-	FMOVQ F1, 16(R6)
 	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ F2, 32(R6)
 	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVD F3, 48(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -268,10 +268,10 @@ loop21:
 done22:
 	ADD $1, R11
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FMOVQ F0, 0(R6)
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	FMOVQ F1, 16(R6)
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -350,10 +350,10 @@ loop28:
 done29:
 	ADD $1, R11
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	FMOVQ F0, 0(R6)
 	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	FMOVQ F1, 16(R6)
 	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVD F2, 32(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -444,10 +444,10 @@ done36:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVQ F0, 0(R6)
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -538,10 +538,10 @@ done43:
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
 	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	FMOVQ F0, 0(R6)
 	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
 	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	FMOVQ F0, 0(R6)
 	FMOVD F1, 16(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -797,12 +797,12 @@ loop7:
 done8:
 	ADD $1, R11
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	FMOVQ F2, 32(R6)
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVQ F3, 48(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -895,12 +895,12 @@ loop14:
 done15:
 	ADD $1, R11
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	FMOVQ F2, 32(R6)
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVD F3, 48(R6)
 	VMOV V3.S[2], R12
 	MOVW R12, 56(R6)
@@ -989,12 +989,12 @@ loop21:
 done22:
 	ADD $1, R11
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	FMOVQ F2, 32(R6)
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVD F3, 48(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -1081,12 +1081,12 @@ loop28:
 done29:
 	ADD $1, R11
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
-	FMOVQ F2, 32(R6)
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVQ F2, 32(R6)
 	FMOVS F3, 48(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -1165,10 +1165,10 @@ loop35:
 done36:
 	ADD $1, R11
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -1253,10 +1253,10 @@ loop42:
 done43:
 	ADD $1, R11
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVD F2, 32(R6)
 	VMOV V2.S[2], R12
 	MOVW R12, 40(R6)
@@ -1337,10 +1337,10 @@ loop49:
 done50:
 	ADD $1, R11
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVD F2, 32(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -1419,10 +1419,10 @@ loop56:
 done57:
 	ADD $1, R11
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
-	FMOVQ F1, 16(R6)
 	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
 	FMOVS F2, 32(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -1513,10 +1513,10 @@ done64:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -1617,10 +1617,10 @@ done71:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	FMOVQ F0, 0(R6)
 	FMOVD F1, 16(R6)
 	VMOV V1.S[2], R12
 	MOVW R12, 24(R6)
@@ -1713,10 +1713,10 @@ done78:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	FMOVQ F0, 0(R6)
 	FMOVD F1, 16(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -1807,10 +1807,10 @@ done85:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
 	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
-	FMOVQ F0, 0(R6)
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	FMOVQ F0, 0(R6)
 	FMOVS F1, 16(R6)
 	ADD $8, R1
 	ADD R7, R6
@@ -6384,6 +6384,3528 @@ done109:
 	B end1
 
 shorter107:
+
+end1:
+	RET
+
+// func gatherScatterNEONF64(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+TEXT ·gatherScatterNEONF64(SB), NOSPLIT, $0-72
+	MOVD rows+0(FP), R0
+	MOVD indptr+8(FP), R1
+	MOVD indices+16(FP), R2
+	MOVD values+24(FP), R3
+	MOVD x+40(FP), R4
+	MOVD ldx+48(FP), R5
+	LSL $3, R5
+	MOVD y+56(FP), R6
+	MOVD ldy+64(FP), R7
+	LSL $3, R7
+	MOVD n+32(FP), R8
+	CMP $8, R8
+	BNE shorter2
+	SUBS $1, R0
+	BLT done4
+
+loop3:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done6
+
+loop5:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVQ 48(R12), F12
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	WORD $0x4fc81162 // fmla v2.2d, v11.2d, v8.d[0]
+	WORD $0x4fc81183 // fmla v3.2d, v12.2d, v8.d[0]
+	FMOVD 8(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVQ 48(R12), F12
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81145 // fmla v5.2d, v10.2d, v8.d[0]
+	WORD $0x4fc81166 // fmla v6.2d, v11.2d, v8.d[0]
+	WORD $0x4fc81187 // fmla v7.2d, v12.2d, v8.d[0]
+	ADD $8, R9
+	ADD $16, R10
+	SUBS $2, R11
+	BGE loop5
+
+done6:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done8
+
+loop7:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVQ 48(R12), F12
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	WORD $0x4fc81162 // fmla v2.2d, v11.2d, v8.d[0]
+	WORD $0x4fc81183 // fmla v3.2d, v12.2d, v8.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop7
+
+done8:
+	ADD $1, R11
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done10
+
+loop9:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVQ 48(R15), F12
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4fc8104b // fmla v11.2d, v2.2d, v8.d[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4fc8106c // fmla v12.2d, v3.2d, v8.d[0]
+	FMOVQ F12, 48(R15)
+	FMOVD 8(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVQ 48(R15), F12
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4fc8104b // fmla v11.2d, v2.2d, v8.d[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4fc8106c // fmla v12.2d, v3.2d, v8.d[0]
+	FMOVQ F12, 48(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop9
+
+done10:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done12
+
+loop11:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVQ 48(R15), F12
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4fc8104b // fmla v11.2d, v2.2d, v8.d[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4fc8106c // fmla v12.2d, v3.2d, v8.d[0]
+	FMOVQ F12, 48(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop11
+
+done12:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop3
+
+done4:
+	ADD $1, R0
+	B end1
+
+shorter2:
+	CMP $7, R8
+	BNE shorter13
+	SUBS $1, R0
+	BLT done15
+
+loop14:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done17
+
+loop16:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	WORD $0x4fc81162 // fmla v2.2d, v11.2d, v8.d[0]
+	WORD $0x4fc81183 // fmla v3.2d, v12.2d, v8.d[0]
+	FMOVD 8(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81145 // fmla v5.2d, v10.2d, v8.d[0]
+	WORD $0x4fc81166 // fmla v6.2d, v11.2d, v8.d[0]
+	WORD $0x4fc81187 // fmla v7.2d, v12.2d, v8.d[0]
+	ADD $8, R9
+	ADD $16, R10
+	SUBS $2, R11
+	BGE loop16
+
+done17:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done19
+
+loop18:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	WORD $0x4fc81162 // fmla v2.2d, v11.2d, v8.d[0]
+	WORD $0x4fc81183 // fmla v3.2d, v12.2d, v8.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop18
+
+done19:
+	ADD $1, R11
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done21
+
+loop20:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4fc8104b // fmla v11.2d, v2.2d, v8.d[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4fc8106c // fmla v12.2d, v3.2d, v8.d[0]
+	FMOVD F12, 48(R15)
+	FMOVD 8(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4fc8104b // fmla v11.2d, v2.2d, v8.d[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4fc8106c // fmla v12.2d, v3.2d, v8.d[0]
+	FMOVD F12, 48(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop20
+
+done21:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done23
+
+loop22:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4fc8104b // fmla v11.2d, v2.2d, v8.d[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4fc8106c // fmla v12.2d, v3.2d, v8.d[0]
+	FMOVD F12, 48(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop22
+
+done23:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop14
+
+done15:
+	ADD $1, R0
+	B end1
+
+shorter13:
+	CMP $6, R8
+	BNE shorter24
+	SUBS $1, R0
+	BLT done26
+
+loop25:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done28
+
+loop27:
+	FMOVD 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVQ 32(R12), F9
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
+	WORD $0x4fc61101 // fmla v1.2d, v8.2d, v6.d[0]
+	WORD $0x4fc61122 // fmla v2.2d, v9.2d, v6.d[0]
+	FMOVD 8(R10), F6
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVQ 32(R12), F9
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
+	WORD $0x4fc61104 // fmla v4.2d, v8.2d, v6.d[0]
+	WORD $0x4fc61125 // fmla v5.2d, v9.2d, v6.d[0]
+	ADD $8, R9
+	ADD $16, R10
+	SUBS $2, R11
+	BGE loop27
+
+done28:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done30
+
+loop29:
+	FMOVD 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVQ 32(R12), F9
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
+	WORD $0x4fc61101 // fmla v1.2d, v8.2d, v6.d[0]
+	WORD $0x4fc61122 // fmla v2.2d, v9.2d, v6.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop29
+
+done30:
+	ADD $1, R11
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done32
+
+loop31:
+	FMOVD 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVQ 32(R15), F9
+	WORD $0x4fc61007 // fmla v7.2d, v0.2d, v6.d[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4fc61028 // fmla v8.2d, v1.2d, v6.d[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4fc61049 // fmla v9.2d, v2.2d, v6.d[0]
+	FMOVQ F9, 32(R15)
+	FMOVD 8(R13), F6
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVQ 32(R15), F9
+	WORD $0x4fc61007 // fmla v7.2d, v0.2d, v6.d[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4fc61028 // fmla v8.2d, v1.2d, v6.d[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4fc61049 // fmla v9.2d, v2.2d, v6.d[0]
+	FMOVQ F9, 32(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop31
+
+done32:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done34
+
+loop33:
+	FMOVD 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVQ 32(R15), F9
+	WORD $0x4fc61007 // fmla v7.2d, v0.2d, v6.d[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4fc61028 // fmla v8.2d, v1.2d, v6.d[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4fc61049 // fmla v9.2d, v2.2d, v6.d[0]
+	FMOVQ F9, 32(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop33
+
+done34:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop25
+
+done26:
+	ADD $1, R0
+	B end1
+
+shorter24:
+	CMP $5, R8
+	BNE shorter35
+	SUBS $1, R0
+	BLT done37
+
+loop36:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done39
+
+loop38:
+	FMOVD 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
+	WORD $0x4fc61101 // fmla v1.2d, v8.2d, v6.d[0]
+	WORD $0x4fc61122 // fmla v2.2d, v9.2d, v6.d[0]
+	FMOVD 8(R10), F6
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	WORD $0x4fc610e3 // fmla v3.2d, v7.2d, v6.d[0]
+	WORD $0x4fc61104 // fmla v4.2d, v8.2d, v6.d[0]
+	WORD $0x4fc61125 // fmla v5.2d, v9.2d, v6.d[0]
+	ADD $8, R9
+	ADD $16, R10
+	SUBS $2, R11
+	BGE loop38
+
+done39:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done41
+
+loop40:
+	FMOVD 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	WORD $0x4fc610e0 // fmla v0.2d, v7.2d, v6.d[0]
+	WORD $0x4fc61101 // fmla v1.2d, v8.2d, v6.d[0]
+	WORD $0x4fc61122 // fmla v2.2d, v9.2d, v6.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop40
+
+done41:
+	ADD $1, R11
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0x4e65d442 // fadd v2.2d, v2.2d, v5.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done43
+
+loop42:
+	FMOVD 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	WORD $0x4fc61007 // fmla v7.2d, v0.2d, v6.d[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4fc61028 // fmla v8.2d, v1.2d, v6.d[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4fc61049 // fmla v9.2d, v2.2d, v6.d[0]
+	FMOVD F9, 32(R15)
+	FMOVD 8(R13), F6
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	WORD $0x4fc61007 // fmla v7.2d, v0.2d, v6.d[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4fc61028 // fmla v8.2d, v1.2d, v6.d[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4fc61049 // fmla v9.2d, v2.2d, v6.d[0]
+	FMOVD F9, 32(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop42
+
+done43:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done45
+
+loop44:
+	FMOVD 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	WORD $0x4fc61007 // fmla v7.2d, v0.2d, v6.d[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4fc61028 // fmla v8.2d, v1.2d, v6.d[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4fc61049 // fmla v9.2d, v2.2d, v6.d[0]
+	FMOVD F9, 32(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop44
+
+done45:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop36
+
+done37:
+	ADD $1, R0
+	B end1
+
+shorter35:
+	CMP $4, R8
+	BNE shorter46
+	SUBS $1, R0
+	BLT done48
+
+loop47:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done50
+
+loop49:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	FMOVD 8(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81143 // fmla v3.2d, v10.2d, v8.d[0]
+	FMOVD 16(R10), F8
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81145 // fmla v5.2d, v10.2d, v8.d[0]
+	FMOVD 24(R10), F8
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81147 // fmla v7.2d, v10.2d, v8.d[0]
+	ADD $16, R9
+	ADD $32, R10
+	SUBS $4, R11
+	BGE loop49
+
+done50:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done52
+
+loop51:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop51
+
+done52:
+	ADD $1, R11
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done54
+
+loop53:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	FMOVD 8(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop53
+
+done54:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done56
+
+loop55:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVQ F10, 16(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop55
+
+done56:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop47
+
+done48:
+	ADD $1, R0
+	B end1
+
+shorter46:
+	CMP $3, R8
+	BNE shorter57
+	SUBS $1, R0
+	BLT done59
+
+loop58:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done61
+
+loop60:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	FMOVD 8(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4fc81122 // fmla v2.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81143 // fmla v3.2d, v10.2d, v8.d[0]
+	FMOVD 16(R10), F8
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4fc81124 // fmla v4.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81145 // fmla v5.2d, v10.2d, v8.d[0]
+	FMOVD 24(R10), F8
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4fc81126 // fmla v6.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81147 // fmla v7.2d, v10.2d, v8.d[0]
+	ADD $16, R9
+	ADD $32, R10
+	SUBS $4, R11
+	BGE loop60
+
+done61:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done63
+
+loop62:
+	FMOVD 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4fc81120 // fmla v0.2d, v9.2d, v8.d[0]
+	WORD $0x4fc81141 // fmla v1.2d, v10.2d, v8.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop62
+
+done63:
+	ADD $1, R11
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done65
+
+loop64:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVD F10, 16(R15)
+	FMOVD 8(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVD F10, 16(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop64
+
+done65:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done67
+
+loop66:
+	FMOVD 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	WORD $0x4fc81009 // fmla v9.2d, v0.2d, v8.d[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4fc8102a // fmla v10.2d, v1.2d, v8.d[0]
+	FMOVD F10, 16(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop66
+
+done67:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop58
+
+done59:
+	ADD $1, R0
+	B end1
+
+shorter57:
+	CMP $2, R8
+	BNE shorter68
+	SUBS $1, R0
+	BLT done70
+
+loop69:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done72
+
+loop71:
+	FMOVD 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVD 8(R10), F4
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVD 16(R10), F4
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVD 24(R10), F4
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD $16, R9
+	ADD $32, R10
+	SUBS $4, R11
+	BGE loop71
+
+done72:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done74
+
+loop73:
+	FMOVD 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop73
+
+done74:
+	ADD $1, R11
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done76
+
+loop75:
+	FMOVD 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F5
+	WORD $0x4fc41005 // fmla v5.2d, v0.2d, v4.d[0]
+	FMOVQ F5, 0(R15)
+	FMOVD 8(R13), F4
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F5
+	WORD $0x4fc41005 // fmla v5.2d, v0.2d, v4.d[0]
+	FMOVQ F5, 0(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop75
+
+done76:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done78
+
+loop77:
+	FMOVD 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F5
+	WORD $0x4fc41005 // fmla v5.2d, v0.2d, v4.d[0]
+	FMOVQ F5, 0(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop77
+
+done78:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop69
+
+done70:
+	ADD $1, R0
+	B end1
+
+shorter68:
+	CMP $1, R8
+	BNE shorter79
+	SUBS $1, R0
+	BLT done81
+
+loop80:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<3, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done83
+
+loop82:
+	FMOVD 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	FMOVD 8(R10), F4
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4fc410a1 // fmla v1.2d, v5.2d, v4.d[0]
+	FMOVD 16(R10), F4
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4fc410a2 // fmla v2.2d, v5.2d, v4.d[0]
+	FMOVD 24(R10), F4
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4fc410a3 // fmla v3.2d, v5.2d, v4.d[0]
+	ADD $16, R9
+	ADD $32, R10
+	SUBS $4, R11
+	BGE loop82
+
+done83:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done85
+
+loop84:
+	FMOVD 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4fc410a0 // fmla v0.2d, v5.2d, v4.d[0]
+	ADD $4, R9
+	ADD $8, R10
+	SUBS $1, R11
+	BGE loop84
+
+done85:
+	ADD $1, R11
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<3, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done87
+
+loop86:
+	FMOVD 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	WORD $0x4fc41005 // fmla v5.2d, v0.2d, v4.d[0]
+	FMOVD F5, 0(R15)
+	FMOVD 8(R13), F4
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	WORD $0x4fc41005 // fmla v5.2d, v0.2d, v4.d[0]
+	FMOVD F5, 0(R15)
+	ADD $8, R12
+	ADD $16, R13
+	SUBS $2, R14
+	BGE loop86
+
+done87:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done89
+
+loop88:
+	FMOVD 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	WORD $0x4fc41005 // fmla v5.2d, v0.2d, v4.d[0]
+	FMOVD F5, 0(R15)
+	ADD $4, R12
+	ADD $8, R13
+	SUBS $1, R14
+	BGE loop88
+
+done89:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop80
+
+done81:
+	ADD $1, R0
+	B end1
+
+shorter79:
+
+end1:
+	RET
+
+// func gatherScatterNEONF32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
+TEXT ·gatherScatterNEONF32(SB), NOSPLIT, $0-72
+	MOVD rows+0(FP), R0
+	MOVD indptr+8(FP), R1
+	MOVD indices+16(FP), R2
+	MOVD values+24(FP), R3
+	MOVD x+40(FP), R4
+	MOVD ldx+48(FP), R5
+	LSL $2, R5
+	MOVD y+56(FP), R6
+	MOVD ldy+64(FP), R7
+	LSL $2, R7
+	MOVD n+32(FP), R8
+	CMP $16, R8
+	BNE shorter2
+	SUBS $1, R0
+	BLT done4
+
+loop3:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done6
+
+loop5:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVQ 48(R12), F12
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVQ 48(R12), F12
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop5
+
+done6:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done8
+
+loop7:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVQ 48(R12), F12
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop7
+
+done8:
+	ADD $1, R11
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done10
+
+loop9:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVQ 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVQ F12, 48(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVQ 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVQ F12, 48(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop9
+
+done10:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done12
+
+loop11:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVQ 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVQ F12, 48(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop11
+
+done12:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop3
+
+done4:
+	ADD $1, R0
+	B end1
+
+shorter2:
+	CMP $15, R8
+	BNE shorter13
+	SUBS $1, R0
+	BLT done15
+
+loop14:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done17
+
+loop16:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	MOVWU 56(R12), R13
+	VMOV R13, V12.S[2]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	MOVWU 56(R12), R13
+	VMOV R13, V12.S[2]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop16
+
+done17:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done19
+
+loop18:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	MOVWU 56(R12), R13
+	VMOV R13, V12.S[2]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop18
+
+done19:
+	ADD $1, R11
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done21
+
+loop20:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	MOVWU 56(R15), R16
+	VMOV R16, V12.S[2]
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVD F12, 48(R15)
+	VMOV V12.S[2], R16
+	MOVW R16, 56(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	MOVWU 56(R15), R16
+	VMOV R16, V12.S[2]
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVD F12, 48(R15)
+	VMOV V12.S[2], R16
+	MOVW R16, 56(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop20
+
+done21:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done23
+
+loop22:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	MOVWU 56(R15), R16
+	VMOV R16, V12.S[2]
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVD F12, 48(R15)
+	VMOV V12.S[2], R16
+	MOVW R16, 56(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop22
+
+done23:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop14
+
+done15:
+	ADD $1, R0
+	B end1
+
+shorter13:
+	CMP $14, R8
+	BNE shorter24
+	SUBS $1, R0
+	BLT done26
+
+loop25:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done28
+
+loop27:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop27
+
+done28:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done30
+
+loop29:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVD 48(R12), F12
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop29
+
+done30:
+	ADD $1, R11
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done32
+
+loop31:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVD F12, 48(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVD F12, 48(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop31
+
+done32:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done34
+
+loop33:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVD 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVD F12, 48(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop33
+
+done34:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop25
+
+done26:
+	ADD $1, R0
+	B end1
+
+shorter24:
+	CMP $13, R8
+	BNE shorter35
+	SUBS $1, R0
+	BLT done37
+
+loop36:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done39
+
+loop38:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVS 48(R12), F12
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVS 48(R12), F12
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	WORD $0x4f881166 // fmla v6.4s, v11.4s, v8.s[0]
+	WORD $0x4f881187 // fmla v7.4s, v12.4s, v8.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop38
+
+done39:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done41
+
+loop40:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	FMOVQ 32(R12), F11
+	FMOVS 48(R12), F12
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	WORD $0x4f881162 // fmla v2.4s, v11.4s, v8.s[0]
+	WORD $0x4f881183 // fmla v3.4s, v12.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop40
+
+done41:
+	ADD $1, R11
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done43
+
+loop42:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVS 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVS F12, 48(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVS 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVS F12, 48(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop42
+
+done43:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done45
+
+loop44:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	FMOVQ 32(R15), F11
+	FMOVS 48(R15), F12
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	WORD $0x4f88104b // fmla v11.4s, v2.4s, v8.s[0]
+	FMOVQ F11, 32(R15)
+	WORD $0x4f88106c // fmla v12.4s, v3.4s, v8.s[0]
+	FMOVS F12, 48(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop44
+
+done45:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop36
+
+done37:
+	ADD $1, R0
+	B end1
+
+shorter35:
+	CMP $12, R8
+	BNE shorter46
+	SUBS $1, R0
+	BLT done48
+
+loop47:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done50
+
+loop49:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVQ 32(R12), F9
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	FMOVS 4(R10), F6
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVQ 32(R12), F9
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
+	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop49
+
+done50:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done52
+
+loop51:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVQ 32(R12), F9
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop51
+
+done52:
+	ADD $1, R11
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done54
+
+loop53:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVQ 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVQ F9, 32(R15)
+	FMOVS 4(R13), F6
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVQ 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVQ F9, 32(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop53
+
+done54:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done56
+
+loop55:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVQ 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVQ F9, 32(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop55
+
+done56:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop47
+
+done48:
+	ADD $1, R0
+	B end1
+
+shorter46:
+	CMP $11, R8
+	BNE shorter57
+	SUBS $1, R0
+	BLT done59
+
+loop58:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done61
+
+loop60:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	MOVWU 40(R12), R13
+	VMOV R13, V9.S[2]
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	FMOVS 4(R10), F6
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	MOVWU 40(R12), R13
+	VMOV R13, V9.S[2]
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
+	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop60
+
+done61:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done63
+
+loop62:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	MOVWU 40(R12), R13
+	VMOV R13, V9.S[2]
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop62
+
+done63:
+	ADD $1, R11
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done65
+
+loop64:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	MOVWU 40(R15), R16
+	VMOV R16, V9.S[2]
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVD F9, 32(R15)
+	VMOV V9.S[2], R16
+	MOVW R16, 40(R15)
+	FMOVS 4(R13), F6
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	MOVWU 40(R15), R16
+	VMOV R16, V9.S[2]
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVD F9, 32(R15)
+	VMOV V9.S[2], R16
+	MOVW R16, 40(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop64
+
+done65:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done67
+
+loop66:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	MOVWU 40(R15), R16
+	VMOV R16, V9.S[2]
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVD F9, 32(R15)
+	VMOV V9.S[2], R16
+	MOVW R16, 40(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop66
+
+done67:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop58
+
+done59:
+	ADD $1, R0
+	B end1
+
+shorter57:
+	CMP $10, R8
+	BNE shorter68
+	SUBS $1, R0
+	BLT done70
+
+loop69:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done72
+
+loop71:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	FMOVS 4(R10), F6
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
+	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop71
+
+done72:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done74
+
+loop73:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVD 32(R12), F9
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop73
+
+done74:
+	ADD $1, R11
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done76
+
+loop75:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVD F9, 32(R15)
+	FMOVS 4(R13), F6
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVD F9, 32(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop75
+
+done76:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done78
+
+loop77:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVD 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVD F9, 32(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop77
+
+done78:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop69
+
+done70:
+	ADD $1, R0
+	B end1
+
+shorter68:
+	CMP $9, R8
+	BNE shorter79
+	SUBS $1, R0
+	BLT done81
+
+loop80:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $2, R11
+	BLT done83
+
+loop82:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVS 32(R12), F9
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	FMOVS 4(R10), F6
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVS 32(R12), F9
+	WORD $0x4f8610e3 // fmla v3.4s, v7.4s, v6.s[0]
+	WORD $0x4f861104 // fmla v4.4s, v8.4s, v6.s[0]
+	WORD $0x4f861125 // fmla v5.4s, v9.4s, v6.s[0]
+	ADD $8, R9
+	ADD $8, R10
+	SUBS $2, R11
+	BGE loop82
+
+done83:
+	ADD $2, R11
+	SUBS $1, R11
+	BLT done85
+
+loop84:
+	FMOVS 0(R10), F6
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F7
+	FMOVQ 16(R12), F8
+	FMOVS 32(R12), F9
+	WORD $0x4f8610e0 // fmla v0.4s, v7.4s, v6.s[0]
+	WORD $0x4f861101 // fmla v1.4s, v8.4s, v6.s[0]
+	WORD $0x4f861122 // fmla v2.4s, v9.4s, v6.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop84
+
+done85:
+	ADD $1, R11
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	WORD $0x4e24d421 // fadd v1.4s, v1.4s, v4.4s
+	WORD $0x4e25d442 // fadd v2.4s, v2.4s, v5.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done87
+
+loop86:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVS 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVS F9, 32(R15)
+	FMOVS 4(R13), F6
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVS 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVS F9, 32(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop86
+
+done87:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done89
+
+loop88:
+	FMOVS 0(R13), F6
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F7
+	FMOVQ 16(R15), F8
+	FMOVS 32(R15), F9
+	WORD $0x4f861007 // fmla v7.4s, v0.4s, v6.s[0]
+	FMOVQ F7, 0(R15)
+	WORD $0x4f861028 // fmla v8.4s, v1.4s, v6.s[0]
+	FMOVQ F8, 16(R15)
+	WORD $0x4f861049 // fmla v9.4s, v2.4s, v6.s[0]
+	FMOVS F9, 32(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop88
+
+done89:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop80
+
+done81:
+	ADD $1, R0
+	B end1
+
+shorter79:
+	CMP $8, R8
+	BNE shorter90
+	SUBS $1, R0
+	BLT done92
+
+loop91:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done94
+
+loop93:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R10), F8
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R10), F8
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop93
+
+done94:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done96
+
+loop95:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVQ 16(R12), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop95
+
+done96:
+	ADD $1, R11
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done98
+
+loop97:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop97
+
+done98:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done100
+
+loop99:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVQ 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVQ F10, 16(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop99
+
+done100:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop91
+
+done92:
+	ADD $1, R0
+	B end1
+
+shorter90:
+	CMP $7, R8
+	BNE shorter101
+	SUBS $1, R0
+	BLT done103
+
+loop102:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done105
+
+loop104:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	MOVWU 24(R12), R13
+	VMOV R13, V10.S[2]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	MOVWU 24(R12), R13
+	VMOV R13, V10.S[2]
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R10), F8
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	MOVWU 24(R12), R13
+	VMOV R13, V10.S[2]
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R10), F8
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	MOVWU 24(R12), R13
+	VMOV R13, V10.S[2]
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop104
+
+done105:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done107
+
+loop106:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	MOVWU 24(R12), R13
+	VMOV R13, V10.S[2]
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop106
+
+done107:
+	ADD $1, R11
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done109
+
+loop108:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	MOVWU 24(R15), R16
+	VMOV R16, V10.S[2]
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVD F10, 16(R15)
+	VMOV V10.S[2], R16
+	MOVW R16, 24(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	MOVWU 24(R15), R16
+	VMOV R16, V10.S[2]
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVD F10, 16(R15)
+	VMOV V10.S[2], R16
+	MOVW R16, 24(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop108
+
+done109:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done111
+
+loop110:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	MOVWU 24(R15), R16
+	VMOV R16, V10.S[2]
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVD F10, 16(R15)
+	VMOV V10.S[2], R16
+	MOVW R16, 24(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop110
+
+done111:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop102
+
+done103:
+	ADD $1, R0
+	B end1
+
+shorter101:
+	CMP $6, R8
+	BNE shorter112
+	SUBS $1, R0
+	BLT done114
+
+loop113:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done116
+
+loop115:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R10), F8
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R10), F8
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop115
+
+done116:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done118
+
+loop117:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVD 16(R12), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop117
+
+done118:
+	ADD $1, R11
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done120
+
+loop119:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVD F10, 16(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVD F10, 16(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop119
+
+done120:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done122
+
+loop121:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVD 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVD F10, 16(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop121
+
+done122:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop113
+
+done114:
+	ADD $1, R0
+	B end1
+
+shorter112:
+	CMP $5, R8
+	BNE shorter123
+	SUBS $1, R0
+	BLT done125
+
+loop124:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done127
+
+loop126:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVS 16(R12), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	FMOVS 4(R10), F8
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVS 16(R12), F10
+	WORD $0x4f881122 // fmla v2.4s, v9.4s, v8.s[0]
+	WORD $0x4f881143 // fmla v3.4s, v10.4s, v8.s[0]
+	FMOVS 8(R10), F8
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVS 16(R12), F10
+	WORD $0x4f881124 // fmla v4.4s, v9.4s, v8.s[0]
+	WORD $0x4f881145 // fmla v5.4s, v10.4s, v8.s[0]
+	FMOVS 12(R10), F8
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVS 16(R12), F10
+	WORD $0x4f881126 // fmla v6.4s, v9.4s, v8.s[0]
+	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop126
+
+done127:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done129
+
+loop128:
+	FMOVS 0(R10), F8
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F9
+	FMOVS 16(R12), F10
+	WORD $0x4f881120 // fmla v0.4s, v9.4s, v8.s[0]
+	WORD $0x4f881141 // fmla v1.4s, v10.4s, v8.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop128
+
+done129:
+	ADD $1, R11
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done131
+
+loop130:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVS 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVS F10, 16(R15)
+	FMOVS 4(R13), F8
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVS 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVS F10, 16(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop130
+
+done131:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done133
+
+loop132:
+	FMOVS 0(R13), F8
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F9
+	FMOVS 16(R15), F10
+	WORD $0x4f881009 // fmla v9.4s, v0.4s, v8.s[0]
+	FMOVQ F9, 0(R15)
+	WORD $0x4f88102a // fmla v10.4s, v1.4s, v8.s[0]
+	FMOVS F10, 16(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop132
+
+done133:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop124
+
+done125:
+	ADD $1, R0
+	B end1
+
+shorter123:
+	CMP $4, R8
+	BNE shorter134
+	SUBS $1, R0
+	BLT done136
+
+loop135:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done138
+
+loop137:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R10), F4
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R10), F4
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R10), F4
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop137
+
+done138:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done140
+
+loop139:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVQ 0(R12), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop139
+
+done140:
+	ADD $1, R11
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done142
+
+loop141:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVQ F5, 0(R15)
+	FMOVS 4(R13), F4
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVQ F5, 0(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop141
+
+done142:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done144
+
+loop143:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVQ 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVQ F5, 0(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop143
+
+done144:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop135
+
+done136:
+	ADD $1, R0
+	B end1
+
+shorter134:
+	CMP $3, R8
+	BNE shorter145
+	SUBS $1, R0
+	BLT done147
+
+loop146:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done149
+
+loop148:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	MOVWU 8(R12), R13
+	VMOV R13, V5.S[2]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R10), F4
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	MOVWU 8(R12), R13
+	VMOV R13, V5.S[2]
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R10), F4
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	MOVWU 8(R12), R13
+	VMOV R13, V5.S[2]
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R10), F4
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	MOVWU 8(R12), R13
+	VMOV R13, V5.S[2]
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop148
+
+done149:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done151
+
+loop150:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	MOVWU 8(R12), R13
+	VMOV R13, V5.S[2]
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop150
+
+done151:
+	ADD $1, R11
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done153
+
+loop152:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	MOVWU 8(R15), R16
+	VMOV R16, V5.S[2]
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVD F5, 0(R15)
+	VMOV V5.S[2], R16
+	MOVW R16, 8(R15)
+	FMOVS 4(R13), F4
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	MOVWU 8(R15), R16
+	VMOV R16, V5.S[2]
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVD F5, 0(R15)
+	VMOV V5.S[2], R16
+	MOVW R16, 8(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop152
+
+done153:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done155
+
+loop154:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	MOVWU 8(R15), R16
+	VMOV R16, V5.S[2]
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVD F5, 0(R15)
+	VMOV V5.S[2], R16
+	MOVW R16, 8(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop154
+
+done155:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop146
+
+done147:
+	ADD $1, R0
+	B end1
+
+shorter145:
+	CMP $2, R8
+	BNE shorter156
+	SUBS $1, R0
+	BLT done158
+
+loop157:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done160
+
+loop159:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R10), F4
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R10), F4
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R10), F4
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop159
+
+done160:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done162
+
+loop161:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVD 0(R12), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop161
+
+done162:
+	ADD $1, R11
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done164
+
+loop163:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVD F5, 0(R15)
+	FMOVS 4(R13), F4
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVD F5, 0(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop163
+
+done164:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done166
+
+loop165:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVD 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVD F5, 0(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop165
+
+done166:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop157
+
+done158:
+	ADD $1, R0
+	B end1
+
+shorter156:
+	CMP $1, R8
+	BNE shorter167
+	SUBS $1, R0
+	BLT done169
+
+loop168:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD 0(R1), R9
+	MOVD 8(R1), R11
+	SUB R9, R11
+	ADD R9<<2, R3, R10
+	ADD R9<<2, R2, R9
+	SUBS $4, R11
+	BLT done171
+
+loop170:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVS 0(R12), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	FMOVS 4(R10), F4
+	MOVWU 4(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVS 0(R12), F5
+	WORD $0x4f8410a1 // fmla v1.4s, v5.4s, v4.s[0]
+	FMOVS 8(R10), F4
+	MOVWU 8(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVS 0(R12), F5
+	WORD $0x4f8410a2 // fmla v2.4s, v5.4s, v4.s[0]
+	FMOVS 12(R10), F4
+	MOVWU 12(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVS 0(R12), F5
+	WORD $0x4f8410a3 // fmla v3.4s, v5.4s, v4.s[0]
+	ADD $16, R9
+	ADD $16, R10
+	SUBS $4, R11
+	BGE loop170
+
+done171:
+	ADD $4, R11
+	SUBS $1, R11
+	BLT done173
+
+loop172:
+	FMOVS 0(R10), F4
+	MOVWU 0(R9), R12
+	MADD R5, R4, R12, R12
+	FMOVS 0(R12), F5
+	WORD $0x4f8410a0 // fmla v0.4s, v5.4s, v4.s[0]
+	ADD $4, R9
+	ADD $4, R10
+	SUBS $1, R11
+	BGE loop172
+
+done173:
+	ADD $1, R11
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
+	MOVD 0(R1), R12
+	MOVD 8(R1), R14
+	SUB R12, R14
+	ADD R12<<2, R3, R13
+	ADD R12<<2, R2, R12
+	SUBS $2, R14
+	BLT done175
+
+loop174:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVS 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVS F5, 0(R15)
+	FMOVS 4(R13), F4
+	MOVWU 4(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVS 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVS F5, 0(R15)
+	ADD $8, R12
+	ADD $8, R13
+	SUBS $2, R14
+	BGE loop174
+
+done175:
+	ADD $2, R14
+	SUBS $1, R14
+	BLT done177
+
+loop176:
+	FMOVS 0(R13), F4
+	MOVWU 0(R12), R15
+	MADD R7, R6, R15, R15
+	FMOVS 0(R15), F5
+	WORD $0x4f841005 // fmla v5.4s, v0.4s, v4.s[0]
+	FMOVS F5, 0(R15)
+	ADD $4, R12
+	ADD $4, R13
+	SUBS $1, R14
+	BGE loop176
+
+done177:
+	ADD $1, R14
+	ADD $8, R1
+	ADD $0, R4
+	SUBS $1, R0
+	BGE loop168
+
+done169:
+	ADD $1, R0
+	B end1
+
+shorter167:
 
 end1:
 	RET

@@ -139,6 +139,7 @@ func sparseKernels[T kernels.Float](t *rapid.T) {
 	byRow, byCol := testkit.Padded[T](rng, rows, n), testkit.Padded[T](rng, cols, n)
 	check(kernels.Gather[T], byCol, byRow)
 	check(kernels.Scatter[T], byRow, byCol)
+	check(kernels.GatherScatter[T], byCol, testkit.Padded[T](rng, cols, n))
 
 	for i := range indptr {
 		indptr[i] -= indptr[i] % kernels.SliceRows

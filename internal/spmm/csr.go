@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	rowCost     = 8       // of starting a row, where an entry costs 1
-	scatterCost = 1 << 12 // rows that stay cached between a gather and a scatter
-	taskCost    = 1 << 14 // the work of one task, in the units of cost
+	rowCost  = 8       // of starting a row, where an entry costs 1
+	taskCost = 1 << 14 // the work of one task, in the units of cost
 )
 
 // CSR is the parts of a sparse.CSR.
@@ -79,24 +78,34 @@ func (a *CSR[T]) MulTrans(p *par.Pool, dst, x blas.Dense[T]) {
 	width := mem.Padded[T](max(1, min(stripBytes, 2<<20/a.Cols)/mem.SizeOf[T]()))
 	for j := 0; j < x.Cols; j += width {
 		last := min(x.Cols, j+width)
-		a.scatter(p, dst.ColRange(j, last), func(first, end, _ int) blas.Dense[T] { return x.Slice(first, end, j, last) })
+		a.scatter(p, dst.ColRange(j, last), func(sum blas.Dense[T], first, end int) {
+			a.addRows(sum, first, x.Slice(first, end, j, last))
+		})
 	}
+}
+
+// addRows adds to sum the product with X of the transposed rows of A from first on.
+func (a *CSR[T]) addRows(sum blas.Dense[T], first int, x blas.Dense[T]) {
+	kernels.Scatter(a.Indptr[first:first+x.Rows+1], a.Indices, a.Values, x.Cols, x.Data, x.Stride, sum.Data, sum.Stride)
 }
 
 // MulGram sets dst to A'A X, in one pass over A.
 func (a *CSR[T]) MulGram(p *par.Pool, dst, x blas.Dense[T]) {
-	each := mem.Padded[T]((scatterCost/rowCost + 1) * x.Cols)
-	room := mem.Take[T](p.Workers() * each)
-	defer mem.Give(room)
-	a.scatter(p, dst, func(first, end, worker int) blas.Dense[T] {
-		y := blas.NewDense(end-first, x.Cols, room[worker*each:][:(end-first)*x.Cols])
-		a.mulRows(first, y, x)
-		return y
+	a.scatter(p, dst, func(sum blas.Dense[T], first, end int) {
+		indptr := a.Indptr[first : end+1]
+		eachRun[T](indptr, func(lo, hi int) {
+			kernels.GatherScatter(indptr[lo:hi+1], a.Indices, a.Values, x.Cols, x.Data, x.Stride, sum.Data, sum.Stride)
+		}, func(i int) {
+			row := blas.NewDense(1, x.Cols, mem.Take[T](x.Cols))
+			defer mem.Give(row.Data)
+			a.mulRows(first+i, row, x)
+			a.addRows(sum, first+i, row)
+		})
 	})
 }
 
-// scatter sets dst to A'Y, where rows supplies Y a few rows at a time.
-func (a *CSR[T]) scatter(p *par.Pool, dst blas.Dense[T], rows func(first, end, worker int) blas.Dense[T]) {
+// scatter sets dst to a sum over the rows of A, of which add adds a range.
+func (a *CSR[T]) scatter(p *par.Pool, dst blas.Dense[T], add func(sum blas.Dense[T], first, end int)) {
 	sum := dst
 	if dst.Stride != dst.Cols {
 		sum = blas.NewDense(dst.Rows, dst.Cols, mem.Take[T](dst.Rows*dst.Cols))
@@ -105,11 +114,10 @@ func (a *CSR[T]) scatter(p *par.Pool, dst blas.Dense[T], rows func(first, end, w
 	// Each part has its own copy of dst, so it needs many entries for each row of it.
 	total := a.cost(a.Rows)
 	grain := par.Grain(total, max(taskCost, 4*a.Cols, min(32*a.Cols, total/2)))
-	par.Sum(p, sum.Data[:dst.Rows*dst.Cols], total, grain, func(acc []T, lo, hi, worker int) {
-		for ; lo < hi; lo += scatterCost {
-			if first, end := a.rowsAt(lo, min(hi, lo+scatterCost)); first < end {
-				y := rows(first, end, worker)
-				kernels.Scatter(a.Indptr[first:end+1], a.Indices, a.Values, y.Cols, y.Data, y.Stride, acc, y.Cols)
+	par.Sum(p, sum.Data[:dst.Rows*dst.Cols], total, grain, func(acc []T, lo, hi, _ int) {
+		for ; lo < hi; lo += taskCost { // assembly cannot be preempted
+			if first, end := a.rowsAt(lo, min(hi, lo+taskCost)); first < end {
+				add(blas.NewDense(dst.Rows, dst.Cols, acc), first, end)
 			}
 		}
 	})

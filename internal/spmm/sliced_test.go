@@ -54,20 +54,20 @@ func slicedTranspose[T kernels.Float](t *rapid.T) {
 	testkit.Near(t, product(sliced.Mul, p), product(a.MulTrans, nil), 0)
 }
 
-func TestMulGram(t *testing.T) {
-	testkit.Check(t, func(t *rapid.T) {
-		a, rng := drawMatrix[float64](t), testkit.Rand(t)
-		width := 1 + rng.IntN(9)
-		x, y := testkit.Padded[float64](rng, a.Cols, width), blas.NewDense[float64](a.Rows, width, nil)
-		got, want := blas.NewDense[float64](a.Cols, width, nil), blas.NewDense[float64](a.Cols, width, nil)
-		p := par.New(3)
-		defer p.Close()
-		a.MulGram(p, got, x)
-		a.Mul(nil, y, x)
-		a.MulTrans(nil, want, y)
-		testkit.Near(t, got.Data, want.Data, 0)
-	})
+func mulGram[T kernels.Float](t *rapid.T) {
+	a, rng := drawMatrix[T](t), testkit.Rand(t)
+	width := 1 + rng.IntN(9)
+	x, y := testkit.Padded[T](rng, a.Cols, width), blas.NewDense[T](a.Rows, width, nil)
+	got, want := blas.NewDense[T](a.Cols, width, nil), blas.NewDense[T](a.Cols, width, nil)
+	p := par.New(3)
+	defer p.Close()
+	a.MulGram(p, got, x)
+	a.Mul(nil, y, x)
+	a.MulTrans(nil, want, y)
+	testkit.Near(t, got.Data, want.Data, 0)
 }
+
+func TestMulGram(t *testing.T) { testkit.CheckTiers(t, mulGram[float64], mulGram[float32]) }
 
 func panels[T kernels.Float](t *rapid.T) {
 	a, rng := drawMatrix[T](t), testkit.Rand(t)

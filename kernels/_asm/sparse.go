@@ -27,6 +27,7 @@ var sparseFamily = family{"sparse", []kernel{
 		arm64:     gatherSlicesNEON,
 	},
 	{name: "scatter", signature: sparseSignature, amd64: scatter, arm64: scatterNEON},
+	{name: "gatherScatter", signature: sparseSignature, amd64: gatherScatter, arm64: gatherScatterNEON},
 }}
 
 // sparseRows walks the rows of a CSR matrix.
@@ -75,25 +76,43 @@ func (r sparseRows) entries(groups []int, base, stride reg.Register, body func(u
 	}
 }
 
+// gatherRow returns the current sparse row times the block at x.
+func (r sparseRows) gatherRow(s span, x, ldx reg.Register) []reg.VecVirtual {
+	// Independent sums hide the latency of the additions.
+	acc := make([][]reg.VecVirtual, min(4, 8/s.vectors))
+	for u := range acc {
+		acc[u] = r.zeros(s.vectors)
+	}
+	r.entries([]int{len(acc), 1}, x, ldx, func(u int, v reg.VecVirtual, row operand.Mem) {
+		for j := range s.vectors {
+			r.fma(s.source(row, j), v, acc[u][j])
+		}
+	})
+	for j, sum := range acc[0] {
+		for _, other := range acc[1:] {
+			r.add(other[j], sum, sum)
+		}
+	}
+	return acc[0]
+}
+
+// scatterRow adds xs, times each entry of the current sparse row, to its row of the block at y.
+func (r sparseRows) scatterRow(s span, xs []reg.VecVirtual, y, ldy reg.Register) {
+	r.entries([]int{2, 1}, y, ldy, func(_ int, v reg.VecVirtual, row operand.Mem) {
+		for j := range xs {
+			sum := s.load(row, j)
+			r.fma(xs[j], v, sum)
+			s.store(sum, row, j)
+		}
+	})
+}
+
 func gather(g *gen) {
 	r := g.sparseRows()
 	x, ldx, y, ldy := g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
 	g.forWidths(g.param("n"), rowVectors, func(s span) {
 		r.each(y, ldy, func() {
-			// Independent sums hide the latency of the additions.
-			acc := make([][]reg.VecVirtual, min(4, 8/s.vectors))
-			for u := range acc {
-				acc[u] = g.zeros(s.vectors)
-			}
-			r.entries([]int{len(acc), 1}, x, ldx, func(u int, v reg.VecVirtual, row operand.Mem) {
-				for j := range s.vectors {
-					g.fma(s.source(row, j), v, acc[u][j])
-				}
-			})
-			for j, sum := range acc[0] {
-				for _, other := range acc[1:] {
-					g.add(other[j], sum, sum)
-				}
+			for j, sum := range r.gatherRow(s, x, ldx) {
 				s.store(sum, at(y), j)
 			}
 		})
@@ -134,18 +153,14 @@ func scatter(g *gen) {
 	r := g.sparseRows()
 	x, ldx, y, ldy := g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
 	g.forWidths(g.param("n"), rowVectors, func(s span) {
-		r.each(x, ldx, func() {
-			xs := make([]reg.VecVirtual, s.vectors)
-			for j := range xs {
-				xs[j] = s.load(at(x), j)
-			}
-			r.entries([]int{2, 1}, y, ldy, func(_ int, v reg.VecVirtual, row operand.Mem) {
-				for j := range xs {
-					sum := s.load(row, j)
-					g.fma(xs[j], v, sum)
-					s.store(sum, row, j)
-				}
-			})
-		})
+		r.each(x, ldx, func() { r.scatterRow(s, s.loadAll(at(x)), y, ldy) })
+	})
+}
+
+func gatherScatter(g *gen) {
+	r := g.sparseRows()
+	x, ldx, y, ldy := g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
+	g.forWidths(g.param("n"), rowVectors, func(s span) {
+		r.each(x, imm(0), func() { r.scatterRow(s, r.gatherRow(s, x, ldx), y, ldy) })
 	})
 }

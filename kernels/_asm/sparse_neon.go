@@ -42,25 +42,42 @@ func (r neonRows) entries(groups []int, base, stride gpr, body func(u int, v vre
 	}
 }
 
+// gatherRow returns the current sparse row times the block at x.
+func (r neonRows) gatherRow(s neonSpan, x, ldx gpr) []vreg {
+	// Independent sums hide the latency of the additions.
+	acc := make([][]vreg, min(4, 8/s.vectors))
+	for u := range acc {
+		acc[u] = r.zeros(s.vectors)
+	}
+	r.entries([]int{len(acc), 1}, x, ldx, func(u int, v vreg, row addr) {
+		for j, xj := range s.loadAll(row) {
+			r.fmaFirst(v, xj, acc[u][j])
+		}
+	})
+	for j, sum := range acc[0] {
+		for _, other := range acc[1:] {
+			r.add(other[j], sum, sum)
+		}
+	}
+	return acc[0]
+}
+
+// scatterRow adds xs, times each entry of the current sparse row, to its row of the block at y.
+func (r neonRows) scatterRow(s neonSpan, xs []vreg, y, ldy gpr) {
+	r.entries([]int{2, 1}, y, ldy, func(_ int, v vreg, row addr) {
+		for j, sum := range s.loadAll(row) {
+			r.fmaFirst(v, xs[j], sum)
+			s.store(sum, row, j)
+		}
+	})
+}
+
 func gatherNEON(a *neon) {
 	r := a.sparseRows()
 	x, ldx, y, ldy := a.param("x"), a.stride("ldx"), a.param("y"), a.stride("ldy")
 	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
 		r.each(y, ldy, func() {
-			// Independent sums hide the latency of the additions.
-			acc := make([][]vreg, min(4, 8/s.vectors))
-			for u := range acc {
-				acc[u] = a.zeros(s.vectors)
-			}
-			r.entries([]int{len(acc), 1}, x, ldx, func(u int, v vreg, row addr) {
-				for j, xj := range s.loadAll(row) {
-					a.fmaFirst(v, xj, acc[u][j])
-				}
-			})
-			for j, sum := range acc[0] {
-				for _, other := range acc[1:] {
-					a.add(other[j], sum, sum)
-				}
+			for j, sum := range r.gatherRow(s, x, ldx) {
 				s.store(sum, y.at(0), j)
 			}
 		})
@@ -95,14 +112,14 @@ func scatterNEON(a *neon) {
 	r := a.sparseRows()
 	x, ldx, y, ldy := a.param("x"), a.stride("ldx"), a.param("y"), a.stride("ldy")
 	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
-		r.each(x, ldx, func() {
-			xs := s.loadAll(x.at(0))
-			r.entries([]int{2, 1}, y, ldy, func(_ int, v vreg, row addr) {
-				for j, sum := range s.loadAll(row) {
-					a.fmaFirst(v, xs[j], sum)
-					s.store(sum, row, j)
-				}
-			})
-		})
+		r.each(x, ldx, func() { r.scatterRow(s, s.loadAll(x.at(0)), y, ldy) })
+	})
+}
+
+func gatherScatterNEON(a *neon) {
+	r := a.sparseRows()
+	x, ldx, y, ldy := a.param("x"), a.stride("ldx"), a.param("y"), a.stride("ldy")
+	a.forWidths(a.param("n"), rowVectors, func(s neonSpan) {
+		r.each(x, lit(0), func() { r.scatterRow(s, r.gatherRow(s, x, ldx), y, ldy) })
 	})
 }
