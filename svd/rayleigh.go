@@ -15,8 +15,9 @@ import (
 // value is squared. The result takes over the memory of v.
 func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	toRight, _ := s.work.Factor(v)
-	av := blas.NewDense[T](s.m, s.k, nil)
-	if err := s.mul(blas.NoTrans, av, v); err != nil {
+	av, atu := blas.NewDense[T](s.m, s.k, nil), s.long.Get(s.n, s.k)
+	both, err := s.mulBoth(atu, av, v)
+	if err != nil {
 		return t, err
 	}
 	toLeft, r := s.work.Factor(av)
@@ -27,37 +28,54 @@ func (s *solver[T]) rayleighRitz(v blas.Dense[T]) (t triplets[T], err error) {
 	if err != nil {
 		return t, err
 	}
-	t = triplets[T]{u: av, v: v, values: values, residuals: make([]float64, s.k)}
-	s.work.Combine([]blas.Dense[T]{v}, []blas.Dense[T]{v}, orth.Product(s.pool, toRight, right))
+	t = triplets[T]{u: av, v: v, values: values, residuals: make([]float64, s.k), atu: atu}
+	rotation := orth.Product(s.pool, toRight, right)
+	s.work.Combine([]blas.Dense[T]{v}, []blas.Dense[T]{v}, rotation)
 	s.work.Combine([]blas.Dense[T]{av}, []blas.Dense[T]{av}, orth.Product(s.pool, toLeft, left))
 
 	// In those bases A V - U S is a small matrix, and A'U - V S is not.
 	measure(s.pool, t.residuals, orth.Product(s.pool, small, right), left, values)
-	t.atu = s.long.Get(s.n, s.k)
-	if err := s.mulLeft(t.atu, t); err != nil {
-		return t, err
+	switch squares := s.canSquare(values[0] / values[s.k-1]); {
+	case squares && s.gram.Data != nil:
+		blas.Gemm(s.pool, blas.NoTrans, blas.NoTrans, 1, s.gram, v, 0, atu)
+		divideColumns(atu, values)
+	case squares && both:
+		divideColumns(rotation, values)
+		s.work.Combine([]blas.Dense[T]{atu}, []blas.Dense[T]{atu}, rotation)
+	default:
+		if err := s.mul(blas.Trans, atu, t.u); err != nil {
+			return t, err
+		}
 	}
-	measure(s.pool, t.residuals, t.atu, v, values)
+	measure(s.pool, t.residuals, atu, v, values)
 	return t, nil
 }
 
-// mulLeft sets dst to A'U. Since U is A V over the values, a Gram matrix that has
-// been formed gives that without another pass over A. Its rounding errors grow by
-// the spread of the values, so it serves only while they stay near those of a
-// product with A, and far below the tolerance.
-func (s *solver[T]) mulLeft(dst blas.Dense[T], t triplets[T]) error {
-	spread := t.values[0] / t.values[s.k-1]
-	if s.gram.Data == nil || !(spread <= 32) || 1e4*spread*operand.Eps[T]() > s.opts.Tol {
-		return s.mul(blas.Trans, dst, t.u)
+// mulBoth sets av to A v. If the same pass over A can set gv to A'A v, and that is
+// likely to be of use, it does so and returns true. Wide products gain nothing, as they
+// do not wait for memory.
+func (s *solver[T]) mulBoth(gv, av, v blas.Dense[T]) (bool, error) {
+	op, ok := s.op.(operand.Keeper[T])
+	if ok && s.k <= 2*blockWidth && s.gram.Data == nil && s.canSquare(1) && op.MulBoth(s.pool, s.flip, gv, av, v) {
+		return true, s.ctx.Err()
 	}
-	blas.Gemm(s.pool, blas.NoTrans, blas.NoTrans, 1, s.gram, t.v, 0, dst)
-	for i := range dst.Rows {
-		row := dst.Row(i)
-		for j, value := range t.values {
+	return false, s.mul(blas.NoTrans, av, v)
+}
+
+// canSquare reports whether A'A V over the values may stand for A'U, which saves a pass
+// over A. Its rounding errors grow by the spread of the values, so it serves only while
+// they stay near those of a product with A, and far below the tolerance.
+func (s *solver[T]) canSquare(spread float64) bool {
+	return spread <= 32 && 1e4*spread*operand.Eps[T]() <= s.opts.Tol
+}
+
+func divideColumns[T kernels.Float](a blas.Dense[T], by []float64) {
+	for i := range a.Rows {
+		row := a.Row(i)
+		for j, value := range by {
 			row[j] /= T(value)
 		}
 	}
-	return nil
 }
 
 // measure raises each residual to the length of that column of product - vectors S,

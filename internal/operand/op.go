@@ -29,6 +29,13 @@ type Normal[T kernels.Float] interface {
 	MulGram(p *par.Pool, t blas.Transpose, dst, x blas.Dense[T])
 }
 
+// A Keeper is a Normal that can also keep the product in the middle.
+type Keeper[T kernels.Float] interface {
+	// MulBoth is MulGram, and sets ax to the first of its two products. If that would
+	// not save a pass, it does nothing and returns false.
+	MulBoth(p *par.Pool, t blas.Transpose, dst, ax, x blas.Dense[T]) bool
+}
+
 // A Grammer is an Op that may have a fast way to form its Gram matrix.
 type Grammer[T kernels.Float] interface {
 	// GramCost returns the number of columns whose product with the Gram operator

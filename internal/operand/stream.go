@@ -20,6 +20,14 @@ func (d denseOp[T, W]) MulGram(p *par.Pool, _ blas.Transpose, dst, x blas.Dense[
 	d.stream(p, x, blas.Dense[W]{}, dst)
 }
 
+func (d denseOp[T, W]) MulBoth(p *par.Pool, t blas.Transpose, dst, ax, x blas.Dense[W]) bool {
+	if !d.Fuses(t, x.Cols) || min(d.Dense.Dims()) < 64 {
+		return false
+	}
+	d.stream(p, x, ax, dst)
+	return true
+}
+
 // streams reports whether stream is the best way to one product of that width with the
 // stored matrix, or with t its transpose.
 func (d denseOp[T, W]) streams(t blas.Transpose, width int) bool {
@@ -51,8 +59,8 @@ type streamer[T, W kernels.Float] struct {
 	rows   int  // of a panel
 }
 
-// stream sets y to A x unless x is empty, and z to A'y unless z is. With both, y is left
-// empty. A is the stored matrix.
+// stream sets y to A x unless x is empty, and z to A'y unless z is. With both, y may be
+// left empty. A is the stored matrix.
 func (d denseOp[T, W]) stream(p *par.Pool, x, y, z blas.Dense[W]) {
 	m, n := d.Dense.Dims()
 	s := streamer[T, W]{denseOp: d, x: x, y: y, width: max(x.Cols, z.Cols)}
@@ -78,7 +86,9 @@ func (d denseOp[T, W]) stream(p *par.Pool, x, y, z blas.Dense[W]) {
 		pieces = min(mem.CeilDiv(p.Workers(), parts), mem.CeilDiv(n, 128))
 	}
 	if pieces > 1 && x.Cols > 0 {
-		s.y = yRoom.Get(m, s.width)
+		if y.Cols == 0 {
+			s.y = yRoom.Get(m, s.width)
+		}
 		s.forward(p)
 		s.x = blas.Dense[W]{}
 	}
