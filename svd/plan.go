@@ -17,9 +17,6 @@ const (
 	wideRank = 128
 	// maxGram is the largest order of a Gram matrix that is formed by choice.
 	maxGram = 4096
-	// cached is the most entries of a dense matrix whose products cost their arithmetic,
-	// and not their reading.
-	cached = 3 << 20
 	// defaultOversample is the usual number of extra columns in a wide sketch.
 	defaultOversample = 10
 	// looseTol is the tightest tolerance that counts as loose. It takes wider blocks,
@@ -79,7 +76,7 @@ func (s *solver[T]) gramPays(cost float64) bool {
 	switch {
 	case !s.isDense():
 		columns = min(columns, 12*s.k+12)
-	case s.op.Entries() <= cached:
+	case s.isCached():
 		columns -= 20 // narrow blocks need fewer, and here cost no more for each
 	}
 	// The last factor allows for the products with the Gram matrix itself.
@@ -96,6 +93,8 @@ func (s *solver[T]) gramCost() float64 {
 
 func (s *solver[T]) isDense() bool { return s.op.Entries()/s.m == s.n }
 
+func (s *solver[T]) isCached() bool { return operand.Cached[T](s.op.Entries()) }
+
 // fusesDense reports whether the matrix is dense, with a one-pass product on that side.
 func (s *solver[T]) fusesDense(side blas.Transpose) bool {
 	op, ok := s.op.(operand.Normal[T])
@@ -107,7 +106,7 @@ func (s *solver[T]) fusesDense(side blas.Transpose) bool {
 func (s *solver[T]) chooseBlock() int {
 	const cheapProduct = 4000 // nanoseconds, at which the small eigenproblems dominate
 	fused := s.gram.Data == nil && s.fusesDense(s.flip)
-	inCache := fused && s.op.Entries() <= cached
+	inCache := fused && s.isCached()
 	narrowRank := 48 // below which narrow blocks are best in the cache
 	if operand.Single[T]() {
 		narrowRank = 16
@@ -137,7 +136,7 @@ func (s *solver[T]) looseBlock() int {
 		return blockWidth / 2
 	case s.k < 2*blockWidth:
 		return blockWidth
-	case s.k < 4*blockWidth || !s.isDense() || s.op.Entries() <= cached || s.method != Randomized:
+	case s.k < 4*blockWidth || !s.isDense() || s.isCached() || s.method != Randomized:
 		return 2 * blockWidth
 	}
 	return 4 * blockWidth // in float32 a narrower one would wait for memory

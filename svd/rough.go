@@ -48,7 +48,7 @@ func (s *solver[T]) tryRough() (triplets[T], error) {
 			return none, err
 		}
 		if s.within(t) == s.k {
-			s.state.Converged = s.k
+			s.method, s.state.Converged = Lanczos, s.k
 			s.report()
 			return t, nil
 		}
@@ -60,17 +60,15 @@ func (s *solver[T]) tryRough() (triplets[T], error) {
 // findApart returns the k leading eigenvectors of a rough Gram matrix, or none unless
 // the next value is so far below that the matrix's error cannot have ranked them wrongly.
 func (s *solver[T]) findApart(gram blas.Dense[T]) (blas.Dense[T], error) {
-	defer func(before search) {
-		before.state.Iterations, before.method = s.state.Iterations, Lanczos
-		s.search, s.gram = before, blas.Dense[T]{}
-	}(s.search)
 	k := s.k
-	s.k, s.guarded, s.gram, s.method = k+1, true, gram, Lanczos
-	s.opts.MaxIter = s.state.Iterations + s.n/2
-	s.block, s.margin = s.chooseBlock(), lanczosMargin/4 // most of the tolerance is left for the matrix
+	rough := &solver[T]{ctx: s.ctx, pool: s.pool, work: s.work, op: s.op, search: s.search, gram: gram}
+	rough.k, rough.guarded, rough.method = k+1, true, Lanczos
+	rough.opts.MaxIter = s.state.Iterations + s.n/2
+	rough.block, rough.margin = rough.chooseBlock(), lanczosMargin/4 // most of the tolerance is left for the matrix
 	v := blas.NewDense[T](s.n, k+1, nil)
-	complete, err := s.find(v)
-	if err != nil || complete <= k || s.state.Iterations >= s.opts.MaxIter {
+	complete, err := rough.find(v)
+	s.state.Iterations = rough.state.Iterations
+	if err != nil || complete <= k || s.state.Iterations >= rough.opts.MaxIter {
 		return blas.Dense[T]{}, err
 	}
 	value := func(j int) float64 {

@@ -35,8 +35,11 @@ func (d denseOp[T, W]) slice(b block) blas.Dense[T] {
 	return d.Dense.Slice(b.rows.lo, b.rows.hi, b.cols.lo, b.cols.hi)
 }
 
-// isCached reports whether the matrix is likely to stay in the last-level cache.
-func (d denseOp[T, W]) isCached() bool { return d.Entries()*mem.SizeOf[T]() <= 24<<20 }
+// Cached reports whether a dense matrix of so many entries is likely to stay in the
+// last-level cache. Its products then cost their arithmetic, and not their reading.
+func Cached[T kernels.Float](entries int) bool { return entries*mem.SizeOf[T]() <= 24<<20 }
+
+func (d denseOp[T, W]) isCached() bool { return Cached[T](d.Entries()) }
 
 // ahead returns the rows after b, up to end and as many as b has, to be fetched during
 // that work. Parts of rows are left to the processor.
