@@ -628,6 +628,35 @@ func gatherScatterAVX512F64(rows int, indptr, indices, values unsafe.Pointer, n 
 //go:noescape
 func gatherScatterAVX512F32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
+const distributeTwinOnly = false
+
+func distributeAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer) {
+	switch which {
+	case avx2F64:
+		distributeAVX2F64(rows, indptr, indices, values, first, last, step, next, toIndices, toValues)
+	case avx2F32:
+		distributeAVX2F32(rows, indptr, indices, values, first, last, step, next, toIndices, toValues)
+	case avx512F64:
+		distributeAVX512F64(rows, indptr, indices, values, first, last, step, next, toIndices, toValues)
+	case avx512F32:
+		distributeAVX512F32(rows, indptr, indices, values, first, last, step, next, toIndices, toValues)
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
+//go:noescape
+func distributeAVX2F64(rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer)
+
+//go:noescape
+func distributeAVX2F32(rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer)
+
+//go:noescape
+func distributeAVX512F64(rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer)
+
+//go:noescape
+func distributeAVX512F32(rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer)
+
 const surveyTwinOnly = false
 
 func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {

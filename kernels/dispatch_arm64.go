@@ -373,6 +373,15 @@ func gatherScatterNEONF64(rows int, indptr, indices, values unsafe.Pointer, n in
 //go:noescape
 func gatherScatterNEONF32(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)
 
+const distributeTwinOnly = true
+
+func distributeAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 const surveyTwinOnly = true
 
 func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {

@@ -198,6 +198,15 @@ func gatherScatterAsm(which variant, rows int, indptr, indices, values unsafe.Po
 	}
 }
 
+const distributeTwinOnly = true
+
+func distributeAsm(which variant, rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer) {
+	switch which {
+	default:
+		panic("kernels: no assembly for this tier")
+	}
+}
+
 const surveyTwinOnly = true
 
 func surveyAsm(which variant, n int, one, huge float64, x, totals unsafe.Pointer) {

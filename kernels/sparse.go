@@ -152,6 +152,35 @@ func gatherScatterGo[T Float](indptr []int, indices []int32, values []T, n int, 
 	}
 }
 
+// Distribute moves sparse rows, numbered from first, into their transpose. An entry of
+// column j goes to place next[j] of toIndices and toValues, and next[j] grows by step.
+// The assembly trusts the places too.
+func Distribute[T Float](indptr []int, indices []int32, values []T, first, step int, next []int, toIndices []int32, toValues []T) {
+	rows := len(indptr) - 1
+	if rows <= 0 {
+		return
+	}
+	checkSparse(indptr, indices, values, 0, nil, 0)
+	if active == Portable || distributeTwinOnly {
+		distributeGo(indptr, indices, values, first, step, next, toIndices, toValues)
+		return
+	}
+	distributeAsm(variantOf[T](), rows, ptr(indptr), ptr(indices), ptr(values), first, indptr[rows]-1, step, ptr(next), ptr(toIndices), ptr(toValues))
+}
+
+func distributeGo[T Float](indptr []int, indices []int32, values []T, first, step int, next []int, toIndices []int32, toValues []T) {
+	toValues = toValues[:len(toIndices)]
+	for i := range len(indptr) - 1 {
+		row := indices[indptr[i]:indptr[i+1]]
+		from := values[indptr[i]:][:len(row)]
+		for q, j := range row {
+			at := next[j]
+			next[j] = at + step
+			toIndices[at], toValues[at] = int32(first+i), from[q]
+		}
+	}
+}
+
 // checkSparse panics unless the arrays hold the sparse rows, and block holds a
 // dense row for each.
 func checkSparse[T Float](indptr []int, indices []int32, values []T, n int, block []T, stride int) {

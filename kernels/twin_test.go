@@ -154,6 +154,33 @@ func sparseKernels[T kernels.Float](t *rapid.T) {
 	}, byCol, testkit.Padded[T](rng, len(targets), n))
 }
 
+func distribute[T kernels.Float](t *rapid.T) {
+	rng := testkit.Rand(t)
+	rows, cols, first, step := 1+rng.IntN(40), 1+rng.IntN(20), rng.IntN(100), 1+rng.IntN(4)
+	indptr, indices, values := someRows[T](rng, rows, cols)
+	room := step * len(values) // for each column
+	next := make([]int, cols)
+	for j := range next {
+		next[j] = j * room
+	}
+	wantNext, wantIndices, wantValues := slices.Clone(next), make([]int32, cols*room), make([]T, cols*room)
+	for i := range rows {
+		for q := indptr[i]; q < indptr[i+1]; q++ {
+			at := &wantNext[indices[q]]
+			wantIndices[*at], wantValues[*at] = int32(first+i), values[q]
+			*at += step
+		}
+	}
+	gotIndices, gotValues := make([]int32, cols*room), make([]T, cols*room)
+	kernels.Distribute(indptr, indices, values, first, step, next, gotIndices, gotValues)
+	testkit.Near(t, gotValues, wantValues, 0)
+	if !slices.Equal(gotIndices, wantIndices) || !slices.Equal(next, wantNext) {
+		t.Fatalf("got rows %v and places %v, want %v and %v", gotIndices, next, wantIndices, wantNext)
+	}
+}
+
+func TestDistribute(t *testing.T) { testkit.CheckTiers(t, distribute[float64], distribute[float32]) }
+
 func TestSparseKernels(t *testing.T) {
 	testkit.CheckTiers(t, sparseKernels[float64], sparseKernels[float32])
 }

@@ -3,6 +3,7 @@ package spmm
 import (
 	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/par"
+	"github.com/lowrank-go/lowrank/kernels"
 )
 
 // Transposed returns A'.
@@ -62,21 +63,10 @@ func (a *CSR[T]) transpose(p *par.Pool, step int, layout func(columns []int) ([]
 		}
 	})
 	p.Run(parts, func(part, _ int) {
-		first, end := rowsOf(part)
-		a.distribute(first, end, step, next(part), indices, values)
-	})
-}
-
-// distribute moves each entry of the rows [first, end) to the next place of its column.
-func (a *CSR[T]) distribute(first, end, step int, next []int, indices []int32, values []T) {
-	values = values[:len(indices)]
-	for i := first; i < end; i++ {
-		row := a.Indices[a.Indptr[i]:a.Indptr[i+1]]
-		from := a.Values[a.Indptr[i]:][:len(row)]
-		for q, j := range row {
-			at := next[j]
-			next[j] = at + step
-			indices[at], values[at] = int32(i), from[q]
+		for first, end := rowsOf(part); first < end; {
+			_, last := a.rowsAt(a.cost(first), min(a.cost(first)+taskCost, a.cost(end))) // assembly cannot be preempted
+			kernels.Distribute(a.Indptr[first:last+1], a.Indices, a.Values, first, step, next(part), indices, values)
+			first = last
 		}
-	}
+	})
 }

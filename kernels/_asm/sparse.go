@@ -14,7 +14,10 @@ const rowVectors = 4
 const sliceRows = 4
 
 // streamAhead is how many entries ahead a row is prefetched.
-const streamAhead = 256
+const streamAhead = 512
+
+// placeAhead is how many entries ahead distribute prefetches the place of one.
+const placeAhead = 64
 
 const sparseSignature = "(rows int, indptr, indices, values unsafe.Pointer, n int, x unsafe.Pointer, ldx int, y unsafe.Pointer, ldy int)"
 
@@ -28,6 +31,11 @@ var sparseFamily = family{"sparse", []kernel{
 	},
 	{name: "scatter", signature: sparseSignature, amd64: scatter, arm64: scatterNEON},
 	{name: "gatherScatter", signature: sparseSignature, amd64: gatherScatter, arm64: gatherScatterNEON},
+	{
+		name:      "distribute",
+		signature: "(rows int, indptr, indices, values unsafe.Pointer, first, last, step int, next, toIndices, toValues unsafe.Pointer)",
+		amd64:     distribute,
+	},
 }}
 
 // sparseRows walks the rows of a CSR matrix.
@@ -162,5 +170,36 @@ func gatherScatter(g *gen) {
 	x, ldx, y, ldy := g.param("x"), g.stride("ldx"), g.param("y"), g.stride("ldy")
 	g.forWidths(g.param("n"), rowVectors, func(s span) {
 		r.each(x, imm(0), func() { r.scatterRow(s, r.gatherRow(s, x, ldx), y, ldy) })
+	})
+}
+
+func distribute(g *gen) {
+	r := g.sparseRows()
+	row, next, toIndices, toValues := g.param("first"), g.param("next"), g.param("toIndices"), g.param("toValues")
+	p, count, column, place, value := g.GP64(), g.GP64(), g.GP64(), g.GP64(), g.XMM()
+	move := g.pick(g.VMOVSD, g.VMOVSS)
+	g.MOVQ(at(r.indptr), p)
+	r.each(row, imm(1), func() {
+		g.MOVQ(at(r.indptr).Offset(8), count)
+		g.SUBQ(p, count)
+		g.countDown(count, 1, func() {
+			// Stores that miss the cache wait for one another, and prefetches do not.
+			g.LEAQ(at(p).Offset(placeAhead), column)
+			g.CMPQ(column, g.slot("last"))
+			g.CMOVQGT(p, column)
+			g.MOVL(indexed(r.indices, column, 4), column.As32())
+			g.MOVQ(indexed(next, column, 8), place)
+			g.PREFETCHT0(indexed(toIndices, place, 4))
+			g.PREFETCHT0(indexed(toValues, place, g.elem))
+
+			g.MOVL(indexed(r.indices, p, 4), column.As32())
+			g.MOVQ(indexed(next, column, 8), place)
+			g.MOVL(row.(reg.GPVirtual).As32(), indexed(toIndices, place, 4))
+			move(indexed(r.values, p, g.elem), value)
+			move(value, indexed(toValues, place, g.elem))
+			g.ADDQ(g.slot("step"), place)
+			g.MOVQ(place, indexed(next, column, 8))
+			g.INCQ(p)
+		})
 	})
 }
