@@ -89,12 +89,8 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 	rows, cols := stored.Dims()
 	c := m.columns(cols)
 	defer mem.Give(c.gain) // collecting it would take much of the time of one row
-	op, err := newOp(p, stored, c, m.StdDev[0])
-	if err != nil {
-		return nil, err
-	}
-	product := blas.NewDense[T](rows, len(m.StdDev), nil)
-	if err := op.Mul(p, blas.NoTrans, product, orth.As[T](p, blas.View(m.Rotation))); err != nil {
+	product := blas.NewDense(rows, len(m.StdDev), mem.Dirty[T](rows*len(m.StdDev)))
+	if err := mulMapped(p, product, stored, c, m); err != nil {
 		return nil, err
 	}
 	// An entry that is not finite spoils its row of the product, which is far smaller.
@@ -112,6 +108,25 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 		orth.ScaleColumns(p, blas.View(scores), gain)
 	}
 	return scores, nil
+}
+
+// mulMapped sets dst to the data, with the map c, times the rotation of m.
+func mulMapped[T kernels.Float](p *par.Pool, dst blas.Dense[T], stored operand.Matrix[T], c columns, m *Model) error {
+	rotation := blas.View(m.Rotation)
+	if x, ok := any(stored.Dense.Data).([]float64); ok && dst.Rows == 1 && stored.Sparse == nil && !stored.Transposed {
+		// Making an operator would take as long as the product of one row.
+		n := rotation.Rows
+		row := mem.Take[float64](n)
+		defer mem.Give(row)
+		kernels.CenterCols(1, n, x, n, c.center, c.gain, mem.Zeros(n), row, n)
+		blas.Gemm(p, blas.NoTrans, blas.NoTrans, 1, blas.NewDense(1, n, row), rotation, 0, any(dst).(blas.Dense[float64]))
+		return nil
+	}
+	op, err := newOp(p, stored, c, m.StdDev[0])
+	if err != nil {
+		return err
+	}
+	return op.Mul(p, blas.NoTrans, dst, orth.As[T](p, rotation))
 }
 
 // Unproject is the way back from [Model.Project]: it returns the point in the

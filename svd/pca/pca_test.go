@@ -271,3 +271,23 @@ func TestExtremeSpreadNamesTheColumnOfTheData(t *testing.T) {
 		}
 	}
 }
+
+// One row has a path of its own.
+func TestProjectRowByRow(t *testing.T) {
+	x := mixed(rand.New(rand.NewPCG(1, 2)), 70, 130)
+	for _, opts := range []Options{{}, {Scale: true, Whiten: true}, {NoCenter: true}} {
+		m := mustFit(t, x, 9, opts)
+		for i := range 70 {
+			row := x.Slice(i, i+1, 0, 130)
+			for _, row := range []mat.Matrix{row, mat.DenseCopyOf(row.T()).T()} {
+				got, err := m.Project(row)
+				if err != nil || !floats.EqualApprox(got.RawRowView(0), m.Scores.RawRowView(i), 1e-10) {
+					t.Fatalf("%+v: row %d has scores %v, want %v: %v", opts, i, got, m.Scores.RawRowView(i), err)
+				}
+			}
+		}
+		if _, err := m.Project(mat.NewDense(1, 130, append(make([]float64, 129), math.NaN()))); err == nil {
+			t.Errorf("%+v: projected a NaN", opts)
+		}
+	}
+}
