@@ -16,7 +16,7 @@ import (
 func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	ws := j.ws.stage()
 	defer ws.release()
-	weights := [2][]T{marginWeights(ws, vs, sideW), marginWeights(ws, vs, sideH)}
+	weights := [2][]T{marginWeights(ws, vs, sideW, 1), marginWeights(ws, vs, sideH, 1)}
 	typical := T(longDot(vs.view(sideW).times(ws, weights[sideH]), weights[sideW]) / vs.nonzeros)
 	mean := T(vs.sum / float64(vs.rows) / float64(vs.cols))
 	weighted := &views[T]{alpha: 1}
@@ -38,17 +38,17 @@ func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) e
 		return err
 	}
 	left, right, _ := newSolver(ws, rough, &run{method: HALS}, weighted, w, h).iterate()
-	divideRows(ws, w, left, weights[sideW])
-	divideRows(ws, h, right, weights[sideH])
+	scaleRows(ws, w, left, inverses(weights[sideW]))
+	scaleRows(ws, h, right, inverses(weights[sideH]))
 	return nil
 }
 
 // marginWeights returns the inverse root of the total of each row of a view,
-// relative to their mean. A constant keeps nearly empty rows from ruling the fit.
-func marginWeights[T kernels.Float](ws workspace, vs *views[T], side int) []T {
+// relative to their mean. Adding a constant keeps nearly empty rows from ruling the fit.
+func marginWeights[T kernels.Float](ws workspace, vs *views[T], side int, constant float64) []T {
 	weights := vs.view(side).totals(ws)
 	for i, total := range weights {
-		weights[i] = T(1 / math.Sqrt(1+float64(total)*float64(len(weights))/vs.sum))
+		weights[i] = T(1 / math.Sqrt(constant+float64(total)*float64(len(weights))/vs.sum))
 	}
 	return weights
 }
@@ -81,10 +81,19 @@ func (v *view[T]) weighted(ws workspace, byRow, byColumn []T, typical, mean T) *
 	return &view[T]{rows: v.rows, cols: v.cols, entries: v.entries, alpha: 1, sparse: sparse.WithValues(v.sparse, products)}
 }
 
-func divideRows[T kernels.Float](ws workspace, dst, x blas.Dense[T], by []T) {
+// scaleRows sets row i of dst to that of x times by[i].
+func scaleRows[T kernels.Float](ws workspace, dst, x blas.Dense[T], by []T) {
 	ws.Range(x.Rows, rowGrain(x), func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
-			kernels.Scale(1/by[i], x.Row(i), dst.Row(i))
+			kernels.Scale(by[i], x.Row(i), dst.Row(i))
 		}
 	})
+}
+
+// inverses replaces each element of x by its inverse, and returns x.
+func inverses[T kernels.Float](x []T) []T {
+	for i, v := range x {
+		x[i] = 1 / v
+	}
+	return x
 }

@@ -86,6 +86,9 @@ func (m moments) sum(j int) float64     { return m.data[m.k*m.k+j] }
 func (m moments) squares(j int) float64 { return m.data[j*m.k+j] }
 func (m moments) mean(j int) float64    { return m.sum(j) / float64(m.rows) }
 
+// product returns the inner product of two columns.
+func (m moments) product(a, b int) float64 { return m.data[a*m.k+b] }
+
 // meanSquare returns the mean of the squares of column j.
 func (m moments) meanSquare(j int) float64 { return m.squares(j) / float64(m.rows) }
 

@@ -111,7 +111,7 @@ type run struct {
 	method    Method              // of its latest iterations
 	w, h      blas.Dense[float64] // W and the transpose of H
 	losses    []float64           // the lowest objective after each iteration
-	freed     []int               // features for the next descent to seed
+	bar       float64             // after an exchange, the objective from before it
 	precise   bool                // whether it ended in float64
 	converged bool
 }
@@ -147,12 +147,7 @@ func descendIn[T kernels.Float](j *job, r *run, fresh bool) (outcome, error) {
 	} else if err := start(j, vs, r.number, w, h); err != nil {
 		return running, err
 	}
-	s := newSolver(ws, j, r, vs, w, h)
-	if len(r.freed) > 0 {
-		s.seed(r.freed)
-		r.freed = nil
-	}
-	w, h, stop := s.iterate()
+	w, h, stop := newSolver(ws, j, r, vs, w, h).iterate()
 	copyBlock(ws, r.w, w)
 	copyBlock(ws, r.h, h)
 	return stop, nil
@@ -176,6 +171,9 @@ func (j *job) inUnits(loss float64) float64 {
 
 // record notes the end of an iteration.
 func (j *job) record(r *run, lowest float64) {
+	if r.bar > 0 {
+		lowest = min(lowest, r.bar)
+	}
 	// Earlier values that are lower were so by the rounding of float32.
 	for i := len(r.losses) - 1; i >= 0 && r.losses[i] < lowest; i-- {
 		r.losses[i] = lowest

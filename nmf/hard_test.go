@@ -5,10 +5,12 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/testkit"
@@ -271,8 +273,6 @@ func TestEachBlockGetsAFeature(t *testing.T) {
 	}
 }
 
-// Two features can share a noisy block without being twins, so the start must part
-// the blocks.
 func TestNoisyBlocks(t *testing.T) {
 	const k, rows, cols = 30, 20, 15
 	rng := rand.New(rand.NewPCG(1, 1))
@@ -292,4 +292,48 @@ func TestNoisyBlocks(t *testing.T) {
 			t.Errorf("%v, seed %d: the features cover %d of %d blocks", opts.Loss, seed, len(blocks), k)
 		}
 	}
+}
+
+// countBlocks returns a block-diagonal matrix of counts, whose blocks differ in size and
+// in rate, and the factors of its means.
+func countBlocks(rng *rand.Rand, k, leastRate int) (a, w, h *mat.Dense) {
+	var rows, cols []int // the block of each
+	for b := range k {
+		rows, cols = append(rows, slices.Repeat([]int{b}, 4+rng.IntN(10))...), append(cols, slices.Repeat([]int{b}, 3+rng.IntN(8))...)
+	}
+	w, h = mat.NewDense(len(rows), k, nil), mat.NewDense(k, len(cols), nil)
+	for i, b := range rows {
+		w.Set(i, b, float64(leastRate+b%4*3)*(0.5+rng.Float64()))
+	}
+	for j, b := range cols {
+		h.Set(b, j, 0.5+rng.Float64())
+	}
+	a = product(w, h)
+	a.Apply(func(_, _ int, mean float64) float64 { return distuv.Poisson{Lambda: mean, Src: rng}.Rand() }, a)
+	return a, w, h
+}
+
+// Descent alone often leaves two features on one block, and none on another.
+func TestBlocksOfCountsAreFittedAsWellAsFromTheTruth(t *testing.T) {
+	eachSolver(t, func(t *testing.T, opts Options) {
+		for seed := range uint64(20) {
+			k, rng, opts := []int{2, 5, 12, 24}[seed%4], seeded(seed), opts
+			a, w, h := countBlocks(rng, k, 2)
+			switch opts.Seed = seed; seed % 5 {
+			case 2:
+				opts.Start = Random
+			case 3:
+				opts.Start, opts.L2 = Random, 0.01
+			case 4:
+				a, w, h = countBlocks(rng, k, 8) // with gaps, a block as faint as the noise of others may be missed
+				rows, cols := a.Dims()
+				opts.Start, opts.Missing.Mask, opts.Shrink = Random, randomMatrix(rng, rows, cols, 0.03), 0.1
+			}
+			res := mustFit(t, a, k, opts)
+			opts.W, opts.H = w, h
+			if want := mustFit(t, a, k, opts).Objective; res.Objective > 1.01*want {
+				t.Errorf("seed %d: the objective is %v, want %v", seed, res.Objective, want)
+			}
+		}
+	})
 }

@@ -15,7 +15,7 @@ type outcome uint8
 const (
 	running outcome = iota
 	converged
-	exhausted // the limit on iterations, or a cancellation
+	exhausted // the limit on iterations or on patience, or a cancellation
 	imprecise // the rounding of float32 hides further progress
 )
 
@@ -92,7 +92,7 @@ func (s *solver[T]) trivialLoss() float64 {
 // iterate returns the best factors that it finds, and why it stopped.
 func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 	for stop == running {
-		if s.spent() {
+		if s.spent() || s.fruitless() {
 			return s.w.last, s.best, exhausted
 		}
 		s.step()
@@ -113,6 +113,11 @@ func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 
 // spent reports whether the run may make no more iterations.
 func (s *solver[T]) spent() bool { return len(s.run.losses) >= s.opts.MaxIter || s.ctx.Err() != nil }
+
+// fruitless reports whether the run follows an exchange that has not paid in time.
+func (s *solver[T]) fruitless() bool {
+	return s.run.bar > 0 && len(s.objectives) >= patience && s.lowest >= s.run.bar
+}
 
 // step makes one iteration, with the extrapolation and restarts of Ang and Gillis.
 func (s *solver[T]) step() {

@@ -14,20 +14,28 @@ import (
 	"github.com/lowrank-go/lowrank/svd"
 )
 
-// nndsvd sets w and h by the method of Boutsidis and Gallopoulos. Of the positive
-// and the negative parts of each pair of singular vectors, it keeps the pair that
-// has more weight.
+// nndsvd sets w and h by the method of Boutsidis and Gallopoulos.
 func nndsvd[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
-	squares, err := roughSVD(j, vs, w, h)
+	width := mem.RoundUp(j.k+2, 8)
+	if j.k == 1 || j.k == 2 && vs.stored.Sparse == nil {
+		width = 4 // which has faster products, but is too few for the flat spectrum of a text
+	}
+	squares, err := roughSVD(j, func(side int, dst, x blas.Dense[T]) { vs.view(side).mul(j.ws, dst, x) }, width, w, h)
 	if err == nil && squares[j.k-1] < operand.Eps[T]()*squares[0] {
 		// Power steps square the values, so vectors this far down are rounding noise.
 		squares, err = fullSVD(j, vs, w, h)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		keepDominant(j.ws, w, h, squares)
 	}
-	onW, onH := positiveSquares(j.ws, w), positiveSquares(j.ws, h)
-	toW, toH := make([]float64, j.k), make([]float64, j.k)
+	return err
+}
+
+// keepDominant turns w = A h and right singular vectors h into non-negative features.
+// Of the positive and the negative parts of each pair, it keeps those with more weight.
+func keepDominant[T kernels.Float](ws workspace, w, h blas.Dense[T], squares []float64) {
+	onW, onH := positiveSquares(ws, w), positiveSquares(ws, h)
+	toW, toH := make([]float64, w.Cols), make([]float64, w.Cols)
 	for c, square := range squares {
 		sign, share := 1., onH[c]
 		if onW[c]*share < (square-onW[c])*(1-share) {
@@ -38,15 +46,14 @@ func nndsvd[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 			toW[c] = 1 / toH[c]
 		}
 	}
-	keepPositive(j.ws, w, toW)
-	keepPositive(j.ws, h, toH)
-	return nil
+	keepPositive(ws, w, toW)
+	keepPositive(ws, h, toH)
 }
 
 // roughSVD sets h to leading right singular vectors and w to A h, and returns the
 // squares of the values. It makes a few products, by shifted subspace iteration:
 // a better SVD would cost more than the iterations that it saves.
-func roughSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (squares []float64, err error) {
+func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]), width int, w, h blas.Dense[T]) (squares []float64, err error) {
 	const (
 		flatSteps, maxSteps = 2, 4 // without a gap after the values, and with one
 		rough, fine         = 0.03, 1e-7
@@ -56,27 +63,24 @@ func roughSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (square
 	basis := orth.NewWorkspace[T](ws.Pool, j.opts.Seed)
 	defer basis.Release()
 
-	width := min(mem.RoundUp(j.k+2, 8), w.Rows, h.Rows)
-	if j.k == 1 || j.k == 2 && vs.stored.Sparse == nil {
-		width = min(width, 4) // which has faster products, but is too few for the flat spectrum of a text
-	}
+	width = min(width, w.Rows, h.Rows)
 	x, next, y := newBlock[T](ws, h.Rows, width), newBlock[T](ws, h.Rows, width), newBlock[T](ws, w.Rows, width)
 	basis.Randomize(y)
 	var m moments
 	for step, shift := 0, 0.; j.ctx.Err() == nil; step++ {
-		vs.view(sideH).mul(ws, next, y)
+		mul(sideH, next, y)
 		ws.Range(len(x.Data), passGrain, func(lo, hi, _ int) { kernels.Axpy(T(-shift), x.Data[lo:hi], next.Data[lo:hi]) })
 		x, next = next, x
 		basis.Orthonormalize(x, nil)
-		vs.view(sideW).mul(ws, y, x)
+		mul(sideW, y, x)
 		m = momentsOf(ws, y)
 
 		// Each product shrinks the error by about the last value over the last wanted.
-		wanted, last := m.leastSquares(j.k), m.leastSquares(width)
+		wanted, last := m.leastSquares(w.Cols), m.leastSquares(width)
 		off := math.Pow(last/wanted, float64(2*step+1))
 		final := step == maxSteps || width == min(w.Rows, h.Rows) || step >= flatSteps && !(off < rough)
 		if final || off < rough {
-			squares, vectors, err := eig.Top(j.ctx, ws.Pool, blas.NewDense(width, width, m.gram()), j.k)
+			squares, vectors, err := eig.Top(j.ctx, ws.Pool, blas.NewDense(width, width, m.gram()), w.Cols)
 			if err != nil {
 				return nil, err
 			}

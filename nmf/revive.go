@@ -32,10 +32,9 @@ func (s *solver[T]) revive() {
 }
 
 // seed gives each dead feature the part of some row that the fit leaves unexplained.
-// Its column of W is zero until the next update, so the loss cannot rise, unless
-// the updates could not leave zero.
+// Its column of W is zero until the next update, so the loss cannot rise.
 func (s *solver[T]) seed(dead []int) {
-	rows, fill := s.worstRows(), floored(s.run.method, s.opts.Loss)
+	rows := s.worstRows()
 	dead = dead[:min(len(dead), len(rows))]
 	columns := blas.NewDense[T](len(dead), s.in.cols, nil)
 	for d := range dead {
@@ -52,17 +51,8 @@ func (s *solver[T]) seed(dead []int) {
 			}
 		}
 	}
-	s.edit(s.w, setDead(func(d, i int) T {
-		if !fill || i != rows[d].Index {
-			return 0
-		}
-		return T(math.Sqrt(rows[d].Value / float64(s.in.cols)))
-	}))
+	s.edit(s.w, setDead(func(_, _ int) T { return 0 }))
 	s.edit(s.h, setDead(func(d, i int) T { return columns.Row(d)[i] }))
-	if fill {
-		s.edit(s.w, func(x blas.Dense[T]) { fillZeros(s.job, x) })
-		s.edit(s.h, func(x blas.Dense[T]) { fillZeros(s.job, x) })
-	}
 }
 
 // worstRows returns a sample of the rows that the fit falls short of, each with
