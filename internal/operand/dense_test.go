@@ -55,6 +55,14 @@ func checkProducts[T kernels.Float](t *testing.T, rng *rand.Rand, op operand.Op[
 		square.Mul(a.T(), &image)
 		onPools(t, "MulGram of "+name, z, &square, tol, func(p *par.Pool) error { op.MulGram(p, side, z, x); return nil })
 	}
+	if op, ok := op.(operand.Keeper[T]); ok && op.MulBoth(nil, side, z, y, x) {
+		both := func(p *par.Pool) error {
+			op.MulBoth(p, side, z, y, x)
+			return nil
+		}
+		onPools(t, "first product of "+name, y, &image, tol, both)
+		onPools(t, "second product of "+name, z, &square, tol, both)
+	}
 }
 
 func checkDense[T kernels.Float](t *testing.T, rng *rand.Rand, rows, cols int, transposed, centered bool) {
