@@ -37,6 +37,8 @@ type centered interface {
 	gramShares(ctx context.Context, workers int) (mat.Matrix, error)
 	// noise returns for each axis the standard deviation that rounding alone gives it.
 	noise(m *Model) []float64
+	// release hands back the scratch, after the last use.
+	release()
 }
 
 // A source is centered as an operand.Source.
@@ -45,6 +47,7 @@ type source[T kernels.Float] struct {
 	columns
 	op   operand.Op[T]
 	norm float64
+	room operand.Buffer[float64] // for a centred copy
 }
 
 // columns is the map from data to what is factored: x becomes (x - center) gain.
@@ -110,6 +113,10 @@ func center[T kernels.Float](p *par.Pool, x mat.Matrix, m *Model, opts Options) 
 	if math.IsInf(s.norm, 0) {
 		return nil, errors.New("the total variance is too large for a float64; scale the entries down")
 	}
+	if x, ok := any(stored).(operand.Matrix[float64]); ok && x.Sparse == nil && rows*cols < taskEntries && (s.centers() || s.scales()) {
+		s.op = any(s.copyOf(&s.room, x).Op()).(operand.Op[T])
+		return s, nil
+	}
 	if s.op, err = newOp(p, stored, s.columns, slices.Max(spreads)); err != nil {
 		return nil, err
 	}
@@ -134,6 +141,11 @@ func (s *source[T]) Open(*par.Pool) (operand.Op[T], float64, error) { return s.o
 func (s *source[T]) At(i, j int) float64 { return (s.Matrix.At(i, j) - s.center[j]) * s.gain[j] }
 
 func (s *source[T]) T() mat.Matrix { return mat.Transpose{Matrix: s} }
+
+func (s *source[T]) release() {
+	s.room.Release()
+	mem.Give(s.gain)
+}
 
 func (s *source[T]) eps() float64 { return operand.Eps[T]() }
 

@@ -7,10 +7,26 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/lowrank-go/lowrank/blas"
+	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
 )
+
+// copyOf returns dense data with the map c. For small data that is cheaper than to centre
+// it in each product.
+func (c columns) copyOf(room *operand.Buffer[float64], x operand.Matrix[float64]) operand.Matrix[float64] {
+	from := x.Dense
+	x.Dense = room.Get(from.Rows, from.Cols)
+	if !x.Transposed {
+		kernels.CenterCols(from.Rows, from.Cols, from.Data, from.Stride, c.center, c.gain, mem.Zeros(from.Cols), x.Dense.Data, from.Cols)
+		return x
+	}
+	for j, gain := range c.gain {
+		kernels.Center(c.center[j], gain, 0, from.Row(j), x.Dense.Row(j))
+	}
+	return x
+}
 
 // A lazyOp multiplies by dense data as it is stored, and scales and centres the blocks
 // instead. That spares each product a copy of every panel.

@@ -1,7 +1,7 @@
 // Package pca finds principal components, with the meaning of R's prcomp.
 //
 // Rows are observations and columns are variables; pass x.T() for data that is
-// the other way round. The data is never changed: dense data is
+// the other way round. The data is never changed: large dense data is
 // centred a panel at a time, and sparse data stays sparse.
 //
 // Calls are safe from many goroutines, and so is reading a fitted [Model].
@@ -83,6 +83,7 @@ func fit(ctx context.Context, x mat.Matrix, opts Options, solve func(centered) (
 	if err != nil {
 		return nil, fmt.Errorf("pca: %w", err)
 	}
+	defer a.release()
 	res, err := solve(a)
 	if err != nil {
 		err = fmt.Errorf("pca: %w", err)
