@@ -13,8 +13,19 @@ import (
 // from their product with A to their share of the Gram matrix.
 const blockRows = 256
 
-// newBlock returns a zero matrix for rows of a factor. Each row is padded with
-// zeros to a multiple of 8 elements, which kernels.Collect needs.
+// lineLen is the number of elements that kernels.Collect moves at a time.
+const lineLen = 8
+
+// strideOf returns the stride of a block of k columns. Its rows are padded with zeros
+// to whole lines, or are so short that several fill one.
+func strideOf(k int) int {
+	if lineLen%k == 0 {
+		return k
+	}
+	return mem.RoundUp(k, lineLen)
+}
+
+// newBlock returns a zero matrix for rows of a factor.
 func newBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
 	d := rawBlock[T](ws, rows, k)
 	par.Clear(ws.Pool, d.Data)
@@ -23,8 +34,9 @@ func newBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
 
 // rawBlock returns a block whose Data has yet to be set, padding and all.
 func rawBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
-	stride := mem.RoundUp(k, 8)
-	return blas.Dense[T]{Rows: rows, Cols: k, Stride: stride, Data: mem.Borrow[T](ws.arena, rows*stride)}
+	stride := strideOf(k)
+	data := mem.Borrow[T](ws.arena, rows*stride+lineLen) // kernels.Collect reads past the end of a short row
+	return blas.Dense[T]{Rows: rows, Cols: k, Stride: stride, Data: data[:rows*stride]}
 }
 
 // rowsOf returns rows [lo, hi) of a block. Unlike RowRange it keeps the padding
@@ -55,18 +67,6 @@ func blockAs[T, S kernels.Float](ws workspace, d blas.Dense[S]) blas.Dense[T] {
 		return same
 	}
 	return cloneBlock[T](ws, d)
-}
-
-// scaleColumns multiplies column j of d by by[j].
-func scaleColumns[T kernels.Float](ws workspace, d blas.Dense[T], by []float64) {
-	ws.Range(d.Rows, rowGrain(d), func(lo, hi, _ int) {
-		for i := lo; i < hi; i++ {
-			row := d.Row(i)[:len(by)]
-			for j, c := range by {
-				row[j] = T(c * float64(row[j]))
-			}
-		}
-	})
 }
 
 // moments are the sums over the rows of a factor that its partner's update needs:
@@ -127,22 +127,48 @@ func mulTrans[T kernels.Float](alpha T, x, y blas.Dense[T], beta T, dst []T) {
 	kernels.Tile(x.Cols, y.Cols, x.Rows, alpha, x.Data, 1, x.Stride, y.Data, y.Stride, beta, dst, y.Cols)
 }
 
+// momentsRoom returns the scratch that addMoments needs for k columns.
+func momentsRoom(k int) int { return momentsLen(max(k, lineLen)) }
+
 // addMoments adds the moments of at most blockRows rows to acc, so that long sums
-// are made in float64. room has the length of acc.
+// are made in float64.
 func addMoments[T kernels.Float](acc []float64, x blas.Dense[T], room []T) {
+	k, fold := x.Cols, lineLen/x.Stride
+	if fold < 2 || x.Rows < 8*fold {
+		for i, v := range rawMoments(x, room) {
+			acc[i] += float64(v)
+		}
+		return
+	}
+	// Short rows would leave the lanes empty, so each line of them is taken for one row.
+	lines := x.Rows / fold
+	wide := rawMoments(blas.Dense[T]{Rows: lines, Cols: lineLen, Stride: lineLen, Data: x.Data[:lines*lineLen]}, room)
+	for at := 0; at < lineLen; at += k {
+		for a := range k {
+			for b := range k {
+				acc[a*k+b] += float64(wide[(at+a)*lineLen+at+b])
+			}
+			acc[k*k+a] += float64(wide[lineLen*lineLen+at+a])
+		}
+	}
+	if lines*fold < x.Rows {
+		addMoments(acc, rowsOf(x, lines*fold, x.Rows), room)
+	}
+}
+
+// rawMoments returns the moments of at most blockRows rows, which it puts in room.
+func rawMoments[T kernels.Float](x blas.Dense[T], room []T) []T {
 	k := x.Cols
 	mulTrans(1, x, x, 0, room[:k*k])
-	mulTrans(1, blas.Dense[T]{Rows: x.Rows, Cols: 1, Stride: 1, Data: ones[T]()}, x, 0, room[k*k:])
-	for i, v := range room {
-		acc[i] += float64(v)
-	}
+	mulTrans(1, blas.Dense[T]{Rows: x.Rows, Cols: 1, Stride: 1, Data: ones[T]()}, x, 0, room[k*k:momentsLen(k)])
+	return room[:momentsLen(k)]
 }
 
 // momentsOf returns the moments of all of x.
 func momentsOf[T kernels.Float](ws workspace, x blas.Dense[T]) moments {
 	m := newMoments(x.Rows, x.Cols)
 	par.Sum(ws.Pool, m.data, x.Rows, mem.RoundUp(1+4*passGrain/(x.Cols*x.Stride), blockRows), func(acc []float64, lo, hi, _ int) {
-		room := mem.Take[T](len(acc))
+		room := mem.Take[T](momentsRoom(x.Cols))
 		defer mem.Give(room)
 		for ; lo < hi; lo += blockRows {
 			addMoments(acc, rowsOf(x, lo, min(hi, lo+blockRows)), room)

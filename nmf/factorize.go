@@ -13,6 +13,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -60,6 +61,10 @@ func prepare(ws workspace, a mat.Matrix, opts Options, ks ...int) (Options, *inp
 	return opts, in, nil
 }
 
+// lightWork is the number of multiply-adds in an update below which its steps are
+// over before another worker could help.
+const lightWork = 1 << 19
+
 // fit makes every run, and finishes the best.
 func fit(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Result, error) {
 	if opts.Shrink == 0 && !in.complete() {
@@ -71,6 +76,9 @@ func fit(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Re
 	opts.Shrink = max(0, opts.Shrink)
 	ws = ws.stage()
 	defer ws.release()
+	if !in.byRows && (in.nonzeros+float64(lineLen*(in.rows+in.cols)))*float64(max(k, lineLen)) < lightWork {
+		ws.Pool = nil
+	}
 	j := &job{
 		ctx: ctx, ws: ws, in: in, k: k, opts: &opts,
 		penalties: newPenalties(in, &opts), rng: rand.New(rand.NewPCG(opts.Seed, 0x6e6d66)),
@@ -239,8 +247,8 @@ func (j *job) normalise(r *run) {
 			toH[c] = 1 / toW[c]
 		}
 	}
-	scaleColumns(j.ws, r.w, toW)
-	scaleColumns(j.ws, r.h, toH)
+	orth.ScaleColumns(j.ws.Pool, r.w, toW)
+	orth.ScaleColumns(j.ws.Pool, r.h, toH)
 }
 
 // dropFloors zeroes the entries of H that only a floor kept positive. A column of

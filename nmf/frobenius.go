@@ -2,7 +2,6 @@ package nmf
 
 import (
 	"github.com/lowrank-go/lowrank/blas"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -18,10 +17,11 @@ type leastSquares[T kernels.Float] struct {
 }
 
 type squaresScratch[T kernels.Float] struct {
-	work  blas.Dense[T] // a block
-	b, x  tile[T]
-	gappy *gappyScratch[T]
-	exact activeSet
+	work    blas.Dense[T] // a block
+	b, x    tile[T]
+	moments []T
+	gappy   *gappyScratch[T]
+	exact   activeSet
 }
 
 func newLeastSquares[T kernels.Float](ws workspace, in *input, rows, k int) *leastSquares[T] {
@@ -29,12 +29,12 @@ func newLeastSquares[T kernels.Float](ws workspace, in *input, rows, k int) *lea
 		plain:  blas.NewDense(k, k, zeros[T](ws, k*k)),
 		system: newSystem[T](ws, k),
 		scratch: newPerWorker(ws, func(ws workspace) *squaresScratch[T] {
-			width, stride := kernels.SweepWidth[T](), mem.RoundUp(k, 8)
-			s := new(squaresScratch[T])
+			width := kernels.SweepWidth[T]()
+			s := &squaresScratch[T]{moments: zeros[T](ws, momentsRoom(1))}
 			if !in.complete() {
 				width, s.gappy = kernels.EachWidth, newGappyScratch[T](ws, k)
 			}
-			s.work, s.b, s.x = newBlock[T](ws, max(rows, width), k), newTile[T](ws, width, stride), newTile[T](ws, width, stride)
+			s.work, s.b, s.x = newBlock[T](ws, max(rows, width), k), newTile[T](ws, width, k), newTile[T](ws, width, k)
 			return s
 		}),
 	}
@@ -86,6 +86,11 @@ func (r *leastSquares[T]) Improve(u *update[T], first int, x blas.Dense[T], work
 	if !u.wantLoss {
 		return 0
 	}
+	if x.Stride < lineLen { // the moments of short rows cost less than their product with G
+		var sums [lineLen * lineLen]float64
+		addMoments(sums[:], x, s.moments)
+		return dot(sums[:x.Cols*x.Cols], u.fixed.gram()) - 2*longDot(x.Data, b.Data)
+	}
 	copy(work.Data, b.Data)
 	blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, x, r.plain, -2, work)
 	return longDot(x.Data, work.Data)
@@ -131,7 +136,11 @@ func (r *leastSquares[T]) solveRest(b, x blas.Dense[T], all bool, s *squaresScra
 	const dwarfed = 1e-6
 	least := dwarfed * kernels.Dot(b.Data, x.Data)
 	for i := range x.Rows {
-		if fit := kernels.Dot(b.Row(i), x.Row(i)); all || fit > 0 && fit < least {
+		var fit T
+		for at := i * x.Stride; at < i*x.Stride+x.Cols && fit < least; at++ {
+			fit += b.Data[at] * x.Data[at]
+		}
+		if all || fit > 0 && fit < least {
 			solveExactly(&s.exact, r.system, b.Row(i), x.Row(i))
 		}
 	}

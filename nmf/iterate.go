@@ -6,6 +6,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -209,7 +210,7 @@ func (s *solver[T]) balance() {
 	const slack = 32
 	var toH, toW []float64
 	for j := range s.k {
-		if mean := s.h.mean(j); mean > slack || mean > 0 && mean < 1./slack {
+		if mean := s.h.mean(j); mean > slack || mean > float64(leastCurvature[T]()) && mean < 1./slack {
 			if toH == nil {
 				toH, toW = slices.Repeat([]float64{1}, s.k), slices.Repeat([]float64{1}, s.k)
 			}
@@ -218,8 +219,8 @@ func (s *solver[T]) balance() {
 		}
 	}
 	if toH != nil {
-		s.edit(s.w, func(x blas.Dense[T]) { scaleColumns(s.ws, x, toW) })
-		s.edit(s.h, func(x blas.Dense[T]) { scaleColumns(s.ws, x, toH) })
+		s.edit(s.w, func(x blas.Dense[T]) { orth.ScaleColumns(s.ws.Pool, x, toW) })
+		s.edit(s.h, func(x blas.Dense[T]) { orth.ScaleColumns(s.ws.Pool, x, toH) })
 	}
 }
 

@@ -119,7 +119,7 @@ func fullSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (squares
 	kernels.Scale(float64(vs.alpha), values, values)
 	orth.Convert(j.ws.Pool, w, blas.View(res.U))
 	orth.Convert(j.ws.Pool, h, blas.View(res.V))
-	scaleColumns(j.ws, w, values)
+	orth.ScaleColumns(j.ws.Pool, w, values)
 	for _, v := range values {
 		squares = append(squares, v*v)
 	}
@@ -131,10 +131,14 @@ func fullSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (squares
 func positiveSquares[T kernels.Float](ws workspace, x blas.Dense[T]) []float64 {
 	sums := make([]float64, x.Cols)
 	par.Sum(ws.Pool, sums, x.Rows, rowGrain(x), func(acc []float64, lo, hi, _ int) {
-		for i := lo; i < hi; i++ {
-			for j, v := range x.Row(i)[:len(acc)] {
-				acc[j] += float64(v) * (float64(v) + math.Abs(float64(v))) / 2 // with no branch to mispredict
+		rows := rowsOf(x, lo, hi).Data
+		for j := range acc {
+			sum := 0.
+			for at := j; at < len(rows); at += x.Stride {
+				v := float64(rows[at])
+				sum += v * (v + math.Abs(v)) // with no branch to mispredict
 			}
+			acc[j] += sum / 2
 		}
 	})
 	return sums
@@ -142,7 +146,7 @@ func positiveSquares[T kernels.Float](ws workspace, x blas.Dense[T]) []float64 {
 
 // keepPositive multiplies the columns of x, and then zeroes its negative entries.
 func keepPositive[T kernels.Float](ws workspace, x blas.Dense[T], by []float64) {
-	scaleColumns(ws, x, by)
+	orth.ScaleColumns(ws.Pool, x, by)
 	ws.Range(len(x.Data), passGrain, func(lo, hi, _ int) {
 		part := x.Data[lo:hi]
 		kernels.Extrapolate(0, 0, part, part, part) // with no reach, it only clips

@@ -215,10 +215,10 @@ func (f *finalFit) penaltyUnits() [3]float64 {
 func (f *finalFit) unscaledW(order []int) *mat.Dense {
 	out := blas.NewDense[float64](f.w.Rows, len(order), nil)
 	f.ws.Range(out.Rows, rowGrain(f.w), func(lo, hi, _ int) {
-		for i := lo; i < hi; i++ {
-			src, dst := f.w.Row(i), out.Row(i)[:len(order)]
+		src, dst, scale := rowsOf(f.w, lo, hi), rowsOf(out, lo, hi), f.in.scale
+		for i := range src.Rows {
 			for c, j := range order {
-				dst[c] = f.in.scale * src[j]
+				dst.Data[i*dst.Stride+c] = scale * src.Data[i*src.Stride+j]
 			}
 		}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/internal/orth"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -144,8 +145,8 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 			toW[c] = 1 / powerOfTwo(topW[c])
 		}
 	}
-	scaleColumns(j.ws, userW, toW)
-	scaleColumns(j.ws, userH, toH)
+	orth.ScaleColumns(j.ws.Pool, userW, toW)
+	orth.ScaleColumns(j.ws.Pool, userH, toH)
 	kernels.Convert(1, userW.Data, w.Data)
 	kernels.Convert(1, userH.Data, h.Data)
 	fillZeros(j, w, h)

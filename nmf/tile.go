@@ -16,8 +16,9 @@ type tile[T kernels.Float] struct {
 	lanes []int32 // the row in each lane
 }
 
-// newTile returns a tile of that many lanes, for blocks of that stride.
-func newTile[T kernels.Float](ws workspace, width, stride int) tile[T] {
+// newTile returns a tile of that many lanes, for blocks of k columns.
+func newTile[T kernels.Float](ws workspace, width, k int) tile[T] {
+	stride := mem.RoundUp(k, lineLen)
 	return tile[T]{
 		data: zeros[T](ws, stride*width), width: width, room: mem.Borrow[T](ws.arena, stride*width),
 		count: count[int32](max(width, stride)), lanes: zeros[int32](ws, width),
@@ -38,10 +39,13 @@ func (t *tile[T]) load(x blas.Dense[T]) {
 
 // store is the reverse of load.
 func (t *tile[T]) store(x blas.Dense[T]) {
-	if x.Rows == t.width {
+	switch {
+	case x.Stride < lineLen:
+		kernels.Transpose(x.Cols, x.Rows, t.data, t.width, x.Data, x.Stride)
+	case x.Rows == t.width:
 		kernels.Collect(t.count[:x.Stride], t.width, t.data, t.width, x.Data, x.Stride)
-		return
+	default:
+		kernels.Collect(t.count[:x.Stride], mem.RoundUp(x.Rows, 4), t.data, t.width, t.room, x.Stride)
+		copy(x.Data, t.room)
 	}
-	kernels.Collect(t.count[:x.Stride], mem.RoundUp(x.Rows, 4), t.data, t.width, t.room, x.Stride)
-	copy(x.Data, t.room)
 }

@@ -65,7 +65,7 @@ func newUpdater[T kernels.Float](ws workspace, in *input, rows, k int, loss Loss
 	rows = min(rows, blockRows)
 	d := &updater[T]{ws: ws, sums: mem.Borrow[float64](ws.arena, 1+2*momentsLen(k))}
 	d.scratch = newPerWorker(ws, func(ws workspace) *updateScratch[T] {
-		return &updateScratch[T]{rawBlock[T](ws, rows, k), mem.Borrow[T](ws.arena, momentsLen(k))}
+		return &updateScratch[T]{rawBlock[T](ws, rows, k), mem.Borrow[T](ws.arena, momentsRoom(k))}
 	})
 	if loss == KullbackLeibler {
 		d.rule = newPoisson[T](ws, k)

@@ -63,10 +63,14 @@ func Convert[To, From kernels.Float](p *par.Pool, dst blas.Dense[To], src blas.D
 }
 
 // ScaleColumns multiplies column j of a by gain[j].
-func ScaleColumns(p *par.Pool, a blas.Dense[float64], gain []float64) {
-	zeros := mem.Zeros(a.Cols)
+func ScaleColumns[T kernels.Float](p *par.Pool, a blas.Dense[T], gain []float64) {
+	room := mem.Take[T](2 * a.Cols)
+	defer mem.Give(room)
+	zeros, by := room[:a.Cols], room[a.Cols:]
+	clear(zeros)
+	kernels.Convert(1, gain[:a.Cols], by)
 	p.Range(a.Rows, max(64, 1<<13/a.Cols), func(lo, hi, _ int) {
 		rows := a.Data[lo*a.Stride:]
-		kernels.CenterCols(hi-lo, a.Cols, rows, a.Stride, zeros, gain, zeros, rows, a.Stride)
+		kernels.CenterCols(hi-lo, a.Cols, rows, a.Stride, zeros, by, zeros, rows, a.Stride)
 	})
 }
