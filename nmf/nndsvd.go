@@ -14,11 +14,15 @@ import (
 	"github.com/lowrank-go/lowrank/svd"
 )
 
+// narrowWidth is a number of vectors whose products are faster than those of eight,
+// but which is too few for the flat spectrum of a text.
+const narrowWidth = 4
+
 // nndsvd sets w and h by the method of Boutsidis and Gallopoulos.
 func nndsvd[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	width := mem.RoundUp(j.k+2, 8)
 	if j.k == 1 || j.k == 2 && vs.stored.Sparse == nil {
-		width = 4 // which has faster products, but is too few for the flat spectrum of a text
+		width = narrowWidth
 	}
 	squares, err := roughSVD(j, func(side int, dst, x blas.Dense[T]) { vs.view(side).mul(j.ws, dst, x) }, width, w, h)
 	if err == nil && squares[j.k-1] < operand.Eps[T]()*squares[0] {
@@ -51,13 +55,15 @@ func keepDominant[T kernels.Float](ws workspace, w, h blas.Dense[T], squares []f
 }
 
 // roughSVD sets h to leading right singular vectors and w to A h, and returns the
-// squares of the values. It makes a few products, by shifted subspace iteration:
-// a better SVD would cost more than the iterations that it saves.
+// squares of the values. It makes a few products with that many vectors, by shifted
+// subspace iteration: a better SVD would cost more than the iterations that it saves.
+// mul multiplies by A for sideW, and by A' for sideH.
 func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]), width int, w, h blas.Dense[T]) (squares []float64, err error) {
 	const (
-		flatSteps, maxSteps = 2, 4 // without a gap after the values, and with one
-		rough, fine         = 0.03, 1e-7
+		maxSteps    = 4
+		rough, fine = 0.03, 1e-7
 	)
+	flatSteps := 2 // the most without a gap after the values
 	ws := j.ws.stage()
 	defer ws.release()
 	basis := orth.NewWorkspace[T](ws.Pool, j.opts.Seed)
@@ -66,6 +72,13 @@ func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]),
 	width = min(width, w.Rows, h.Rows)
 	x, next, y := newBlock[T](ws, h.Rows, width), newBlock[T](ws, h.Rows, width), newBlock[T](ws, w.Rows, width)
 	basis.Randomize(y)
+	if width <= narrowWidth {
+		// Ones are near the first vector of a non-negative matrix, and so are worth a step.
+		for i := range y.Rows {
+			y.Data[i*y.Stride] = 1
+		}
+		flatSteps--
+	}
 	var m moments
 	for step, shift := 0, 0.; j.ctx.Err() == nil; step++ {
 		mul(sideH, next, y)
