@@ -22,7 +22,7 @@ type signs struct {
 	thousands       bool // most numbers below are of the size of years
 	rounder         bool
 	outlying        bool // far from the numbers of all columns
-	odd             bool // far from those of its own columns, at least
+	distant         bool // far from those of its own columns, at least
 	labelled        bool
 }
 
@@ -34,13 +34,14 @@ func (t topRow) signs() signs {
 		pandas: countsFrom(t.values, 0), labelled: t.cell(0).class == word,
 	}
 	s.counts = s.pandas || countsFrom(t.values, 1)
-	if s.rises || s.falls {
+	if s.ordered() {
 		s.orderedRows = t.shareOfRows(func(r record) bool { return s.rises && rising(numbersOf(r)) || s.falls && falling(numbersOf(r)) })
 		s.evenRows = t.shareOfRows(func(r record) bool { return evenlySpaced(numbersOf(r)) })
 		s.trend = trend(t.body, s.rises)
 	}
-	s.years = (s.rises || s.falls) && s.n >= 2 && isYear(t.values[0]) && isYear(t.values[s.n-1]) &&
-		(s.even && s.evenRows == 0 || !slices.ContainsFunc(numbersOf(t.body[0]), isYear))
+	if s.ordered() && s.n >= 2 && isYear(t.values[0]) && isYear(t.values[s.n-1]) {
+		s.years = s.onlyEvenRow() || !slices.ContainsFunc(numbersOf(t.body[0]), isYear)
+	}
 	s.thousands = s.years && t.shareOfRows(func(r record) bool {
 		return !slices.ContainsFunc(numbersOf(r), func(x float64) bool { return x < 1000 || x > 4000 })
 	}) > 0.5
@@ -50,32 +51,82 @@ func (t topRow) signs() signs {
 		columns, all := t.ranges()
 		s.rounder, s.outlying = t.rounder(), t.farFrom(func(int) span { return all })
 		// A few rows say too little of the range of each column.
-		s.odd = (s.outlying || s.long && t.farFrom(func(j int) span { return columns[j] })) && !t.leads(columns)
+		s.distant = (s.outlying || s.long && t.farFrom(func(j int) span { return columns[j] })) && !t.leads(columns)
 	}
 	return s
 }
 
+// ordered reports whether the numbers rise or fall throughout.
+func (s signs) ordered() bool { return s.rises || s.falls }
+
+// many reports whether the numbers are too many to be ordered or whole by chance.
+func (s signs) many() bool { return s.n >= 10 }
+
+// ample reports whether the table is large enough, one way or the other, to judge by.
+func (s signs) ample() bool { return s.long || s.many() }
+
 // axis reports whether the numbers are an axis, such as years or wavelengths. That
 // takes two signs: an order that chance would not give, and another scale or
 // spelling than that of the rows.
-func (s signs) axis() bool {
-	ordered := s.even || (s.rises || s.falls) && s.n >= 10 && s.orderedRows == 0
-	ample := s.long || s.n >= 10
-	return s.years && (s.labelled && !s.thousands || s.even || s.outlying) ||
-		ordered && s.outlying && (ample || s.rounder && !s.counts) ||
-		ordered && s.rounder && ample && s.n >= 5 && s.orderedRows == 0 ||
-		s.counts && s.rounder && (s.pandas || s.labelled) && (s.n > 2 || s.long)
+func (s signs) axis() bool { return s.axisOfYears() || s.axisOfMeasures() || s.axisOfPositions() }
+
+func (s signs) axisOfYears() bool {
+	besideLabel := s.labelled && !s.thousands
+	return s.years && (besideLabel || s.even || s.outlying)
+}
+
+func (s signs) axisOfMeasures() bool {
+	onlyOrderedRow := s.ordered() && s.many() && s.orderedRows == 0
+	otherScale := s.outlying && (s.ample() || s.rounder && !s.counts)
+	otherSpelling := s.rounder && s.ample() && s.n >= 5 && s.orderedRows == 0
+	return (s.even || onlyOrderedRow) && (otherScale || otherSpelling)
+}
+
+func (s signs) axisOfPositions() bool {
+	numbered := s.pandas || s.labelled
+	return s.counts && s.rounder && numbered && (s.n > 2 || s.long)
 }
 
 // standsOut reports whether there is one such sign, which a row seldom has.
 func (s signs) standsOut() bool {
+	return s.years || s.oddCount() || s.oddSpelling() || s.oddSteps() || s.oddOrder() || s.oddSize()
+}
+
+// oddCount reports whether the numbers count, where no typed example would.
+func (s signs) oddCount() bool { return s.pandas || s.counts && s.long && s.n > 2 }
+
+// oddSpelling reports whether the numbers alone are whole. In a small table they must
+// also be regular.
+func (s signs) oddSpelling() bool {
+	regular := s.counts && s.n > 2 || s.onlyEvenRow() && s.n > 3
+	return s.rounder && (s.ample() || regular)
+}
+
+// oddSteps reports whether the numbers alone take equal steps, and enough of them.
+func (s signs) oddSteps() bool { return s.onlyEvenRow() && (s.n >= 5 || s.n == 4 && s.long) }
+
+func (s signs) onlyEvenRow() bool { return s.even && s.evenRows == 0 }
+
+// oddOrder reports whether the numbers run one way, further than the rows make likely.
+func (s signs) oddOrder() bool {
 	// Where rows tend one way, some run that way throughout by chance.
-	alone := (s.rises || s.falls) && s.orderedRows < 0.5 && (s.trend < 0.6 || math.Pow(s.trend, float64(s.n)) < 1e-3)
-	return s.years || s.pandas || s.counts && s.long && s.n > 2 ||
-		s.rounder && (s.long || s.n >= 10 || s.counts && s.n > 2 || s.even && s.n > 3 && s.evenRows == 0) ||
-		s.even && s.evenRows == 0 && (s.n >= 5 || s.n > 3 && s.long) ||
-		alone && (s.n >= 10 || s.long && (s.n > 5 || s.rises && (s.n == 5 || s.n > 2 && s.labelled && s.whole))) ||
-		s.odd && (s.long || s.n >= 10 || s.labelled && s.rises && s.n > 2)
+	unlikely := s.trend < 0.6 || math.Pow(s.trend, float64(s.n)) < 1e-3
+	if !s.ordered() || s.orderedRows >= 0.5 || !unlikely {
+		return false
+	}
+	switch {
+	case s.n > 5:
+		return s.ample()
+	case s.n == 5:
+		return s.long && s.rises
+	}
+	return s.n > 2 && s.long && s.rises && s.labelled && s.whole
+}
+
+// oddSize reports whether the numbers are far from their columns. In a small table they
+// must also rise from a label.
+func (s signs) oddSize() bool {
+	return s.distant && (s.ample() || s.labelled && s.rises && s.n > 2)
 }
 
 // rounder reports whether all of t's numbers are written as digits alone, while

@@ -39,12 +39,12 @@ func (f finder) namesColumns(t topRow) (bool, error) {
 		return true, nil
 	case short:
 		return false, nil // a short row, which the reading of the body reports
-	case corner && ((s.rises || s.falls) && s.n > 2 || indexed && len(t.body) > 2):
+	case corner && (s.ordered() && s.n > 2 || indexed && len(t.body) > 2):
 		return false, errAmbiguousHeader
-	case (s.rises || s.falls || s.distinct && s.whole) && t.hasHeading(f.numeric):
+	case (s.ordered() || s.distinct && s.whole) && t.hasHeading(f.numeric):
 		return true, nil
 	case s.labelled && f.numeric[0]:
-		return s.years || (s.rises || s.falls) && s.n > 2 || s.counts && (s.n > 1 || s.pandas), nil
+		return s.years || s.ordered() && s.n > 2 || s.counts && (s.n > 1 || s.pandas), nil
 	}
 	// Spaces are typed far more often than pandas writes them.
 	s.pandas = s.pandas && f.sep != ' '
