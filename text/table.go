@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lowrank-go/lowrank/internal/fileio"
+	"github.com/lowrank-go/lowrank/internal/table"
 )
 
 // maxTitleLines is how many lines that are not blank may stand above a header.
@@ -92,12 +93,12 @@ func (s slots) missing(likely []string) error {
 	return fmt.Errorf("no column is called %q: name the right field,%s or read the file as %s", name, choices, Lines)
 }
 
-// columns returns the place of each slot's name in a header.
+// columns returns the place of each slot's name in a header, or -1.
 func (s slots) columns(header []string) []int {
-	columns := make([]int, len(s.names))
+	names, columns := table.NewNames(header, 0), slices.Repeat([]int{-1}, len(s.names))
 	for slot, wanted := range s.names {
-		if columns[slot] = slices.Index(header, wanted); columns[slot] < 0 {
-			columns[slot] = slices.IndexFunc(header, func(name string) bool { return sameName(name, wanted) })
+		if found, err := names.Find(wanted); err == nil {
+			columns[slot] = found[0]
 		}
 	}
 	return columns
