@@ -163,6 +163,9 @@ func typeOf[T Number]() (kind byte, size int) {
 // View returns raw, which must be aligned, as a slice of W.
 func View[W any](raw []byte) []W {
 	var w W
+	if len(raw) < int(unsafe.Sizeof(w)) {
+		return nil // a *W must point to a whole W
+	}
 	return unsafe.Slice((*W)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/int(unsafe.Sizeof(w)))
 }
 
