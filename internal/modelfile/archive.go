@@ -162,7 +162,7 @@ func randomAccess(r io.Reader) (*io.SectionReader, error) {
 		if at, err := file.Seek(0, io.SeekCurrent); err == nil {
 			start := at - int64(len(magic))
 			end, err := file.Seek(0, io.SeekEnd)
-			return io.NewSectionReader(file, start, end-start), err
+			return io.NewSectionReader(&window{file: file}, start, end-start), err
 		}
 	}
 	data, err := io.ReadAll(io.MultiReader(bytes.NewReader(magic), r))

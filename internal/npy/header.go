@@ -63,11 +63,12 @@ func (h *Header) Strides() []int {
 	return strides
 }
 
-// The header is a Python dictionary. Python 2 wrote 2L for 2 and u'a' for 'a'.
+// The header is a Python dictionary. Python 2 wrote 2L for 2 and u'a' for 'a'. Each
+// pattern starts after the key's opening quote, since a literal start is found far sooner.
 var (
-	descrField = regexp.MustCompile(`['"]descr['"]\s*:\s*u?(?:(\[)|['"]([<>|=]?)([A-Za-z])(\d{0,8})(?:\[\w*\])?['"])`)
-	orderField = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
-	shapeField = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\sL,]*)\)`)
+	descrField = regexp.MustCompile(`descr['"]\s*:\s*u?(?:(\[)|['"]([<>|=]?)([A-Za-z])(\d{0,8})(?:\[\w*\])?['"])`)
+	orderField = regexp.MustCompile(`fortran_order['"]\s*:\s*(True|False)`)
+	shapeField = regexp.MustCompile(`shape['"]\s*:\s*\(([\d\sL,]*)\)`)
 
 	errHeader = errors.New("the .npy header is damaged")
 )
