@@ -139,9 +139,8 @@ func (s *server) similarJob(r request) (job, error) {
 // spaceJob returns a job on an LSA.
 func (s *server) spaceJob(r request) (job, error) {
 	model, err := cached(s, r.model(), fromFile(lsa.Load))
-	texts, errTexts := r.lines("texts")
 	queries, errQueries := r.lines("queries")
-	if err := cmp.Or(err, errTexts, errQueries); err != nil {
+	if err := cmp.Or(err, errQueries); err != nil {
 		return nil, err
 	}
 	switch r.task {
@@ -150,11 +149,12 @@ func (s *server) spaceJob(r request) (job, error) {
 	case "save", "load":
 		return r.storageJob(model, queries)
 	}
+	texts, err := r.lines("texts")
 	project := func(batch []string) (*mat.Dense, error) {
 		_, vectors, err := model.Project(context.Background(), text.Strings(batch...))
 		return vectors, err
 	}
-	return inTurn(r, r.cut(texts), project, func(vectors *mat.Dense) mat.Matrix { return model.Scaled(vectors) }), nil
+	return inTurn(r, r.cut(texts), project, func(vectors *mat.Dense) mat.Matrix { return model.Scaled(vectors) }), err
 }
 
 // searchJob spreads the queries of each batch over the threads.
