@@ -17,15 +17,14 @@ type Number interface {
 // aligned row touches two lines. Large arrays ask for huge pages, because
 // faulting in small ones can take longer than the arithmetic.
 func Make[T Number](n int) []T {
-	return aligned[T](unsafe.Pointer(unsafe.SliceData(make([]T, n+cacheLine/SizeOf[T]()))), n)
-}
-
-// aligned returns n elements of new memory at base, which has a cache line to spare.
-func aligned[T Number](base unsafe.Pointer, n int) []T {
-	if bytes := n * SizeOf[T](); bytes >= 2*hugePage {
-		adviseHugePages(unsafe.Slice((*byte)(base), bytes))
+	size := SizeOf[T]()
+	s := make([]T, n+cacheLine/size)
+	base := unsafe.Pointer(unsafe.SliceData(s))
+	if n*size >= 2*hugePage {
+		adviseHugePages(unsafe.Slice((*byte)(base), n*size))
 	}
-	return unsafe.Slice((*T)(unsafe.Add(base, -uintptr(base)%cacheLine)), n)
+	skip := int(-uintptr(base)%cacheLine) / size
+	return s[skip : skip+n : skip+n]
 }
 
 var zeros [1 << 12]float64

@@ -22,7 +22,7 @@ func TestClassesFitAndAreStable(t *testing.T) {
 func TestAlignment(t *testing.T) {
 	for n := 1; n < 1<<21; n = 3*n + 1 {
 		taken := Take[float32](n)
-		for _, s := range [][]float32{Make[float32](n), Dirty[float32](n), taken} {
+		for _, s := range [][]float32{Make[float32](n), taken} {
 			if len(s) != n || uintptr(unsafe.Pointer(&s[0]))%cacheLine != 0 {
 				t.Fatalf("asked for %d elements, got %d at %p", n, len(s), s)
 			}

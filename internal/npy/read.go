@@ -52,7 +52,7 @@ func Read[T Number](r *Reader) ([]T, error) {
 	if err := r.checkMemory(size); err != nil {
 		return nil, err
 	}
-	data := mem.Dirty[T](r.Len())
+	data := mem.Make[T](r.Len())
 	if kind == r.Kind && size == r.ItemSize {
 		if err := r.fill(bytesOf(data), size); err != nil {
 			return nil, err

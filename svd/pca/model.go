@@ -89,7 +89,7 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 	rows, cols := stored.Dims()
 	c := m.columns(cols)
 	defer mem.Give(c.gain) // collecting it would take much of the time of one row
-	product := blas.NewDense(rows, len(m.StdDev), mem.Dirty[T](rows*len(m.StdDev)))
+	product := blas.NewDense[T](rows, len(m.StdDev), nil)
 	if err := mulMapped(p, product, stored, c, m); err != nil {
 		return nil, err
 	}
