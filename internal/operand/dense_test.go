@@ -116,6 +116,7 @@ func TestLargeDenseProducts(t *testing.T) {
 	m := operand.Matrix[float64]{Dense: testkit.Padded[float64](rng, 5003, 650)}
 	a, op := mat.DenseCopyOf(m.Dense), m.Op().(operand.DenseOp[float64])
 	checkProducts(t, rng, op, blas.NoTrans, a, 7)
+	checkProducts(t, rng, op, blas.NoTrans, a, 17)
 	checkProducts(t, rng, op, blas.Trans, a.T(), 3)
 	checkProducts(t, rng, op.Coarsen(nil, blas.NoTrans, 16), blas.NoTrans, a, 16)
 }

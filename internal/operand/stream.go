@@ -54,6 +54,7 @@ func (d denseOp[T, W]) isNarrow(width int, onlyTrans bool) bool {
 type streamer[T, W kernels.Float] struct {
 	denseOp[T, W]
 	x, y   blas.Dense[W]
+	odd    blas.Dense[W] // the last columns of x, transposed, if they would leave a vector nearly empty
 	width  int
 	narrow bool // the kernels for few columns serve, and x and z are transposed
 	rows   int  // of a panel
@@ -68,17 +69,23 @@ func (d denseOp[T, W]) stream(p *par.Pool, x, y, z blas.Dense[W]) {
 	tile, _ := kernels.TileShape[W]()
 	s.rows = mem.RoundUp(min(max(panelBytes/mem.SizeOf[T]()/n, 2*s.width), 256), 2*tile)
 
-	var xRoom, yRoom, zRoom Buffer[W]
-	defer func() { xRoom.Release(); yRoom.Release(); zRoom.Release() }()
+	var xRoom, oddRoom, yRoom, zRoom Buffer[W]
+	defer func() { xRoom.Release(); oddRoom.Release(); yRoom.Release(); zRoom.Release() }()
+	if lanes := kernels.Lanes[W](); !s.narrow && !backend.Linked && x.Cols > lanes && n >= 8*lanes {
+		if odd := x.Cols % lanes; odd > 0 && odd <= lanes/4 {
+			s.odd = oddRoom.padded(odd, n)
+			kernels.Transpose(n, odd, x.Data[x.Cols-odd:], x.Stride, s.odd.Data, s.odd.Stride)
+		}
+	}
 	if x.Cols > 0 {
-		s.x = s.block(&xRoom, n)
-		s.arrange(s.x, x)
+		s.x = s.block(&xRoom, n, x.Cols-s.odd.Rows)
+		s.arrange(s.x, x.ColRange(0, x.Cols-s.odd.Rows))
 	}
 	if z.Cols == 0 {
 		s.forward(p)
 		return
 	}
-	sum := s.block(&zRoom, n)
+	sum := s.block(&zRoom, n, s.width)
 	grain := mem.RoundUp(par.Grain(m, max(min(32*s.width, 200), 2*panelBytes/mem.SizeOf[W]()/n)), 4)
 	parts, pieces := par.Parts[W](len(sum.Data), m, grain), 1
 	if p.Workers() > 2*parts && !backend.Linked {
@@ -102,11 +109,11 @@ func (d denseOp[T, W]) stream(p *par.Pool, x, y, z blas.Dense[W]) {
 }
 
 // block returns room for x or z.
-func (s *streamer[T, W]) block(room *Buffer[W], n int) blas.Dense[W] {
+func (s *streamer[T, W]) block(room *Buffer[W], n, width int) blas.Dense[W] {
 	if s.narrow {
-		return room.padded(s.width, n)
+		return room.padded(width, n)
 	}
-	return room.Get(n, s.width)
+	return room.Get(n, width)
 }
 
 // arrange copies to or from the layout of block.
@@ -163,9 +170,16 @@ func (s *streamer[T, W]) mul(h *kernels.Ahead, y, a blas.Dense[W]) {
 			clear(y.Row(i))
 		}
 	}
-	if s.narrow {
-		narrowProduct(kernels.NarrowMul[W], h, 16<<10/mem.SizeOf[W]()/min(4, s.width), a, s.x, y)
+	narrow := func(x, y blas.Dense[W]) {
+		narrowProduct(kernels.NarrowMul[W], h, 16<<10/mem.SizeOf[W]()/min(4, y.Cols), a, x, y)
+	}
+	switch {
+	case s.narrow:
+		narrow(s.x, y)
 		return
+	case s.odd.Rows > 0:
+		narrow(s.odd, y.ColRange(s.x.Cols, y.Cols))
+		y = y.ColRange(0, s.x.Cols)
 	}
 	for j, step := 0, evenly(a.Cols, 1024); j < a.Cols; j += step {
 		end := min(a.Cols, j+step)
