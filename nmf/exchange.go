@@ -39,6 +39,10 @@ func (j *job) mayBeTrapped(r *run) bool {
 	if j.size() == 0 || slices.Min(r.losses) <= exactDouble*j.size() {
 		return false
 	}
+	// So few features may all share one block, unless they began as singular vectors of all of A.
+	if j.k <= 3 && (!j.in.complete() || j.opts.Start == Random) {
+		return true
+	}
 	w, h := momentsOf(j.ws, r.w), momentsOf(j.ws, r.h)
 	size := func(c int) float64 { return w.squares(c) * h.squares(c) }
 	neighbours, overlaps, total := make([]int, j.k), 0, 0.
@@ -85,7 +89,8 @@ func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
 			row[m.freed] = float64(seed[side].Row(i)[0])
 		}
 	}
-	if err := j.descend(&next, false); err != nil || !next.converged || slices.Min(next.losses) >= (1-window*j.opts.Tol)*next.bar {
+	err = j.descend(&next, false)
+	if err != nil || !next.converged || slices.Min(next.losses) >= (1-window*j.opts.Tol)*next.bar {
 		return false, err
 	}
 	copyBlock(ws, r.w, next.w)
