@@ -19,6 +19,9 @@ const maxTitleLines = 20
 
 const separators = ",;\t|"
 
+// fence stands above and below a table that was copied out of Markdown.
+const fence = "```"
+
 // noSeparator reads a table of one column, whose texts may hold any separator.
 const noSeparator = '\x1f'
 
@@ -130,9 +133,12 @@ func readTable(r io.Reader, head []byte, format Format, wanted slots, emit func(
 	if _, err := io.CopyN(io.Discard, r, int64(h.offset)); err != nil {
 		return err
 	}
-	values := make([]string, len(h.columns))
+	values, fenced := make([]string, len(h.columns)), bytes.Contains(head[:h.offset], []byte(fence))
 	return readRows(r, h, func(line int, row []string) error {
 		if line == h.line || filledCells(row) == 0 && (len(h.names) > 1 || len(row) != 1) {
+			return nil
+		}
+		if fenced && len(row) == 1 && strings.TrimSpace(row[0]) == fence {
 			return nil
 		}
 		if err := h.pick(values, row); err != nil {
