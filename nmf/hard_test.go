@@ -337,3 +337,17 @@ func TestBlocksOfCountsAreFittedAsWellAsFromTheTruth(t *testing.T) {
 		}
 	})
 }
+
+// Rows of most widths are padded, and the padding must stay finite.
+func TestMultiplicativeUpdatesUnderAPenaltyAtEveryWidth(t *testing.T) {
+	a := noisy(1, 40, 30, 9)
+	for k := 1; k <= 9; k++ {
+		for _, opts := range []Options{{L1W: 0.1}, {L1H: 0.1}, {Shrink: 1}} {
+			want := mustFit(t, a, k, opts).Objective
+			opts.Method = Multiplicative
+			if got := mustFit(t, a, k, opts).Objective; !(got < 1.1*want) {
+				t.Errorf("k = %d, %+v: the objective is %v, want %v", k, opts, got, want)
+			}
+		}
+	}
+}

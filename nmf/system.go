@@ -65,6 +65,7 @@ func (s system[T]) multiply(floor T, b, x, xg blas.Dense[T]) {
 		for j, shift := range s.shift {
 			row[j], den[j] = row[j]*(num[j]+max(0, shift)), den[j]+max(0, -shift)
 		}
+		clear(x.Data[i*x.Stride+x.Cols : (i+1)*x.Stride]) // its floor over zero would be infinite
 	}
 	for lo := 0; lo < len(x.Data); lo += blockRows {
 		kernels.Rescale(floor, ones[T](), xg.Data[lo:], x.Data[lo:min(len(x.Data), lo+blockRows)])
