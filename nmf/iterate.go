@@ -128,6 +128,7 @@ func (s *solver[T]) step() {
 		into, s.spare = s.spare, into
 	}
 	s.update(sideH, into)
+	s.balance() // the update makes up for a faint column of W, by any factor
 	loss, w := s.update(sideW, s.w.ahead)
 	objective := max(0, loss+s.updater.rule.Offset(s.in))
 	if s.penalties.any() {

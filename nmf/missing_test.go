@@ -121,3 +121,22 @@ func TestTinyTableIsImputedWithinReason(t *testing.T) {
 		}
 	})
 }
+
+// Beyond the rank, the start has features that are only rounding. An update of H then
+// inflates them, and the floor of W must not carry that into the missing cells.
+func TestSpareFeaturesDoNotBlowUpMissingCells(t *testing.T) {
+	for seed := range uint64(60) {
+		rng := seeded(seed)
+		a := mat.NewDense(20, 7, nil)
+		a.Apply(func(i, j int, _ float64) float64 {
+			if i/4 != j*5/7 {
+				return 0
+			}
+			return float64((1 + i%3) * (1 + j%2))
+		}, a)
+		res := mustFit(t, a, 7, Options{Loss: KullbackLeibler, Missing: Missing{Mask: randomMatrix(rng, 20, 7, 0.4)}, Shrink: 1})
+		if top := mat.Max(product(res.W, res.H)); top > 10*mat.Max(a) {
+			t.Errorf("seed %d: the fit reaches %g", seed, top)
+		}
+	}
+}
