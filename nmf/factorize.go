@@ -135,7 +135,8 @@ func (j *job) descend(r *run, fresh bool) error {
 	if j.in.nonzeros*float64(j.k) >= smallWork {
 		stop, err = descendIn[float32](j, r, fresh)
 		// Beside huge entries, all that float32 has found in the others is rounding.
-		fresh = fresh && err == nil && stop == imprecise && j.overshadowed(slices.Min(r.losses), exactSingle)
+		fresh = fresh && err == nil && stop == imprecise && len(r.losses) < j.opts.MaxIter &&
+			j.overshadowed(slices.Min(r.losses), exactSingle)
 	}
 	if r.precise = err == nil && stop == imprecise; r.precise {
 		stop, err = descendIn[float64](j, r, fresh)

@@ -94,7 +94,7 @@ func (s *solver[T]) trivialLoss() float64 {
 func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 	for stop == running {
 		if s.spent() || s.fruitless() {
-			return s.w.last, s.best, exhausted
+			return s.bestW(), s.best, exhausted
 		}
 		s.step()
 		switch stop = s.judge(); {
@@ -109,7 +109,17 @@ func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 	if stop == converged && s.overshadowed(s.lowest, exactDouble) {
 		stop = s.settle()
 	}
-	return s.w.last, s.best, stop
+	return s.bestW(), s.best, stop
+}
+
+// bestW returns a W for the best H. The latest serves, unless a revival since then may
+// have cleared a feature, which would then be taken for dead.
+func (s *solver[T]) bestW() blas.Dense[T] {
+	if s.revivals > 0 && &s.best.Data[0] != &s.h.ahead.Data[0] {
+		s.w, s.h, s.beta = newFactor(s.ws, s.w.last), newFactor(s.ws, s.best), 0
+		s.update(sideW, s.w.ahead)
+	}
+	return s.w.last
 }
 
 // spent reports whether the run may make no more iterations.

@@ -18,17 +18,24 @@ const (
 
 // revive seeds the dead features, those that are zero in either factor.
 func (s *solver[T]) revive() {
-	var dead []int
+	if floored(s.run.method, s.opts.Loss) || s.revivals == maxRevivals || len(s.dead(s.w.moments)) == 0 {
+		return
+	}
+	// Extrapolation may have clipped all of a feature that the fit still uses.
+	if dead := s.dead(momentsOf(s.ws, s.w.last)); len(dead) > 0 {
+		s.revivals++
+		s.seed(dead)
+	}
+}
+
+// dead returns the features that add nothing, given these moments of W.
+func (s *solver[T]) dead(w moments) (dead []int) {
 	for j := range s.k {
-		if s.in.negligible(j, s.w.moments, s.h.moments) {
+		if s.in.negligible(j, w, s.h.moments) {
 			dead = append(dead, j)
 		}
 	}
-	if len(dead) == 0 || floored(s.run.method, s.opts.Loss) || s.revivals == maxRevivals {
-		return
-	}
-	s.revivals++
-	s.seed(dead)
+	return dead
 }
 
 // seed gives each dead feature the part of some row that the fit leaves unexplained.

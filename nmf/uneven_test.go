@@ -75,3 +75,39 @@ func TestLargeColumnDoesNotChooseShrink(t *testing.T) {
 		}
 	}
 }
+
+// rankOneAcrossScales returns a matrix near rank one, with rows and columns of very
+// different sizes.
+func rankOneAcrossScales(seed uint64, rows, cols int) *mat.Dense {
+	rng := seeded(seed)
+	w, h := randomMatrix(rng, rows, 1, 1), randomMatrix(rng, 1, cols, 1)
+	a := randomMatrix(rng, rows, cols, 1)
+	a.Apply(func(i, j int, v float64) float64 {
+		return (1 + v/10) * math.Pow(10, 6*(math.Pow(w.At(i, 0), 8)-h.At(0, j)))
+	}, a)
+	return a
+}
+
+// Extrapolation may clip all of a feature that the best fit so far still uses.
+func TestRevivalSparesTheBestFit(t *testing.T) {
+	for seed := range uint64(600) {
+		a := rankOneAcrossScales(seed, 30, 12)
+		res, _ := Factorize(t.Context(), a, 2+int(seed%2), Options{Start: Random, Seed: seed, MaxIter: 50})
+		// A fit that looks exact goes on without regard to its loss.
+		lowest := res.Losses[res.Iterations-1]
+		if res.Objective > 1.01*lowest && math.Sqrt(lowest/exactDouble) > mat.Norm(a, 2) {
+			t.Errorf("seed %d: the objective is %g, but the run reached %g", seed, res.Objective, lowest)
+		}
+	}
+}
+
+// A fit that float32 cannot resolve starts again, but not if no iteration is left.
+func TestLastIterationIsNotUndone(t *testing.T) {
+	a := enlarged(noisy(3, 160, 120, 4), true, 1e6)
+	for limit := 1; limit <= 4; limit++ {
+		res, _ := Factorize(t.Context(), a, 8, Options{Start: Random, MaxIter: limit})
+		if res.RelativeError > 0.01 {
+			t.Errorf("%d iterations leave an error of %g", limit, res.RelativeError)
+		}
+	}
+}
