@@ -42,6 +42,7 @@ type solver[T kernels.Float] struct {
 	// best is the H of the lowest objective so far, and spare is where h.ahead is
 	// written while it is that one.
 	best, spare blas.Dense[T]
+	partner     blas.Dense[T] // with penalties, the W that went with best
 	lowest      float64
 	trivial     float64   // the loss that progress is measured from
 	objectives  []float64 // of every iteration
@@ -57,6 +58,9 @@ func newSolver[T kernels.Float](ws workspace, j *job, r *run, vs *views[T], w, h
 		job: j, ws: ws, run: r, views: vs, updater: newUpdater[T](ws, j.in, max(w.Rows, h.Rows), j.k, j.opts.Loss),
 		w: newFactor(ws, w), h: newFactor(ws, h), penalty: newRowPenalty(j.k),
 		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), lowest: math.Inf(1),
+	}
+	if j.penalties.any() {
+		s.partner = rawBlock[T](ws, w.Rows, w.Cols)
 	}
 	s.trivial = s.trivialLoss()
 	if r.method != Multiplicative {
@@ -112,15 +116,23 @@ func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 	return s.bestW(), s.best, stop
 }
 
-// bestW returns a W for the best H. The latest serves, unless a revival since then may
-// have cleared a feature, which would then be taken for dead.
+// bestW returns a W for the best H. The latest mostly serves as a start for the last
+// solve. But penalties are bounded about that start, so they need the very one, and a
+// revival since may have cleared a feature, which would then be taken for dead.
 func (s *solver[T]) bestW() blas.Dense[T] {
-	if s.revivals > 0 && &s.best.Data[0] != &s.h.ahead.Data[0] {
+	switch {
+	case s.atBest():
+	case s.partner.Data != nil:
+		return s.partner
+	case s.revivals > 0:
 		s.w, s.h, s.beta = newFactor(s.ws, s.w.last), newFactor(s.ws, s.best), 0
 		s.update(sideW, s.w.ahead)
 	}
 	return s.w.last
 }
+
+// atBest reports whether the present H is the best.
+func (s *solver[T]) atBest() bool { return &s.best.Data[0] == &s.h.ahead.Data[0] }
 
 // spent reports whether the run may make no more iterations.
 func (s *solver[T]) spent() bool { return len(s.run.losses) >= s.opts.MaxIter || s.ctx.Err() != nil }
@@ -134,8 +146,11 @@ func (s *solver[T]) fruitless() bool {
 func (s *solver[T]) step() {
 	s.balance()
 	into := s.h.ahead
-	if &into.Data[0] == &s.best.Data[0] {
+	if s.atBest() {
 		into, s.spare = s.spare, into
+		if s.partner.Data != nil {
+			copyBlock(s.ws, s.partner, s.w.last)
+		}
 	}
 	s.update(sideH, into)
 	s.balance() // the update makes up for a faint column of W, by any factor
