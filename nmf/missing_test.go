@@ -140,3 +140,37 @@ func TestSpareFeaturesDoNotBlowUpMissingCells(t *testing.T) {
 		}
 	}
 }
+
+// No row or column joins one block of known cells to another.
+func TestKnownCellsInSeparateBlocks(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		opts.Missing.NaN = true
+		for seed := range uint64(15) {
+			rng, blocks := seeded(seed), 2+int(seed%3)
+			a := product(randomMatrix(rng, 12*blocks, 1, 1), randomMatrix(rng, 1, 9*blocks, 1))
+			a.Apply(func(i, j int, v float64) float64 {
+				if i%blocks != j%blocks {
+					return math.NaN()
+				}
+				return v * float64(1+i%blocks)
+			}, a)
+			if res := mustFit(t, a, 1, opts); res.RelativeError > 1e-3 {
+				t.Errorf("seed %d: relative error %g, but the cells have rank one", seed, res.RelativeError)
+			}
+		}
+	})
+}
+
+// The best H may be from an earlier iteration than the last W, whose mean is another.
+func TestShrinkingEndsAtTheLowestLoss(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		opts.Missing.NaN, opts.Shrink = true, 0.5
+		for seed := range uint64(100) {
+			a := hidden(noisy(seed, 30, 20, 2), randomMatrix(seeded(seed), 30, 20, 0.3))
+			res := mustFit(t, a, 5, opts)
+			if lowest := res.Losses[res.Iterations-1]; res.Objective > lowest*(1+1e-9) {
+				t.Errorf("seed %d: the objective is %g, after %g", seed, res.Objective, lowest)
+			}
+		}
+	})
+}

@@ -42,7 +42,10 @@ func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T
 			return err
 		}
 		fillZeros(j, w, h)
-		if j.in.complete() && j.opts.Loss == Frobenius {
+		if !j.in.complete() {
+			raiseFaintRows(j.ws, w)
+			raiseFaintRows(j.ws, h)
+		} else if j.opts.Loss == Frobenius {
 			return nil
 		}
 	}
@@ -117,6 +120,25 @@ func fillZeros[T kernels.Float](j *job, factors ...blas.Dense[T]) {
 			}
 		})
 	}
+}
+
+// raiseFaintRows gives the average row to those that a guess has all but left out. Known
+// cells may fall into blocks, of which singular vectors each cover one, though a single
+// feature could fit them all. Descent never leaves zero on both sides of a block.
+func raiseFaintRows[T kernels.Float](ws workspace, x blas.Dense[T]) {
+	const faint = 0.01
+	m, mean := momentsOf(ws, x), make([]T, x.Cols)
+	for c := range mean {
+		mean[c] = T(m.mean(c))
+	}
+	least := faint * kernels.Dot(mean, mean)
+	ws.Range(x.Rows, rowGrain(x), func(lo, hi, _ int) {
+		for i := lo; i < hi; i++ {
+			if kernels.Dot(x.Row(i), mean) < least {
+				copy(x.Row(i), mean)
+			}
+		}
+	})
 }
 
 // given sets w and h from the user's factors. One that is absent is fitted to the
