@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/lowrank-go/lowrank/internal/fileio"
-	"github.com/lowrank-go/lowrank/internal/table"
 )
 
 // maxTitleLines is how many lines that are not blank may stand above a header.
@@ -96,12 +95,12 @@ func (s slots) missing(likely []string) error {
 	return fmt.Errorf("no column is called %q: name the right field,%s or read the file as %s", name, choices, Lines)
 }
 
-// columns returns the place of each slot's name in a header, or -1.
+// columns returns the place of each slot's name in a header.
 func (s slots) columns(header []string) []int {
-	names, columns := table.NewNames(header, 0), slices.Repeat([]int{-1}, len(s.names))
+	columns := make([]int, len(s.names))
 	for slot, wanted := range s.names {
-		if found, err := names.Find(wanted); err == nil {
-			columns[slot] = found[0]
+		if columns[slot] = slices.Index(header, wanted); columns[slot] < 0 {
+			columns[slot] = slices.IndexFunc(header, func(name string) bool { return sameName(name, wanted) })
 		}
 	}
 	return columns

@@ -19,7 +19,7 @@ type Names struct {
 func NewNames(names []string, positions int) *Names {
 	x := &Names{names, positions, map[string][]int{}, map[string][]int{}}
 	for j, name := range names {
-		lower := strings.ToLower(strings.TrimSpace(name))
+		lower := strings.ToLower(name)
 		x.exact[name], x.folded[lower] = append(x.exact[name], j), append(x.folded[lower], j)
 	}
 	return x
