@@ -105,8 +105,17 @@ func readHeader(r io.Reader) (Header, int64, error) {
 	return h, int64(used + len(text)), err
 }
 
+// findField returns the submatches of a field whose key is whole, or nil.
+func findField(field *regexp.Regexp, text string) []string {
+	match := field.FindStringSubmatch(text)
+	if match == nil || !strings.Contains(text, "'"+match[0]) && !strings.Contains(text, `"`+match[0]) {
+		return nil
+	}
+	return match
+}
+
 func parseHeader(text string) (Header, error) {
-	descr, order, shape := descrField.FindStringSubmatch(text), orderField.FindStringSubmatch(text), shapeField.FindStringSubmatch(text)
+	descr, order, shape := findField(descrField, text), findField(orderField, text), findField(shapeField, text)
 	if descr == nil || order == nil || shape == nil {
 		return Header{}, errHeader
 	}

@@ -48,6 +48,7 @@ var files = []struct{ text, want string }{
 	{Magic + "\x02\x00\xff\xff\xff\xff", "damaged"},
 	{Magic + "\x01\x00\xff", "cut short"},
 	{file("'<f8'", "-1,", ""), "damaged"},
+	{strings.Replace(file("'<f8'", "0,", ""), " 'shape'", "'xshape'", 1), "damaged"},
 	{file("'<c16'", "0,", ""), "complex"},
 	{file("'|O'", "0,", ""), "pickled"},
 	{file("'<M8[ns]'", "0,", ""), "type M8"},
