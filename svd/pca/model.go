@@ -113,13 +113,11 @@ func project[T kernels.Float](p *par.Pool, m *Model, x mat.Matrix) (*mat.Dense, 
 // mulMapped sets dst to the data, with the map c, times the rotation of m.
 func mulMapped[T kernels.Float](p *par.Pool, dst blas.Dense[T], stored operand.Matrix[T], c columns, m *Model) error {
 	rotation := blas.View(m.Rotation)
-	if x, ok := any(stored.Dense.Data).([]float64); ok && dst.Rows == 1 && stored.Sparse == nil && !stored.Transposed {
+	if x, ok := any(stored).(operand.Matrix[float64]); ok && dst.Rows == 1 && x.Sparse == nil && !x.Transposed {
 		// Making an operator would take as long as the product of one row.
-		n := rotation.Rows
-		row := mem.Take[float64](n)
-		defer mem.Give(row)
-		kernels.CenterCols(1, n, x, n, c.center, c.gain, mem.Zeros(n), row, n)
-		blas.Gemm(p, blas.NoTrans, blas.NoTrans, 1, blas.NewDense(1, n, row), rotation, 0, any(dst).(blas.Dense[float64]))
+		var room operand.Buffer[float64]
+		defer room.Release()
+		blas.Gemm(p, blas.NoTrans, blas.NoTrans, 1, c.copyOf(&room, x).Dense, rotation, 0, any(dst).(blas.Dense[float64]))
 		return nil
 	}
 	op, err := newOp(p, stored, c, m.StdDev[0])
