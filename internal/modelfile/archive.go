@@ -32,8 +32,10 @@ func (f *File) Write(w io.Writer) error {
 	if f.err != nil {
 		return f.err
 	}
-	if file, ok := w.(*os.File); ok && f.bulk() > blockBytes {
-		reserve(file, f.bulk())
+	if file, ok := w.(*os.File); ok {
+		if n := f.bulk(); n > blockBytes {
+			reserve(file, n)
+		}
 	}
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	z := zip.NewWriter(buffered)
