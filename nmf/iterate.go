@@ -42,7 +42,7 @@ type solver[T kernels.Float] struct {
 	// best is the H of the lowest objective so far, and spare is where h.ahead is
 	// written while it is that one.
 	best, spare blas.Dense[T]
-	partner     blas.Dense[T] // with penalties, the W that went with best
+	partner     blas.Dense[T] // the W that went with best, once the solver has left it
 	lowest      float64
 	trivial     float64   // the loss that progress is measured from
 	objectives  []float64 // of every iteration
@@ -57,10 +57,8 @@ func newSolver[T kernels.Float](ws workspace, j *job, r *run, vs *views[T], w, h
 	s := &solver[T]{
 		job: j, ws: ws, run: r, views: vs, updater: newUpdater[T](ws, j.in, max(w.Rows, h.Rows), j.k, j.opts.Loss),
 		w: newFactor(ws, w), h: newFactor(ws, h), penalty: newRowPenalty(j.k),
-		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), lowest: math.Inf(1),
-	}
-	if j.penalties.any() {
-		s.partner = rawBlock[T](ws, w.Rows, w.Cols)
+		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), partner: rawBlock[T](ws, w.Rows, w.Cols),
+		lowest: math.Inf(1),
 	}
 	s.trivial = s.trivialLoss()
 	if r.method != Multiplicative {
@@ -116,19 +114,12 @@ func (s *solver[T]) iterate() (w, h blas.Dense[T], stop outcome) {
 	return s.bestW(), s.best, stop
 }
 
-// bestW returns a W for the best H. The latest mostly serves as a start for the last
-// solve. But penalties are bounded about that start, so they need the very one, and a
-// revival since may have cleared a feature, which would then be taken for dead.
+// bestW returns the W that went with the best H.
 func (s *solver[T]) bestW() blas.Dense[T] {
-	switch {
-	case s.atBest():
-	case s.partner.Data != nil:
-		return s.partner
-	case s.revivals > 0:
-		s.w, s.h, s.beta = newFactor(s.ws, s.w.last), newFactor(s.ws, s.best), 0
-		s.update(sideW, s.w.ahead)
+	if s.atBest() {
+		return s.w.last
 	}
-	return s.w.last
+	return s.partner
 }
 
 // atBest reports whether the present H is the best.
@@ -148,9 +139,7 @@ func (s *solver[T]) step() {
 	into := s.h.ahead
 	if s.atBest() {
 		into, s.spare = s.spare, into
-		if s.partner.Data != nil {
-			copyBlock(s.ws, s.partner, s.w.last)
-		}
+		copyBlock(s.ws, s.partner, s.w.last)
 	}
 	s.update(sideH, into)
 	s.balance() // the update makes up for a faint column of W, by any factor

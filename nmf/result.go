@@ -33,11 +33,13 @@ type Result struct {
 	// divergence.
 	Objective float64
 	// Losses holds the lowest objective reached after each iteration. Solving W for
-	// the final H then lowers it to Objective.
+	// the final H then lowers it to Objective. Both are rounded to about 1e-14 of |A|²,
+	// or of the sum of A under the divergence, or to 1e-7 where that is below Tol of them.
 	Losses []float64
 	// Shrink is the value of Options.Shrink that was used.
 	Shrink float64
-	// Iterations is the length of Losses.
+	// Iterations is the length of Losses, and the last count that Options.Progress
+	// was given for the run that is returned.
 	Iterations int
 	// Converged reports whether the run met its tolerance.
 	Converged bool

@@ -72,7 +72,10 @@ func lowerQuartile[T kernels.Float](d blas.Dense[T]) float64 {
 func (s *solver[T]) settle() outcome {
 	const limit = 200
 	still := s.opts.Tol / 100
-	s.beta, s.maxBeta = 0, 0
+	// From the best fit, plain updates cannot raise the loss.
+	copyBlock(s.ws, s.w.ahead, s.bestW())
+	copyBlock(s.ws, s.h.ahead, s.best)
+	s.w, s.h, s.best = newFactor(s.ws, s.w.ahead), newFactor(s.ws, s.h.ahead), s.h.ahead
 	sizes := make([]float64, s.k)
 	for range limit {
 		if s.spent() {

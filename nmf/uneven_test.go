@@ -88,15 +88,32 @@ func rankOneAcrossScales(seed uint64, rows, cols int) *mat.Dense {
 	return a
 }
 
-// Extrapolation may clip all of a feature that the best fit so far still uses.
-func TestRevivalSparesTheBestFit(t *testing.T) {
+// unevenlyPlanted returns a nearly exact matrix, with rows and columns of very different sizes.
+func unevenlyPlanted(seed uint64, rows, cols, k int) *mat.Dense {
+	a, _ := planted(seed, rows, cols, k)
+	rng := seeded(seed + 77)
+	w, h, noise := randomMatrix(rng, rows, 1, 1), randomMatrix(rng, 1, cols, 1), math.Pow(10, -1-7*rng.Float64())
+	a.Apply(func(i, j int, v float64) float64 {
+		return (v + noise*rng.Float64()) * math.Pow(10, 5*(w.At(i, 0)+h.At(0, j)))
+	}, a)
+	return a
+}
+
+// The last iterate may be far worse than the best, and a revival may clear a feature
+// that the best still uses.
+func TestRunEndsAtItsLowestLoss(t *testing.T) {
+	check := func(a *mat.Dense, k int, opts Options) {
+		res, _ := Factorize(t.Context(), a, k, opts)
+		lowest, exact := res.Losses[res.Iterations-1], lossOf(Frobenius, a, nil, res.W, res.H)
+		if rounding := 1e-14 * math.Pow(mat.Norm(a, 2), 2); exact > lowest+rounding || math.Abs(res.Objective-exact) > rounding {
+			t.Errorf("seed %d: the loss is %g, given as %g, and the run reached %g", opts.Seed, exact, res.Objective, lowest)
+		}
+	}
 	for seed := range uint64(600) {
-		a := rankOneAcrossScales(seed, 30, 12)
-		res, _ := Factorize(t.Context(), a, 2+int(seed%2), Options{Start: Random, Seed: seed, MaxIter: 50})
-		// A fit that looks exact goes on without regard to its loss.
-		lowest := res.Losses[res.Iterations-1]
-		if res.Objective > 1.01*lowest && math.Sqrt(lowest/exactDouble) > mat.Norm(a, 2) {
-			t.Errorf("seed %d: the objective is %g, but the run reached %g", seed, res.Objective, lowest)
+		k, opts := 2+int(seed%2), Options{Start: Random, Seed: seed, MaxIter: 50}
+		check(rankOneAcrossScales(seed, 30, 12), k, opts)
+		if opts.MaxIter = 300; seed < 100 {
+			check(unevenlyPlanted(seed, 30, 12, k), k, opts)
 		}
 	}
 }
