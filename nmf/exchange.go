@@ -59,7 +59,7 @@ func (j *job) mayBeTrapped(r *run) bool {
 }
 
 // tryExchange descends from a copy of r after the best exchange, if that may gain more
-// than it costs, and keeps the outcome if its loss is clearly lower.
+// than it costs, and keeps the outcome if its loss is lower. It reports a clear gain.
 func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
 	const (
 		width = 8 // of the search
@@ -77,8 +77,7 @@ func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
 	keepDominant(ws, seed[sideW], seed[sideH], squares)
 
 	next := *r
-	next.w, next.h, next.losses = cloneBlock[float64](ws, r.w), cloneBlock[float64](ws, r.h), slices.Clone(r.losses)
-	next.bar = slices.Min(r.losses)
+	next.w, next.h, next.bar = cloneBlock[float64](ws, r.w), cloneBlock[float64](ws, r.h), slices.Min(r.losses)
 	for side, x := range []blas.Dense[float64]{next.w, next.h} {
 		if weights := rest.weights[side]; weights != nil {
 			scaleRows(ws, seed[side], seed[side], inverses(weights))
@@ -89,14 +88,17 @@ func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
 			row[m.freed] = float64(seed[side].Row(i)[0])
 		}
 	}
-	err = j.descend(&next, false)
-	if err != nil || !next.converged || slices.Min(next.losses) >= (1-window*j.opts.Tol)*next.bar {
+	if err := j.descend(&next, false); err != nil {
 		return false, err
 	}
-	copyBlock(ws, r.w, next.w)
-	copyBlock(ws, r.h, next.h)
-	r.losses, r.precise = next.losses, next.precise
-	return true, nil
+	r.losses = next.losses // the iterations count, whatever came of them
+	lowest := slices.Min(r.losses)
+	if lowest < next.bar {
+		copyBlock(ws, r.w, next.w)
+		copyBlock(ws, r.h, next.h)
+		r.precise, r.converged = next.precise, next.converged
+	}
+	return lowest < (1-window*j.opts.Tol)*next.bar, nil
 }
 
 // A merger replaces two features by the one that is nearest to their sum.

@@ -256,6 +256,27 @@ func TestRestartsKeepTheBest(t *testing.T) {
 	}
 }
 
+// Blocks lead to exchanges, of which some are discarded and some meet the limit.
+func TestProgressCountsTheIterationsOfTheResult(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		for seed := range uint64(60) {
+			a, _, _ := countBlocks(seeded(seed), 4, 2)
+			var last Progress
+			opts.Start, opts.Seed, opts.MaxIter = Random, seed, 10+int(seed%20)
+			opts.Progress = func(p Progress) {
+				if p.Iterations != last.Iterations+1 {
+					t.Errorf("seed %d: iteration %d follows %d", seed, p.Iterations, last.Iterations)
+				}
+				last = p
+			}
+			res, _ := Factorize(t.Context(), a, 5, opts)
+			if last.Iterations != res.Iterations || last.Loss != res.Losses[res.Iterations-1] || res.Objective > last.Loss*(1+1e-9) {
+				t.Errorf("seed %d: the last report is %+v, but the result has %v after %d", seed, last, res.Objective, res.Iterations)
+			}
+		}
+	})
+}
+
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
