@@ -40,11 +40,7 @@ func (m nmfModel) save(w io.Writer) error {
 	return f.Write(w)
 }
 
-func loadNMF(r io.Reader) (m nmfModel, err error) {
-	f, err := modelfile.Read(r, nmfKind)
-	if err != nil {
-		return m, err
-	}
+func getNMF(f *modelfile.File) (m nmfModel) {
 	var set nmfSettings
 	f.Settings("settings", &set)
 	m.Loss, m.unstored = set.Loss, set.Unstored
@@ -56,11 +52,11 @@ func loadNMF(r io.Reader) (m nmfModel, err error) {
 		m.Penalty = f.Matrix("penalty", 3, k)
 	}
 	f.Check(f.Err() != nil || mat.Min(m.H) >= 0 && (m.Penalty == nil || mat.Min(m.Penalty) >= 0), "h or penalty has a negative entry")
-	return m, f.Err()
+	return m
 }
 
 func applyNMF(c *applyCommand, cmd *cobra.Command, r io.Reader) (factor, error) {
-	model, err := loadNMF(r)
+	model, err := modelfile.Read(r, nmfKind, getNMF)
 	if err != nil {
 		return factor{}, c.modelError(err)
 	}

@@ -37,11 +37,7 @@ func (m svdModel) save(w io.Writer) error {
 	return f.Write(w)
 }
 
-func loadSVD(r io.Reader) (m svdModel, err error) {
-	f, err := modelfile.Read(r, svdKind)
-	if err != nil {
-		return m, err
-	}
+func getSVD(f *modelfile.File) (m svdModel) {
 	var set svdSettings
 	f.Settings("settings", &set)
 	m.Result = &svd.Result{Method: set.Method, Iterations: set.Iterations, Converged: set.Converged, Norm: set.Norm}
@@ -49,11 +45,11 @@ func loadSVD(r io.Reader) (m svdModel, err error) {
 	m.V = f.Matrix("v", m.steps.Width(), modelfile.Any)
 	_, k := m.V.Dims()
 	m.Values, m.Residuals = f.Floats("values", k), f.Floats("residuals", k)
-	return m, f.Err()
+	return m
 }
 
 func applySVD(c *applyCommand, cmd *cobra.Command, r io.Reader) (factor, error) {
-	model, err := loadSVD(r)
+	model, err := modelfile.Read(r, svdKind, getSVD)
 	if err != nil {
 		return factor{}, c.modelError(err)
 	}

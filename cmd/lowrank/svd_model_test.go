@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/lowrank-go/lowrank/internal/modelfile"
 	"github.com/lowrank-go/lowrank/internal/prep"
 	"github.com/lowrank-go/lowrank/svd"
 )
@@ -20,7 +21,7 @@ func TestSVDVersion1OpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer f.Close()
-	m, err := loadSVD(f)
+	m, err := modelfile.Read(f, svdKind, getSVD)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,17 +2,14 @@ package modelfile
 
 import (
 	"archive/zip"
-	"bufio"
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"time"
 
+	"github.com/lowrank-go/lowrank/internal/mem"
+	"github.com/lowrank-go/lowrank/internal/npy"
 	"github.com/lowrank-go/lowrank/internal/par"
 )
 
@@ -27,58 +24,21 @@ const (
 
 const npySuffix = ".npy"
 
-// Write writes the model. Equal models give equal bytes.
-func (f *File) Write(w io.Writer) error {
-	if f.err != nil {
-		return f.err
-	}
-	if file, ok := w.(*os.File); ok {
-		if n := f.bulk(); n > blockBytes {
-			reserve(file, n)
-		}
-	}
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	z := zip.NewWriter(buffered)
-	member := func(name string, a array) error {
-		epoch := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
-		w, err := z.CreateHeader(&zip.FileHeader{Name: name + npySuffix, Method: zip.Store, Modified: epoch})
-		if err != nil {
-			return err
-		}
-		return a.write(w)
-	}
-	names := append([]string{versionName, kindName, contentsName}, f.names...)
-	arrays := []array{{data: []int{Version}}, textArray(f.kind), textArray(strings.Join(f.names, " "))}
-	for _, name := range f.names {
-		arrays = append(arrays, f.arrays[name])
-	}
-	for i, name := range names {
-		if err := member(name, arrays[i]); err != nil {
-			return err
-		}
-	}
-	return cmp.Or(z.Close(), buffered.Flush())
-}
-
-// bulk returns the bytes of the model's floats and text, which are most of its file.
-func (f *File) bulk() (bytes int64) {
-	for _, a := range f.arrays {
-		bytes += int64(max(0, binary.Size(a.data)))
-	}
-	return bytes
-}
-
-// Read reads a model, which must be of the given kind. It verifies every checksum,
-// and takes memory in proportion to the bytes that r really holds, whatever sizes
-// they declare.
-func Read(r io.Reader, kind string) (*File, error) {
+// Read reads a model, which must be of the given kind, and returns what get makes of it.
+// It verifies every checksum, and takes memory in proportion to the bytes that r really
+// holds, whatever sizes they declare.
+//
+// The matrices wait until get asks for one, which it should do last. They then share one
+// allocation. That may start the garbage collector, which slows any that follow it.
+func Read[M any](r io.Reader, kind string, get func(*File) M) (M, error) {
+	var none M
 	a, err := open(r)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	f := a.file
 	if f.kind != kind {
-		return nil, fmt.Errorf("the file holds a model of kind %q, not %s", f.kind, kind)
+		return none, fmt.Errorf("the file holds a model of kind %q, not %s", f.kind, kind)
 	}
 	a.pool = par.New(0)
 	defer a.pool.Close()
@@ -88,9 +48,14 @@ func Read(r io.Reader, kind string) (*File, error) {
 		a.load(name)
 	}
 	if f.err != nil {
-		return nil, f.err
+		return none, f.err
 	}
-	return f, nil
+	f.source = a
+	m := get(f)
+	if a.loadMatrices(); f.err != nil {
+		return none, f.err
+	}
+	return m, nil
 }
 
 // KindOf returns the kind of the model in r, without reading its arrays.
@@ -108,7 +73,8 @@ type archive struct {
 	pool    *par.Pool // nil while only the header is read
 	whole   *io.SectionReader
 	members map[string]*zip.File
-	left    uint64 // bytes of the file that no array has claimed yet
+	left    uint64   // bytes of the file that no array has claimed yet
+	waiting []stored // the matrices that have not been read
 }
 
 var errNotModel = errors.New("not a lowrank model file")
@@ -171,7 +137,7 @@ func randomAccess(r io.Reader) (*io.SectionReader, error) {
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
 }
 
-// load reads one array into the file.
+// load reads one array into the file, or if it is a matrix, its header.
 func (a *archive) load(name string) {
 	f, m := a.file, a.members[name+npySuffix]
 	if f.Check(m != nil, "it has no %s", name); f.err != nil {
@@ -183,16 +149,46 @@ func (a *archive) load(name string) {
 		return
 	}
 	a.left -= m.UncompressedSize64
-	arr, err := a.read(m)
-	f.Check(!errors.Is(err, errNotFinite), "%s %w", name, err)
-	f.Check(err == nil, "%s: %w", name, err)
-	f.arrays[name] = arr
+	switch s, err := a.header(name, m); {
+	case err != nil:
+		f.Fail(damaged("%s: %w", name, err))
+	case s.isMatrix():
+		a.waiting = append(a.waiting, s)
+	default:
+		a.read(s, nil)
+	}
 }
 
-func (a *archive) read(m *zip.File) (array, error) {
+func (a *archive) header(name string, m *zip.File) (s stored, err error) {
 	start, err := m.DataOffset()
 	if err != nil {
-		return array{}, err
+		return s, err
 	}
-	return readArray(&member{pool: a.pool, data: io.NewSectionReader(a.whole, start, int64(m.UncompressedSize64)), want: m.CRC32})
+	s.name, s.member = name, &member{pool: a.pool, data: io.NewSectionReader(a.whole, start, int64(m.UncompressedSize64)), want: m.CRC32}
+	s.Reader, err = npy.NewReader(s.member, s.member.data.Size())
+	return s, err
+}
+
+func (a *archive) read(s stored, room []byte) {
+	arr, err := s.read(room)
+	a.file.Check(!errors.Is(err, errNotFinite), "%s %w", s.name, err)
+	a.file.Check(err == nil, "%s: %w", s.name, err)
+	a.file.arrays[s.name] = arr
+}
+
+// loadMatrices reads those that wait.
+func (a *archive) loadMatrices() {
+	total := 0
+	for _, s := range a.waiting {
+		total += mem.Padded[byte](s.bytes())
+	}
+	if a.file.Fail(mem.Check("the model", float64(total))); a.file.err != nil {
+		return
+	}
+	room := mem.Make[byte](total)
+	for _, s := range a.waiting {
+		a.read(s, room[:s.bytes()])
+		room = room[mem.Padded[byte](s.bytes()):]
+	}
+	a.waiting = nil
 }

@@ -41,25 +41,33 @@ func (a array) write(w io.Writer) error {
 	return fmt.Errorf("no numpy type for %T", a.data)
 }
 
-func readArray(m *member) (array, error) {
-	r, err := npy.NewReader(m, m.data.Size())
-	if err != nil {
-		return array{}, err
-	}
-	a := array{shape: r.Shape}
+// A stored array is one whose header has been read, and whose elements have not.
+type stored struct {
+	*npy.Reader
+	name   string
+	member *member
+}
+
+func (s stored) isMatrix() bool { return s.Kind == 'f' && len(s.Shape) == 2 }
+
+func (s stored) bytes() int { return s.Len() * s.ItemSize }
+
+// read returns the array. If it holds floats they go into room, unless that is nil.
+func (s stored) read(room []byte) (a array, err error) {
+	a.shape = s.Shape
 	switch {
-	case r.Fortran:
+	case s.Fortran:
 		err = errors.New("it is in Fortran order")
-	case r.Kind == 'f' && r.ItemSize == 8:
-		a.data, err = readFloats[float64](r, m)
-	case r.Kind == 'f' && r.ItemSize == 4:
-		a.data, err = readFloats[float32](r, m)
-	case r.Kind == 'i':
-		a.data, err = npy.Read[int](r)
-	case r.Kind == 'u' && r.ItemSize == 1:
-		a.data, err = npy.Read[byte](r)
-	case r.Kind == 'U' && len(r.Shape) == 0:
-		a.data, err = r.Strings()
+	case s.Kind == 'f' && s.ItemSize == 8:
+		a.data, err = readFloats[float64](s, room)
+	case s.Kind == 'f' && s.ItemSize == 4:
+		a.data, err = readFloats[float32](s, room)
+	case s.Kind == 'i':
+		a.data, err = npy.Read[int](s.Reader)
+	case s.Kind == 'u' && s.ItemSize == 1:
+		a.data, err = npy.Read[byte](s.Reader)
+	case s.Kind == 'U' && len(s.Shape) == 0:
+		a.data, err = s.Strings()
 	default:
 		err = errors.New("no model has elements of its type")
 	}
@@ -69,15 +77,19 @@ func readArray(m *member) (array, error) {
 var errNotFinite = errors.New("holds a number that is not finite")
 
 // readFloats checks each block of an array while it is in the cache.
-func readFloats[T float32 | float64](r *npy.Reader, m *member) ([]T, error) {
+func readFloats[T float32 | float64](s stored, room []byte) (v []T, err error) {
 	var doubt atomic.Bool
-	m.inspect = func(block []byte) {
-		if !r.Native() || !finite(nil, npy.View[T](block)) {
+	s.member.inspect = func(block []byte) {
+		if !s.Native() || !finite(nil, npy.View[T](block)) {
 			doubt.Store(true)
 		}
 	}
-	v, err := npy.Read[T](r)
-	if err == nil && doubt.Load() && !finite(m.pool, v) {
+	if v = npy.View[T](room); v != nil {
+		err = npy.ReadInto(s.Reader, v)
+	} else {
+		v, err = npy.Read[T](s.Reader)
+	}
+	if err == nil && doubt.Load() && !finite(s.member.pool, v) {
 		return nil, errNotFinite
 	}
 	return v, err

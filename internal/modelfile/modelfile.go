@@ -2,8 +2,8 @@
 // .npz that numpy opens without pickle. docs/models.md specifies it.
 //
 // To save, make a [File] with [New], put arrays in it and call [File.Write]. To
-// load, call [Read], take the arrays out with the sizes that they must have, and
-// check [File.Err] once, before using any of them.
+// load, give [Read] a function that takes the arrays out with the sizes that they
+// must have, and checks [File.Err] before it uses any of them.
 //
 // A saved model must open in every later release, so the name and meaning of an
 // array or setting never change. A release may add ones that an older reader can
@@ -11,6 +11,7 @@
 package modelfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -34,6 +35,7 @@ type File struct {
 	kind   string
 	names  []string // in the order of the file
 	arrays map[string]array
+	source *archive // of a file that is being read
 	err    error
 }
 
@@ -42,6 +44,9 @@ func New(kind string) *File { return &File{kind: kind, arrays: map[string]array{
 
 // Err returns the first failure of a method of f.
 func (f *File) Err() error { return f.err }
+
+// Fail records err, unless it is nil or there has been a failure.
+func (f *File) Fail(err error) { f.err = cmp.Or(f.err, err) }
 
 // Check records that the model is damaged unless ok. It is for conditions between
 // arrays that their sizes do not express.
@@ -74,6 +79,9 @@ func (f *File) put(name string, a array) {
 
 // get returns the elements and shape of an array, or nothing if it is not as wanted.
 func get[T element](f *File, name string, shape ...int) (data []T, found []int) {
+	if _, ok := f.arrays[name]; !ok && f.source != nil {
+		f.source.loadMatrices()
+	}
 	a, ok := f.arrays[name]
 	f.Check(ok, "it has no %s", name)
 	data, ok = a.data.([]T)
@@ -188,8 +196,8 @@ func (f *File) Strings(name string, n int) []string {
 // code changes the format.
 func (f *File) PutSettings(name string, v any) {
 	text, err := json.Marshal(v)
-	if err != nil && f.err == nil {
-		f.err = fmt.Errorf("the model's %s: %w", name, err)
+	if err != nil {
+		f.Fail(fmt.Errorf("the model's %s: %w", name, err))
 	}
 	f.put(name, textArray(string(text)))
 }

@@ -60,18 +60,16 @@ func encode(t testing.TB, c content) []byte {
 	return b.Bytes()
 }
 
-func decode(r io.Reader) (c content, err error) {
-	f, err := Read(r, "test")
-	if err != nil {
-		return c, err
-	}
+func decode(r io.Reader) (content, error) { return Read(r, "test", getContent) }
+
+func getContent(f *File) (c content) {
 	c.floats, c.ints = f.Floats("floats", Any), f.Ints("ints", 3)
 	c.matrix, c.single = f.Matrix("matrix", 2, Any), Dense[float32](f, "single", 1, 2)
 	if f.Has("labels") {
 		c.labels = f.Strings("labels", Any)
 	}
 	f.Settings("settings", &c.settings)
-	return c, f.Err()
+	return c
 }
 
 func TestRoundTrip(t *testing.T) {
@@ -116,6 +114,25 @@ func TestDamageIsNeverSilent(t *testing.T) {
 		if got, err := decode(bytes.NewReader(flipped)); err == nil && !reflect.DeepEqual(got, sample) {
 			t.Fatalf("a flip in byte %d changed the model to %v", i, got)
 		}
+	}
+}
+
+// A later release may add a matrix that this one does not ask for.
+func TestUnusedMatrixIsVerified(t *testing.T) {
+	data := encode(t, sample)
+	data[bytes.Index(data, binary.LittleEndian.AppendUint64(nil, math.Float64bits(6)))] ^= 1
+	if _, err := Read(bytes.NewReader(data), "test", func(f *File) []int { return f.Ints("ints", 3) }); !errors.Is(err, zip.ErrChecksum) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestGrowingAMatrixLeavesTheNextAlone(t *testing.T) {
+	got, err := decode(bytes.NewReader(encode(t, sample)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if data := got.matrix.RawMatrix().Data; cap(data) != len(data) {
+		t.Errorf("%d elements have room for %d", len(data), cap(data))
 	}
 }
 
@@ -241,6 +258,7 @@ func TestRefusals(t *testing.T) {
 		"floats holds a number":   with("floats", array{[]int{1}, []float64{math.NaN()}}),
 		"floats has elements":     with("floats", array{[]int{1}, []int{1}}),
 		"floats has 2 dimensions": with("floats", array{[]int{1, 1}, []float64{1}}),
+		"matrix holds a number":   with("matrix", array{[]int{2, 1}, []float64{1, math.Inf(-1)}}),
 		"needs 3 along axis 0":    with("ints", array{[]int{1}, []int{1}}),
 		"matrix is empty":         with("matrix", array{[]int{2, 0}, []float64{}}),
 		"but there are 48": edited(t, "matrix", func(b []byte) []byte {
@@ -255,7 +273,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestReadErrorIsNotCalledDamage(t *testing.T) {
-	if _, err := Read(iotest.ErrReader(io.ErrClosedPipe), "test"); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := decode(iotest.ErrReader(io.ErrClosedPipe)); !errors.Is(err, io.ErrClosedPipe) {
 		t.Error(err)
 	}
 }

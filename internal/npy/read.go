@@ -41,35 +41,51 @@ func NewReader(r io.Reader, size int64) (*Reader, error) {
 // Read returns the elements in the order stored, converted to T. If T is an
 // integer type they must be integers that it can hold.
 func Read[T Number](r *Reader) ([]T, error) {
-	decode := decoderFor[T](&r.Header)
-	kind, size := typeOf[T]()
-	switch {
-	case decode == nil:
-		return nil, errors.New("the array holds text, not numbers")
-	case kind != 'f' && r.Kind == 'f':
-		return nil, errors.New("the array holds floating-point numbers, not integers")
+	if err := readable[T](r); err != nil {
+		return nil, err
 	}
-	if err := r.checkMemory(size); err != nil {
+	if err := r.checkMemory(mem.SizeOf[T]()); err != nil {
 		return nil, err
 	}
 	data := mem.Make[T](r.Len())
-	if kind == r.Kind && size == r.ItemSize {
-		if err := r.fill(bytesOf(data), size); err != nil {
-			return nil, err
-		}
-		return data, r.finish()
+	if err := ReadInto(r, data); err != nil {
+		return nil, err
 	}
-	block := mem.Make[uint8](min(blockSize, len(data)*r.ItemSize))
+	return data, nil
+}
+
+// ReadInto is [Read] into data, which must have r.Len elements.
+func ReadInto[T Number](r *Reader, data []T) error {
+	if err := readable[T](r); err != nil {
+		return err
+	}
+	if kind, size := typeOf[T](); kind == r.Kind && size == r.ItemSize {
+		if err := r.fill(bytesOf(data), size); err != nil {
+			return err
+		}
+		return r.finish()
+	}
+	decode, block := decoderFor[T](&r.Header), mem.Make[uint8](min(blockSize, len(data)*r.ItemSize))
 	for part := range slices.Chunk(data, blockSize/r.ItemSize) {
 		raw := block[:len(part)*r.ItemSize]
 		if err := r.fill(raw, r.ItemSize); err != nil {
-			return nil, err
+			return err
 		}
 		if err := decode(part, raw); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return data, r.finish()
+	return r.finish()
+}
+
+func readable[T Number](r *Reader) error {
+	switch kind, _ := typeOf[T](); {
+	case decoderFor[T](&r.Header) == nil:
+		return errors.New("the array holds text, not numbers")
+	case kind != 'f' && r.Kind == 'f':
+		return errors.New("the array holds floating-point numbers, not integers")
+	}
+	return nil
 }
 
 // Strings returns the elements of an array of Unicode or byte strings.

@@ -94,13 +94,12 @@ func reloaded(t *rapid.T, s Steps) Steps {
 	if err := f.Write(&b); err != nil {
 		t.Fatal(err)
 	}
-	f, err := modelfile.Read(&b, "test")
+	s, err := modelfile.Read(&b, "test", func(f *modelfile.File) Steps {
+		loaded, _ := Get(f)
+		return loaded
+	})
 	if err != nil {
 		t.Fatal(err)
-	}
-	s, _ = Get(f)
-	if f.Err() != nil {
-		t.Fatal(f.Err())
 	}
 	return s
 }

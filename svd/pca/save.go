@@ -49,10 +49,14 @@ func (m *Model) Save(w io.Writer) error {
 // Load reads a model that [Model.Save] or "lowrank pca --save" wrote, in this
 // release or an earlier one.
 func Load(r io.Reader) (*Model, error) {
-	f, err := modelfile.Read(r, kind)
+	m, err := modelfile.Read(r, kind, get)
 	if err != nil {
 		return nil, fmt.Errorf("pca: %w", err)
 	}
+	return m, nil
+}
+
+func get(f *modelfile.File) *Model {
 	var set settings
 	f.Settings("settings", &set)
 	m := &Model{Method: set.Method, Iterations: set.Iterations, Converged: set.Converged}
@@ -72,8 +76,5 @@ func Load(r io.Reader) (*Model, error) {
 	m.Constant = append(m.Constant, f.Ints("constant", modelfile.Any)...)
 	f.Check(!slices.ContainsFunc(m.Scale, func(s float64) bool { return s <= 0 }), "scale is not positive")
 	f.Check(!slices.ContainsFunc(m.Constant, func(j int) bool { return j < 0 || j >= vars }), "constant is out of range")
-	if err := f.Err(); err != nil {
-		return nil, fmt.Errorf("pca: %w", err)
-	}
-	return m, nil
+	return m
 }

@@ -48,10 +48,10 @@ func get(f *modelfile.File, v *text.Vocabulary) *Model {
 		Weights: f.Floats("weights", modelfile.Any), Losses: f.Floats("losses", modelfile.Any),
 		Dead: s.Dead, RelativeError: s.RelativeError, Objective: s.Objective, Converged: s.Converged,
 	}
-	ids, k := f.Strings("ids", modelfile.Any), len(fit.Weights)
-	fit.W, fit.H = f.Matrix("w", len(ids), k), f.Matrix("h", k, len(v.Terms()))
 	fit.Loss, fit.Iterations = s.Loss, len(fit.Losses)
-	m := &Model{Vectorizer: store.GetVectorizer(f, v), IDs: ids, Factors: fit}
+	m := &Model{Vectorizer: store.GetVectorizer(f, v), IDs: f.Strings("ids", modelfile.Any), Factors: fit}
+	k := len(fit.Weights)
+	fit.W, fit.H = f.Matrix("w", len(m.IDs), k), f.Matrix("h", k, len(v.Terms()))
 	m.init()
 	return m
 }

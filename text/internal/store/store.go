@@ -40,18 +40,13 @@ func PutVocabulary(f *modelfile.File, v *text.Vocabulary) {
 // wrong terms. The rest of the model is for get to take out, and it counts only if the
 // file then has no error.
 func Read[M any](r io.Reader, kind string, tokenizer text.Tokenizer, get func(*modelfile.File, *text.Vocabulary) *M) (*M, error) {
-	f, err := modelfile.Read(r, kind)
-	if err != nil {
-		return nil, err
-	}
-	v, err := getVocabulary(f, tokenizer)
-	if err != nil {
-		return nil, err
-	}
-	if m := get(f, v); f.Err() == nil {
-		return m, nil
-	}
-	return nil, f.Err()
+	return modelfile.Read(r, kind, func(f *modelfile.File) *M {
+		v, err := getVocabulary(f, tokenizer)
+		if f.Fail(err); err != nil {
+			return nil
+		}
+		return get(f, v)
+	})
 }
 
 func getVocabulary(f *modelfile.File, tokenizer text.Tokenizer) (*text.Vocabulary, error) {
