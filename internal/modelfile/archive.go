@@ -24,6 +24,9 @@ const (
 
 const npySuffix = ".npy"
 
+// minShared is the size of the smallest file that repays starting workers.
+const minShared = 2 << 20
+
 // Read reads a model, which must be of the given kind, and returns what get makes of it.
 // It verifies every checksum, and takes memory in proportion to the bytes that r really
 // holds, whatever sizes they declare.
@@ -40,8 +43,10 @@ func Read[M any](r io.Reader, kind string, get func(*File) M) (M, error) {
 	if f.kind != kind {
 		return none, fmt.Errorf("the file holds a model of kind %q, not %s", f.kind, kind)
 	}
-	a.pool = par.New(0)
-	defer a.pool.Close()
+	if a.whole.Size() >= minShared {
+		a.pool = par.New(0)
+		defer a.pool.Close()
+	}
 	a.load(contentsName)
 	f.names = strings.Fields(f.text(contentsName))
 	for _, name := range f.names {
@@ -70,7 +75,7 @@ func KindOf(r io.Reader) (string, error) {
 // An archive is a model file that is being read.
 type archive struct {
 	file    *File
-	pool    *par.Pool // nil while only the header is read
+	pool    *par.Pool // nil for the header, and for a small file
 	whole   *io.SectionReader
 	members map[string]*zip.File
 	left    uint64   // bytes of the file that no array has claimed yet
