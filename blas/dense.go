@@ -60,7 +60,9 @@ func (d Dense[T]) T() mat.Matrix { return mat.Transpose{Matrix: d} }
 func (d Dense[T]) Row(i int) []T { return d.Data[i*d.Stride:][:d.Cols:d.Cols] }
 
 // Slice returns a view of rows [i, k) and columns [j, l), which may be empty.
-func (d Dense[T]) Slice(i, k, j, l int) Dense[T] {
+func (d Dense[T]) Slice(i, k, j, l int) Dense[T] { return d.slice(i, k, j, l) }
+
+func (d *Dense[T]) slice(i, k, j, l int) Dense[T] {
 	if i < 0 || k < i || k > d.Rows || j < 0 || l < j || l > d.Cols {
 		panic(mat.ErrIndexOutOfRange)
 	}
@@ -71,7 +73,7 @@ func (d Dense[T]) Slice(i, k, j, l int) Dense[T] {
 }
 
 // RowRange returns a view of rows [lo, hi).
-func (d Dense[T]) RowRange(lo, hi int) Dense[T] { return d.Slice(lo, hi, 0, d.Cols) }
+func (d Dense[T]) RowRange(lo, hi int) Dense[T] { return d.slice(lo, hi, 0, d.Cols) }
 
 // ColRange returns a view of columns [lo, hi).
-func (d Dense[T]) ColRange(lo, hi int) Dense[T] { return d.Slice(0, d.Rows, lo, hi) }
+func (d Dense[T]) ColRange(lo, hi int) Dense[T] { return d.slice(0, d.Rows, lo, hi) }

@@ -30,23 +30,21 @@ const (
 // is zero, C need not be set on entry. Tall and skinny shapes have paths of their
 // own, which read the large operand once and in place.
 func Gemm[T kernels.Float](p *Pool, tA, tB Transpose, alpha T, a, b Dense[T], beta T, c Dense[T]) {
-	newProduct(tA, tB, alpha, a, b, beta, c, Full).run(p)
+	multiply(p, tA, tB, alpha, &a, &b, beta, &c, Full)
 }
 
 // Syrk sets one triangle of C to alpha A A' + beta C, or with Trans to
 // alpha A'A + beta C, in half the time of Gemm. With Full it computes the upper
 // triangle and mirrors it.
 func Syrk[T kernels.Float](p *Pool, part Triangle, t Transpose, alpha T, a Dense[T], beta T, c Dense[T]) {
-	if part != Full {
-		newProduct(t, !t, alpha, a, a, beta, c, part).run(p)
-		return
+	computed := part
+	if _, cols := kernels.TileShape[T](); part == Full && (beta != 0 || c.Cols > cols) {
+		computed = Upper // in a single tile there would be nothing to skip
 	}
-	x := newProduct(t, !t, alpha, a, a, beta, c, Upper)
-	if _, cols := kernels.TileShape[T](); beta == 0 && c.Cols <= cols {
-		x.part = Full // a single tile wide: there is nothing to skip
+	multiply(p, t, !t, alpha, &a, &a, beta, &c, computed)
+	if part == Full {
+		par.Mirror(p, c.Rows, c.Data, c.Stride, true)
 	}
-	x.run(p)
-	par.Mirror(p, c.Rows, c.Data, c.Stride, true)
 }
 
 // A factor is op(X): element (i, j) is data[i*rs + j*cs].
@@ -56,11 +54,14 @@ type factor[T kernels.Float] struct {
 	trans  Transpose
 }
 
-func newFactor[T kernels.Float](t Transpose, d Dense[T]) (f factor[T], rows, cols int) {
-	if t {
-		return factor[T]{d.Data, 1, d.Stride, t}, d.Cols, d.Rows
+// set makes f op(d), and returns its size.
+func (f *factor[T]) set(t Transpose, d *Dense[T]) (rows, cols int) {
+	if f.data, f.trans = d.Data, t; t {
+		f.rs, f.cs = 1, d.Stride
+		return d.Cols, d.Rows
 	}
-	return factor[T]{d.Data, d.Stride, 1, t}, d.Rows, d.Cols
+	f.rs, f.cs = d.Stride, 1
+	return d.Rows, d.Cols
 }
 
 // from returns the part of f that starts at element (i, j).
@@ -81,13 +82,18 @@ type product[T kernels.Float] struct {
 	diagonal    int // element (i, i+diagonal) of the block is on C's diagonal
 }
 
-func newProduct[T kernels.Float](tA, tB Transpose, alpha T, a, b Dense[T], beta T, c Dense[T], part Triangle) product[T] {
-	fa, m, k := newFactor(tA, a)
-	fb, kb, n := newFactor(tB, b)
-	if k != kb || m != c.Rows || n != c.Cols {
+// multiply computes that part of C. It builds the product in place, because copying
+// these structs would take much of the time of a small one.
+func multiply[T kernels.Float](p *Pool, tA, tB Transpose, alpha T, a, b *Dense[T], beta T, c *Dense[T], part Triangle) {
+	var x product[T]
+	var kb int
+	x.m, x.k = x.a.set(tA, a)
+	kb, x.n = x.b.set(tB, b)
+	if x.k != kb || x.m != c.Rows || x.n != c.Cols {
 		panic(mat.ErrShape)
 	}
-	return product[T]{m: m, n: n, k: k, alpha: alpha, beta: beta, a: fa, b: fb, c: c.Data, ldc: c.Stride, part: part}
+	x.alpha, x.beta, x.c, x.ldc, x.part = alpha, beta, c.Data, c.Stride, part
+	x.run(p)
 }
 
 // block returns the product for rows [i0, i1) and columns [j0, j1) of C.

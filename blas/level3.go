@@ -113,7 +113,7 @@ func syr2k[T kernels.Float](ul gblas.Uplo, t gblas.Transpose, n, k int, alpha T,
 	}
 	p := poolFor(n * n * k)
 	defer p.Close()
-	newProduct(trans, !trans, alpha, ma, mb, beta, mc, part).run(p)
-	newProduct(trans, !trans, alpha, mb, ma, 1, mc, part).run(p)
+	multiply(p, trans, !trans, alpha, &ma, &mb, beta, &mc, part)
+	multiply(p, trans, !trans, alpha, &mb, &ma, 1, &mc, part)
 	return true
 }

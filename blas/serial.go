@@ -31,8 +31,9 @@ const maxPanelBytes = 1920
 
 func panelCols[T kernels.Float]() int { return panelBytes[kernels.Active()] / mem.SizeOf[T]() }
 
-// serial computes a product with no empty dimension on the calling goroutine.
-func (x product[T]) serial() {
+// serial computes a product with no empty dimension on the calling goroutine. It may
+// rearrange x.
+func (x *product[T]) serial() {
 	if backend.Linked {
 		x.linked(backend.Get())
 		return

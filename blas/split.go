@@ -17,7 +17,7 @@ const (
 	maxSumLen = 1 << 20 // the largest C that is summed from partial copies
 )
 
-func (x product[T]) run(p *Pool) {
+func (x *product[T]) run(p *Pool) {
 	switch {
 	case x.m == 0 || x.n == 0:
 	case x.k == 0 || x.alpha == 0:
@@ -94,6 +94,7 @@ func (x product[T]) splitBlocks(p *Pool) {
 	down, across = mem.CeilDiv(x.m, rows), mem.CeilDiv(x.n, cols)
 	p.Range(down*across, 1, func(task, _, _ int) {
 		i, j := task/across*rows, task%across*cols
-		x.block(i, min(x.m, i+rows), j, min(x.n, j+cols)).serial()
+		y := x.block(i, min(x.m, i+rows), j, min(x.n, j+cols))
+		y.serial()
 	})
 }
