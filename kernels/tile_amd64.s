@@ -119,48 +119,42 @@ loop7:
 	VMULPD       Y6, Y7, Y6
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite8
+	JZ           store8
 	VMOVSD       beta+72(FP), X7
 	VBROADCASTSD X7, Y7
-	VMASKMOVPS   (CX), Y0, Y8
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PD  Y8, Y7, Y1
-	VMASKMOVPS   Y1, Y0, (CX)
 	CMPQ         BX, $+1
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PD  Y1, Y7, Y2
-	VMASKMOVPS   Y2, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y2
 	CMPQ         BX, $+2
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PD  Y1, Y7, Y3
-	VMASKMOVPS   Y3, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y3
 	CMPQ         BX, $+3
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PD  Y1, Y7, Y4
-	VMASKMOVPS   Y4, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y4
 	CMPQ         BX, $+4
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PD  Y1, Y7, Y5
-	VMASKMOVPS   Y5, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y5
 	CMPQ         BX, $+5
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PD  Y1, Y7, Y6
-	VMASKMOVPS   Y6, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PD  Y8, Y7, Y6
 	CMPQ         BX, $+6
-	JE           end5
-	ADDQ         DX, CX
-	JMP          stored9
+	JE           store8
+	ADDQ         DX, SI
 
-overwrite8:
+store8:
 	VMASKMOVPS Y1, Y0, (CX)
 	CMPQ       BX, $+1
 	JE         end5
@@ -185,19 +179,17 @@ overwrite8:
 	CMPQ       BX, $+6
 	JE         end5
 	ADDQ       DX, CX
-
-stored9:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block4
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+6, m+0(FP)
+	JG         block4
 
 end5:
 	JMP end1
 
 full2:
-block10:
+block9:
 	CMPQ       k+16(FP), $+32
-	JL         short12
+	JL         short11
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -219,7 +211,7 @@ block10:
 	PREFETCHT0 31(CX)
 	ADDQ       DX, CX
 
-short12:
+short11:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -254,7 +246,7 @@ short12:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop13:
+loop12:
 	VMOVUPD      (CX), Y6
 	VBROADCASTSD (BX)(R13*1), Y7
 	VFMADD231PD  Y6, Y7, Y0
@@ -273,7 +265,7 @@ loop13:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop13
+	JNZ          loop12
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -287,87 +279,79 @@ loop13:
 	VMULPD       Y5, Y6, Y5
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite14
+	JZ           store13
 	VMOVSD       beta+72(FP), X6
 	VBROADCASTSD X6, Y6
-	VFMADD231PD  (CX), Y6, Y0
-	VMOVUPD      Y0, (CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Y6, Y0
 	CMPQ         BX, $+1
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y6, Y1
-	VMOVUPD      Y1, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y6, Y1
 	CMPQ         BX, $+2
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y6, Y2
-	VMOVUPD      Y2, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y6, Y2
 	CMPQ         BX, $+3
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y6, Y3
-	VMOVUPD      Y3, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y6, Y3
 	CMPQ         BX, $+4
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y6, Y4
-	VMOVUPD      Y4, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y6, Y4
 	CMPQ         BX, $+5
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y6, Y5
-	VMOVUPD      Y5, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y6, Y5
 	CMPQ         BX, $+6
-	JE           end11
-	ADDQ         DX, CX
-	JMP          stored15
+	JE           store13
+	ADDQ         DX, SI
 
-overwrite14:
+store13:
 	VMOVUPD Y0, (CX)
 	CMPQ    BX, $+1
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Y1, (CX)
 	CMPQ    BX, $+2
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Y2, (CX)
 	CMPQ    BX, $+3
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Y3, (CX)
 	CMPQ    BX, $+4
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Y4, (CX)
 	CMPQ    BX, $+5
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Y5, (CX)
 	CMPQ    BX, $+6
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+6, m+0(FP)
+	JG      block9
 
-stored15:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block10
-
-end11:
+end10:
 	JMP end1
 
 wider3:
 	CMPQ    CX, $+8
-	JG      wider17
-	JE      full16
+	JG      wider15
+	JE      full14
 	ANDQ    $+3, CX
 	LEAQ    ·maskWindow+32(SB), DX
 	NEGQ    CX
 	VMOVUPD (DX)(CX*8), Y0
 
-block18:
+block16:
 	CMPQ       k+16(FP), $+32
-	JL         short20
+	JL         short18
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -389,7 +373,7 @@ block18:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short20:
+short18:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -430,7 +414,7 @@ short20:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop21:
+loop19:
 	VMOVUPD      (CX), Y13
 	VMASKMOVPS   32(CX), Y0, Y14
 	VBROADCASTSD (BX)(R13*1), Y15
@@ -456,7 +440,7 @@ loop21:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop21
+	JNZ          loop19
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -476,103 +460,89 @@ loop21:
 	VMULPD       Y12, Y13, Y12
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite22
+	JZ           store20
 	VMOVSD       beta+72(FP), X13
 	VBROADCASTSD X13, Y13
-	VFMADD231PD  (CX), Y13, Y1
-	VMOVUPD      Y1, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PD  Y1, Y13, Y2
-	VMASKMOVPS   Y2, Y0, 32(CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Y13, Y1
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PD  Y14, Y13, Y2
 	CMPQ         BX, $+1
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y13, Y3
-	VMOVUPD      Y3, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PD  Y1, Y13, Y4
-	VMASKMOVPS   Y4, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y13, Y3
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PD  Y14, Y13, Y4
 	CMPQ         BX, $+2
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y13, Y5
-	VMOVUPD      Y5, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PD  Y1, Y13, Y6
-	VMASKMOVPS   Y6, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y13, Y5
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PD  Y14, Y13, Y6
 	CMPQ         BX, $+3
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y13, Y7
-	VMOVUPD      Y7, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PD  Y1, Y13, Y8
-	VMASKMOVPS   Y8, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y13, Y7
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PD  Y14, Y13, Y8
 	CMPQ         BX, $+4
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y13, Y9
-	VMOVUPD      Y9, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PD  Y1, Y13, Y10
-	VMASKMOVPS   Y10, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y13, Y9
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PD  Y14, Y13, Y10
 	CMPQ         BX, $+5
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y13, Y11
-	VMOVUPD      Y11, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PD  Y1, Y13, Y12
-	VMASKMOVPS   Y12, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y13, Y11
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PD  Y14, Y13, Y12
 	CMPQ         BX, $+6
-	JE           end19
-	ADDQ         DX, CX
-	JMP          stored23
+	JE           store20
+	ADDQ         DX, SI
 
-overwrite22:
+store20:
 	VMOVUPD    Y1, (CX)
 	VMASKMOVPS Y2, Y0, 32(CX)
 	CMPQ       BX, $+1
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPD    Y3, (CX)
 	VMASKMOVPS Y4, Y0, 32(CX)
 	CMPQ       BX, $+2
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPD    Y5, (CX)
 	VMASKMOVPS Y6, Y0, 32(CX)
 	CMPQ       BX, $+3
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPD    Y7, (CX)
 	VMASKMOVPS Y8, Y0, 32(CX)
 	CMPQ       BX, $+4
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPD    Y9, (CX)
 	VMASKMOVPS Y10, Y0, 32(CX)
 	CMPQ       BX, $+5
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPD    Y11, (CX)
 	VMASKMOVPS Y12, Y0, 32(CX)
 	CMPQ       BX, $+6
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+6, m+0(FP)
+	JG         block16
 
-stored23:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block18
-
-end19:
+end17:
 	JMP end1
 
-full16:
-block24:
+full14:
+block21:
 	CMPQ       k+16(FP), $+32
-	JL         short26
+	JL         short23
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -594,7 +564,7 @@ block24:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short26:
+short23:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -635,7 +605,7 @@ short26:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop27:
+loop24:
 	VMOVUPD      (CX), Y12
 	VMOVUPD      32(CX), Y13
 	VBROADCASTSD (BX)(R13*1), Y14
@@ -661,7 +631,7 @@ loop27:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop27
+	JNZ          loop24
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -681,94 +651,80 @@ loop27:
 	VMULPD       Y11, Y12, Y11
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite28
+	JZ           store25
 	VMOVSD       beta+72(FP), X12
 	VBROADCASTSD X12, Y12
-	VFMADD231PD  (CX), Y12, Y0
-	VMOVUPD      Y0, (CX)
-	VFMADD231PD  32(CX), Y12, Y1
-	VMOVUPD      Y1, 32(CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Y12, Y0
+	VFMADD231PD  32(SI), Y12, Y1
 	CMPQ         BX, $+1
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y12, Y2
-	VMOVUPD      Y2, (CX)
-	VFMADD231PD  32(CX), Y12, Y3
-	VMOVUPD      Y3, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y12, Y2
+	VFMADD231PD  32(SI), Y12, Y3
 	CMPQ         BX, $+2
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y12, Y4
-	VMOVUPD      Y4, (CX)
-	VFMADD231PD  32(CX), Y12, Y5
-	VMOVUPD      Y5, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y12, Y4
+	VFMADD231PD  32(SI), Y12, Y5
 	CMPQ         BX, $+3
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y12, Y6
-	VMOVUPD      Y6, (CX)
-	VFMADD231PD  32(CX), Y12, Y7
-	VMOVUPD      Y7, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y12, Y6
+	VFMADD231PD  32(SI), Y12, Y7
 	CMPQ         BX, $+4
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y12, Y8
-	VMOVUPD      Y8, (CX)
-	VFMADD231PD  32(CX), Y12, Y9
-	VMOVUPD      Y9, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y12, Y8
+	VFMADD231PD  32(SI), Y12, Y9
 	CMPQ         BX, $+5
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Y12, Y10
-	VMOVUPD      Y10, (CX)
-	VFMADD231PD  32(CX), Y12, Y11
-	VMOVUPD      Y11, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y12, Y10
+	VFMADD231PD  32(SI), Y12, Y11
 	CMPQ         BX, $+6
-	JE           end25
-	ADDQ         DX, CX
-	JMP          stored29
+	JE           store25
+	ADDQ         DX, SI
 
-overwrite28:
+store25:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    BX, $+1
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Y2, (CX)
 	VMOVUPD Y3, 32(CX)
 	CMPQ    BX, $+2
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Y4, (CX)
 	VMOVUPD Y5, 32(CX)
 	CMPQ    BX, $+3
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Y6, (CX)
 	VMOVUPD Y7, 32(CX)
 	CMPQ    BX, $+4
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Y8, (CX)
 	VMOVUPD Y9, 32(CX)
 	CMPQ    BX, $+5
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Y10, (CX)
 	VMOVUPD Y11, 32(CX)
 	CMPQ    BX, $+6
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+6, m+0(FP)
+	JG      block21
 
-stored29:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block24
-
-end25:
+end22:
 	JMP end1
 
-wider17:
+wider15:
 end1:
 	VZEROUPPER
 	RET
@@ -889,49 +845,43 @@ loop7:
 	VMULPS       Y6, Y7, Y6
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite8
+	JZ           store8
 	VMOVSD       beta+72(FP), X7
 	VCVTSD2SS    X7, X7, X7
 	VBROADCASTSS X7, Y7
-	VMASKMOVPS   (CX), Y0, Y8
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y8
 	VFMADD231PS  Y8, Y7, Y1
-	VMASKMOVPS   Y1, Y0, (CX)
 	CMPQ         BX, $+1
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PS  Y1, Y7, Y2
-	VMASKMOVPS   Y2, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y2
 	CMPQ         BX, $+2
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PS  Y1, Y7, Y3
-	VMASKMOVPS   Y3, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y3
 	CMPQ         BX, $+3
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PS  Y1, Y7, Y4
-	VMASKMOVPS   Y4, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y4
 	CMPQ         BX, $+4
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PS  Y1, Y7, Y5
-	VMASKMOVPS   Y5, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y5
 	CMPQ         BX, $+5
-	JE           end5
-	ADDQ         DX, CX
-	VMASKMOVPS   (CX), Y0, Y1
-	VFMADD231PS  Y1, Y7, Y6
-	VMASKMOVPS   Y6, Y0, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y8
+	VFMADD231PS  Y8, Y7, Y6
 	CMPQ         BX, $+6
-	JE           end5
-	ADDQ         DX, CX
-	JMP          stored9
+	JE           store8
+	ADDQ         DX, SI
 
-overwrite8:
+store8:
 	VMASKMOVPS Y1, Y0, (CX)
 	CMPQ       BX, $+1
 	JE         end5
@@ -956,19 +906,17 @@ overwrite8:
 	CMPQ       BX, $+6
 	JE         end5
 	ADDQ       DX, CX
-
-stored9:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block4
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+6, m+0(FP)
+	JG         block4
 
 end5:
 	JMP end1
 
 full2:
-block10:
+block9:
 	CMPQ       k+16(FP), $+32
-	JL         short12
+	JL         short11
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -990,7 +938,7 @@ block10:
 	PREFETCHT0 31(CX)
 	ADDQ       DX, CX
 
-short12:
+short11:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -1025,7 +973,7 @@ short12:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop13:
+loop12:
 	VMOVUPS      (CX), Y6
 	VBROADCASTSS (BX)(R13*1), Y7
 	VFMADD231PS  Y6, Y7, Y0
@@ -1044,7 +992,7 @@ loop13:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop13
+	JNZ          loop12
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -1059,88 +1007,80 @@ loop13:
 	VMULPS       Y5, Y6, Y5
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite14
+	JZ           store13
 	VMOVSD       beta+72(FP), X6
 	VCVTSD2SS    X6, X6, X6
 	VBROADCASTSS X6, Y6
-	VFMADD231PS  (CX), Y6, Y0
-	VMOVUPS      Y0, (CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Y6, Y0
 	CMPQ         BX, $+1
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y6, Y1
-	VMOVUPS      Y1, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y6, Y1
 	CMPQ         BX, $+2
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y6, Y2
-	VMOVUPS      Y2, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y6, Y2
 	CMPQ         BX, $+3
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y6, Y3
-	VMOVUPS      Y3, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y6, Y3
 	CMPQ         BX, $+4
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y6, Y4
-	VMOVUPS      Y4, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y6, Y4
 	CMPQ         BX, $+5
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y6, Y5
-	VMOVUPS      Y5, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y6, Y5
 	CMPQ         BX, $+6
-	JE           end11
-	ADDQ         DX, CX
-	JMP          stored15
+	JE           store13
+	ADDQ         DX, SI
 
-overwrite14:
+store13:
 	VMOVUPS Y0, (CX)
 	CMPQ    BX, $+1
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Y1, (CX)
 	CMPQ    BX, $+2
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Y2, (CX)
 	CMPQ    BX, $+3
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Y3, (CX)
 	CMPQ    BX, $+4
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Y4, (CX)
 	CMPQ    BX, $+5
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Y5, (CX)
 	CMPQ    BX, $+6
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+6, m+0(FP)
+	JG      block9
 
-stored15:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block10
-
-end11:
+end10:
 	JMP end1
 
 wider3:
 	CMPQ    CX, $+16
-	JG      wider17
-	JE      full16
+	JG      wider15
+	JE      full14
 	ANDQ    $+7, CX
 	LEAQ    ·maskWindow+32(SB), DX
 	NEGQ    CX
 	VMOVUPS (DX)(CX*4), Y0
 
-block18:
+block16:
 	CMPQ       k+16(FP), $+32
-	JL         short20
+	JL         short18
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -1162,7 +1102,7 @@ block18:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short20:
+short18:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -1203,7 +1143,7 @@ short20:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop21:
+loop19:
 	VMOVUPS      (CX), Y13
 	VMASKMOVPS   32(CX), Y0, Y14
 	VBROADCASTSS (BX)(R13*1), Y15
@@ -1229,7 +1169,7 @@ loop21:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop21
+	JNZ          loop19
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -1250,104 +1190,90 @@ loop21:
 	VMULPS       Y12, Y13, Y12
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite22
+	JZ           store20
 	VMOVSD       beta+72(FP), X13
 	VCVTSD2SS    X13, X13, X13
 	VBROADCASTSS X13, Y13
-	VFMADD231PS  (CX), Y13, Y1
-	VMOVUPS      Y1, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PS  Y1, Y13, Y2
-	VMASKMOVPS   Y2, Y0, 32(CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Y13, Y1
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PS  Y14, Y13, Y2
 	CMPQ         BX, $+1
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y13, Y3
-	VMOVUPS      Y3, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PS  Y1, Y13, Y4
-	VMASKMOVPS   Y4, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y13, Y3
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PS  Y14, Y13, Y4
 	CMPQ         BX, $+2
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y13, Y5
-	VMOVUPS      Y5, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PS  Y1, Y13, Y6
-	VMASKMOVPS   Y6, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y13, Y5
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PS  Y14, Y13, Y6
 	CMPQ         BX, $+3
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y13, Y7
-	VMOVUPS      Y7, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PS  Y1, Y13, Y8
-	VMASKMOVPS   Y8, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y13, Y7
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PS  Y14, Y13, Y8
 	CMPQ         BX, $+4
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y13, Y9
-	VMOVUPS      Y9, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PS  Y1, Y13, Y10
-	VMASKMOVPS   Y10, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y13, Y9
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PS  Y14, Y13, Y10
 	CMPQ         BX, $+5
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y13, Y11
-	VMOVUPS      Y11, (CX)
-	VMASKMOVPS   32(CX), Y0, Y1
-	VFMADD231PS  Y1, Y13, Y12
-	VMASKMOVPS   Y12, Y0, 32(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y13, Y11
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD231PS  Y14, Y13, Y12
 	CMPQ         BX, $+6
-	JE           end19
-	ADDQ         DX, CX
-	JMP          stored23
+	JE           store20
+	ADDQ         DX, SI
 
-overwrite22:
+store20:
 	VMOVUPS    Y1, (CX)
 	VMASKMOVPS Y2, Y0, 32(CX)
 	CMPQ       BX, $+1
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPS    Y3, (CX)
 	VMASKMOVPS Y4, Y0, 32(CX)
 	CMPQ       BX, $+2
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPS    Y5, (CX)
 	VMASKMOVPS Y6, Y0, 32(CX)
 	CMPQ       BX, $+3
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPS    Y7, (CX)
 	VMASKMOVPS Y8, Y0, 32(CX)
 	CMPQ       BX, $+4
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPS    Y9, (CX)
 	VMASKMOVPS Y10, Y0, 32(CX)
 	CMPQ       BX, $+5
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
 	VMOVUPS    Y11, (CX)
 	VMASKMOVPS Y12, Y0, 32(CX)
 	CMPQ       BX, $+6
-	JE         end19
+	JE         end17
 	ADDQ       DX, CX
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+6, m+0(FP)
+	JG         block16
 
-stored23:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block18
-
-end19:
+end17:
 	JMP end1
 
-full16:
-block24:
+full14:
+block21:
 	CMPQ       k+16(FP), $+32
-	JL         short26
+	JL         short23
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -1369,7 +1295,7 @@ block24:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short26:
+short23:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -1410,7 +1336,7 @@ short26:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop27:
+loop24:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (BX)(R13*1), Y14
@@ -1436,7 +1362,7 @@ loop27:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop27
+	JNZ          loop24
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -1457,95 +1383,81 @@ loop27:
 	VMULPS       Y11, Y12, Y11
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite28
+	JZ           store25
 	VMOVSD       beta+72(FP), X12
 	VCVTSD2SS    X12, X12, X12
 	VBROADCASTSS X12, Y12
-	VFMADD231PS  (CX), Y12, Y0
-	VMOVUPS      Y0, (CX)
-	VFMADD231PS  32(CX), Y12, Y1
-	VMOVUPS      Y1, 32(CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Y12, Y0
+	VFMADD231PS  32(SI), Y12, Y1
 	CMPQ         BX, $+1
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y12, Y2
-	VMOVUPS      Y2, (CX)
-	VFMADD231PS  32(CX), Y12, Y3
-	VMOVUPS      Y3, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y12, Y2
+	VFMADD231PS  32(SI), Y12, Y3
 	CMPQ         BX, $+2
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y12, Y4
-	VMOVUPS      Y4, (CX)
-	VFMADD231PS  32(CX), Y12, Y5
-	VMOVUPS      Y5, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y12, Y4
+	VFMADD231PS  32(SI), Y12, Y5
 	CMPQ         BX, $+3
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y12, Y6
-	VMOVUPS      Y6, (CX)
-	VFMADD231PS  32(CX), Y12, Y7
-	VMOVUPS      Y7, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y12, Y6
+	VFMADD231PS  32(SI), Y12, Y7
 	CMPQ         BX, $+4
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y12, Y8
-	VMOVUPS      Y8, (CX)
-	VFMADD231PS  32(CX), Y12, Y9
-	VMOVUPS      Y9, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y12, Y8
+	VFMADD231PS  32(SI), Y12, Y9
 	CMPQ         BX, $+5
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Y12, Y10
-	VMOVUPS      Y10, (CX)
-	VFMADD231PS  32(CX), Y12, Y11
-	VMOVUPS      Y11, 32(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y12, Y10
+	VFMADD231PS  32(SI), Y12, Y11
 	CMPQ         BX, $+6
-	JE           end25
-	ADDQ         DX, CX
-	JMP          stored29
+	JE           store25
+	ADDQ         DX, SI
 
-overwrite28:
+store25:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	CMPQ    BX, $+1
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y3, 32(CX)
 	CMPQ    BX, $+2
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Y4, (CX)
 	VMOVUPS Y5, 32(CX)
 	CMPQ    BX, $+3
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Y6, (CX)
 	VMOVUPS Y7, 32(CX)
 	CMPQ    BX, $+4
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Y8, (CX)
 	VMOVUPS Y9, 32(CX)
 	CMPQ    BX, $+5
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Y10, (CX)
 	VMOVUPS Y11, 32(CX)
 	CMPQ    BX, $+6
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+6, m+0(FP)
+	JG      block21
 
-stored29:
-	MOVQ CX, c+80(FP)
-	SUBQ $+6, m+0(FP)
-	JG   block24
-
-end25:
+end22:
 	JMP end1
 
-wider17:
+wider15:
 end1:
 	VZEROUPPER
 	RET
@@ -1685,60 +1597,52 @@ loop7:
 	VMULPD       Z7, Z8, Z7
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite8
+	JZ           store8
 	VMOVSD       beta+72(FP), X8
 	VBROADCASTSD X8, Z8
-	VMOVUPD.Z    (CX), K1, Z9
+	MOVQ         CX, SI
+	VMOVUPD.Z    (SI), K1, Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VMOVUPD      Z0, K1, (CX)
 	CMPQ         BX, $+1
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX), K1, Z0
-	VFMADD231PD  Z0, Z8, Z1
-	VMOVUPD      Z1, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPD.Z    (SI), K1, Z9
+	VFMADD231PD  Z9, Z8, Z1
 	CMPQ         BX, $+2
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX), K1, Z0
-	VFMADD231PD  Z0, Z8, Z2
-	VMOVUPD      Z2, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPD.Z    (SI), K1, Z9
+	VFMADD231PD  Z9, Z8, Z2
 	CMPQ         BX, $+3
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX), K1, Z0
-	VFMADD231PD  Z0, Z8, Z3
-	VMOVUPD      Z3, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPD.Z    (SI), K1, Z9
+	VFMADD231PD  Z9, Z8, Z3
 	CMPQ         BX, $+4
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX), K1, Z0
-	VFMADD231PD  Z0, Z8, Z4
-	VMOVUPD      Z4, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPD.Z    (SI), K1, Z9
+	VFMADD231PD  Z9, Z8, Z4
 	CMPQ         BX, $+5
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX), K1, Z0
-	VFMADD231PD  Z0, Z8, Z5
-	VMOVUPD      Z5, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPD.Z    (SI), K1, Z9
+	VFMADD231PD  Z9, Z8, Z5
 	CMPQ         BX, $+6
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX), K1, Z0
-	VFMADD231PD  Z0, Z8, Z6
-	VMOVUPD      Z6, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPD.Z    (SI), K1, Z9
+	VFMADD231PD  Z9, Z8, Z6
 	CMPQ         BX, $+7
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPD.Z    (CX), K1, Z0
-	VFMADD231PD  Z0, Z8, Z7
-	VMOVUPD      Z7, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPD.Z    (SI), K1, Z9
+	VFMADD231PD  Z9, Z8, Z7
 	CMPQ         BX, $+8
-	JE           end5
-	ADDQ         DX, CX
-	JMP          stored9
+	JE           store8
+	ADDQ         DX, SI
 
-overwrite8:
+store8:
 	VMOVUPD Z0, K1, (CX)
 	CMPQ    BX, $+1
 	JE      end5
@@ -1771,19 +1675,17 @@ overwrite8:
 	CMPQ    BX, $+8
 	JE      end5
 	ADDQ    DX, CX
-
-stored9:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block4
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block4
 
 end5:
 	JMP end1
 
 full2:
-block10:
+block9:
 	CMPQ       k+16(FP), $+32
-	JL         short12
+	JL         short11
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -1811,7 +1713,7 @@ block10:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short12:
+short11:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -1854,7 +1756,7 @@ short12:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop13:
+loop12:
 	VMOVUPD      (CX), Z8
 	VBROADCASTSD (BX)(R15*1), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -1877,7 +1779,7 @@ loop13:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop13
+	JNZ          loop12
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -1893,105 +1795,95 @@ loop13:
 	VMULPD       Z7, Z8, Z7
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite14
+	JZ           store13
 	VMOVSD       beta+72(FP), X8
 	VBROADCASTSD X8, Z8
-	VFMADD231PD  (CX), Z8, Z0
-	VMOVUPD      Z0, (CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Z8, Z0
 	CMPQ         BX, $+1
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z8, Z1
-	VMOVUPD      Z1, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z8, Z1
 	CMPQ         BX, $+2
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z8, Z2
-	VMOVUPD      Z2, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z8, Z2
 	CMPQ         BX, $+3
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z8, Z3
-	VMOVUPD      Z3, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z8, Z3
 	CMPQ         BX, $+4
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z8, Z4
-	VMOVUPD      Z4, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z8, Z4
 	CMPQ         BX, $+5
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z8, Z5
-	VMOVUPD      Z5, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z8, Z5
 	CMPQ         BX, $+6
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z8, Z6
-	VMOVUPD      Z6, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z8, Z6
 	CMPQ         BX, $+7
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z8, Z7
-	VMOVUPD      Z7, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z8, Z7
 	CMPQ         BX, $+8
-	JE           end11
-	ADDQ         DX, CX
-	JMP          stored15
+	JE           store13
+	ADDQ         DX, SI
 
-overwrite14:
+store13:
 	VMOVUPD Z0, (CX)
 	CMPQ    BX, $+1
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Z1, (CX)
 	CMPQ    BX, $+2
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Z2, (CX)
 	CMPQ    BX, $+3
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Z3, (CX)
 	CMPQ    BX, $+4
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Z4, (CX)
 	CMPQ    BX, $+5
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Z5, (CX)
 	CMPQ    BX, $+6
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Z6, (CX)
 	CMPQ    BX, $+7
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPD Z7, (CX)
 	CMPQ    BX, $+8
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block9
 
-stored15:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block10
-
-end11:
+end10:
 	JMP end1
 
 wider3:
 	CMPQ  CX, $+16
-	JG    wider17
-	JE    full16
+	JG    wider15
+	JE    full14
 	ANDQ  $+7, CX
 	MOVQ  $-1, DX
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 
-block18:
+block16:
 	CMPQ       k+16(FP), $+32
-	JL         short20
+	JL         short18
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -2027,7 +1919,7 @@ block18:
 	PREFETCHT0 127(CX)
 	ADDQ       DX, CX
 
-short20:
+short18:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -2078,7 +1970,7 @@ short20:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop21:
+loop19:
 	VMOVUPD      (CX), Z16
 	VMOVUPD.Z    64(CX), K1, Z17
 	VBROADCASTSD (BX)(R15*1), Z18
@@ -2110,7 +2002,7 @@ loop21:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop21
+	JNZ          loop19
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -2134,129 +2026,111 @@ loop21:
 	VMULPD       Z15, Z16, Z15
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite22
+	JZ           store20
 	VMOVSD       beta+72(FP), X16
 	VBROADCASTSD X16, Z16
-	VFMADD231PD  (CX), Z16, Z0
-	VMOVUPD      Z0, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z1
-	VMOVUPD      Z1, K1, 64(CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Z16, Z0
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z1
 	CMPQ         BX, $+1
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z2
-	VMOVUPD      Z2, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z3
-	VMOVUPD      Z3, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z2
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z3
 	CMPQ         BX, $+2
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z4
-	VMOVUPD      Z4, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z5
-	VMOVUPD      Z5, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z4
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z5
 	CMPQ         BX, $+3
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z6
-	VMOVUPD      Z6, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z7
-	VMOVUPD      Z7, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z6
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z7
 	CMPQ         BX, $+4
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z8
-	VMOVUPD      Z8, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z9
-	VMOVUPD      Z9, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z8
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z9
 	CMPQ         BX, $+5
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z10
-	VMOVUPD      Z10, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z11
-	VMOVUPD      Z11, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z10
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z11
 	CMPQ         BX, $+6
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z12
-	VMOVUPD      Z12, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z13
-	VMOVUPD      Z13, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z12
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z13
 	CMPQ         BX, $+7
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z14
-	VMOVUPD      Z14, (CX)
-	VMOVUPD.Z    64(CX), K1, Z0
-	VFMADD231PD  Z0, Z16, Z15
-	VMOVUPD      Z15, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z14
+	VMOVUPD.Z    64(SI), K1, Z17
+	VFMADD231PD  Z17, Z16, Z15
 	CMPQ         BX, $+8
-	JE           end19
-	ADDQ         DX, CX
-	JMP          stored23
+	JE           store20
+	ADDQ         DX, SI
 
-overwrite22:
+store20:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
 	CMPQ    BX, $+1
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Z2, (CX)
 	VMOVUPD Z3, K1, 64(CX)
 	CMPQ    BX, $+2
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Z4, (CX)
 	VMOVUPD Z5, K1, 64(CX)
 	CMPQ    BX, $+3
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Z6, (CX)
 	VMOVUPD Z7, K1, 64(CX)
 	CMPQ    BX, $+4
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Z8, (CX)
 	VMOVUPD Z9, K1, 64(CX)
 	CMPQ    BX, $+5
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Z10, (CX)
 	VMOVUPD Z11, K1, 64(CX)
 	CMPQ    BX, $+6
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Z12, (CX)
 	VMOVUPD Z13, K1, 64(CX)
 	CMPQ    BX, $+7
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Z14, (CX)
 	VMOVUPD Z15, K1, 64(CX)
 	CMPQ    BX, $+8
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block16
 
-stored23:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block18
-
-end19:
+end17:
 	JMP end1
 
-full16:
-block24:
+full14:
+block21:
 	CMPQ       k+16(FP), $+32
-	JL         short26
+	JL         short23
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -2292,7 +2166,7 @@ block24:
 	PREFETCHT0 127(CX)
 	ADDQ       DX, CX
 
-short26:
+short23:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -2343,7 +2217,7 @@ short26:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop27:
+loop24:
 	VMOVUPD      (CX), Z16
 	VMOVUPD      64(CX), Z17
 	VBROADCASTSD (BX)(R15*1), Z18
@@ -2375,7 +2249,7 @@ loop27:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop27
+	JNZ          loop24
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -2399,129 +2273,111 @@ loop27:
 	VMULPD       Z15, Z16, Z15
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite28
+	JZ           store25
 	VMOVSD       beta+72(FP), X16
 	VBROADCASTSD X16, Z16
-	VFMADD231PD  (CX), Z16, Z0
-	VMOVUPD      Z0, (CX)
-	VFMADD231PD  64(CX), Z16, Z1
-	VMOVUPD      Z1, 64(CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Z16, Z0
+	VFMADD231PD  64(SI), Z16, Z1
 	CMPQ         BX, $+1
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z2
-	VMOVUPD      Z2, (CX)
-	VFMADD231PD  64(CX), Z16, Z3
-	VMOVUPD      Z3, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z2
+	VFMADD231PD  64(SI), Z16, Z3
 	CMPQ         BX, $+2
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z4
-	VMOVUPD      Z4, (CX)
-	VFMADD231PD  64(CX), Z16, Z5
-	VMOVUPD      Z5, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z4
+	VFMADD231PD  64(SI), Z16, Z5
 	CMPQ         BX, $+3
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z6
-	VMOVUPD      Z6, (CX)
-	VFMADD231PD  64(CX), Z16, Z7
-	VMOVUPD      Z7, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z6
+	VFMADD231PD  64(SI), Z16, Z7
 	CMPQ         BX, $+4
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z8
-	VMOVUPD      Z8, (CX)
-	VFMADD231PD  64(CX), Z16, Z9
-	VMOVUPD      Z9, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z8
+	VFMADD231PD  64(SI), Z16, Z9
 	CMPQ         BX, $+5
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z10
-	VMOVUPD      Z10, (CX)
-	VFMADD231PD  64(CX), Z16, Z11
-	VMOVUPD      Z11, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z10
+	VFMADD231PD  64(SI), Z16, Z11
 	CMPQ         BX, $+6
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z12
-	VMOVUPD      Z12, (CX)
-	VFMADD231PD  64(CX), Z16, Z13
-	VMOVUPD      Z13, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z12
+	VFMADD231PD  64(SI), Z16, Z13
 	CMPQ         BX, $+7
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z16, Z14
-	VMOVUPD      Z14, (CX)
-	VFMADD231PD  64(CX), Z16, Z15
-	VMOVUPD      Z15, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z16, Z14
+	VFMADD231PD  64(SI), Z16, Z15
 	CMPQ         BX, $+8
-	JE           end25
-	ADDQ         DX, CX
-	JMP          stored29
+	JE           store25
+	ADDQ         DX, SI
 
-overwrite28:
+store25:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	CMPQ    BX, $+1
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Z2, (CX)
 	VMOVUPD Z3, 64(CX)
 	CMPQ    BX, $+2
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Z4, (CX)
 	VMOVUPD Z5, 64(CX)
 	CMPQ    BX, $+3
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Z6, (CX)
 	VMOVUPD Z7, 64(CX)
 	CMPQ    BX, $+4
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Z8, (CX)
 	VMOVUPD Z9, 64(CX)
 	CMPQ    BX, $+5
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Z10, (CX)
 	VMOVUPD Z11, 64(CX)
 	CMPQ    BX, $+6
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Z12, (CX)
 	VMOVUPD Z13, 64(CX)
 	CMPQ    BX, $+7
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPD Z14, (CX)
 	VMOVUPD Z15, 64(CX)
 	CMPQ    BX, $+8
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block21
 
-stored29:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block24
-
-end25:
+end22:
 	JMP end1
 
-wider17:
+wider15:
 	CMPQ  CX, $+24
-	JG    wider31
-	JE    full30
+	JG    wider27
+	JE    full26
 	ANDQ  $+7, CX
 	MOVQ  $-1, DX
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 
-block32:
+block28:
 	CMPQ       k+16(FP), $+32
-	JL         short34
+	JL         short30
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -2565,7 +2421,7 @@ block32:
 	PREFETCHT0 191(CX)
 	ADDQ       DX, CX
 
-short34:
+short30:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -2624,7 +2480,7 @@ short34:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop35:
+loop31:
 	VMOVUPD      (CX), Z24
 	VMOVUPD      64(CX), Z25
 	VMOVUPD.Z    128(CX), K1, Z26
@@ -2665,7 +2521,7 @@ loop35:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop35
+	JNZ          loop31
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -2697,153 +2553,127 @@ loop35:
 	VMULPD       Z23, Z24, Z23
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite36
+	JZ           store32
 	VMOVSD       beta+72(FP), X24
 	VBROADCASTSD X24, Z24
-	VFMADD231PD  (CX), Z24, Z0
-	VMOVUPD      Z0, (CX)
-	VFMADD231PD  64(CX), Z24, Z1
-	VMOVUPD      Z1, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z2
-	VMOVUPD      Z2, K1, 128(CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Z24, Z0
+	VFMADD231PD  64(SI), Z24, Z1
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z2
 	CMPQ         BX, $+1
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z3
-	VMOVUPD      Z3, (CX)
-	VFMADD231PD  64(CX), Z24, Z4
-	VMOVUPD      Z4, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z5
-	VMOVUPD      Z5, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z3
+	VFMADD231PD  64(SI), Z24, Z4
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z5
 	CMPQ         BX, $+2
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z6
-	VMOVUPD      Z6, (CX)
-	VFMADD231PD  64(CX), Z24, Z7
-	VMOVUPD      Z7, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z8
-	VMOVUPD      Z8, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z6
+	VFMADD231PD  64(SI), Z24, Z7
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z8
 	CMPQ         BX, $+3
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z9
-	VMOVUPD      Z9, (CX)
-	VFMADD231PD  64(CX), Z24, Z10
-	VMOVUPD      Z10, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z11
-	VMOVUPD      Z11, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z9
+	VFMADD231PD  64(SI), Z24, Z10
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z11
 	CMPQ         BX, $+4
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z12
-	VMOVUPD      Z12, (CX)
-	VFMADD231PD  64(CX), Z24, Z13
-	VMOVUPD      Z13, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z14
-	VMOVUPD      Z14, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z12
+	VFMADD231PD  64(SI), Z24, Z13
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z14
 	CMPQ         BX, $+5
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z15
-	VMOVUPD      Z15, (CX)
-	VFMADD231PD  64(CX), Z24, Z16
-	VMOVUPD      Z16, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z17
-	VMOVUPD      Z17, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z15
+	VFMADD231PD  64(SI), Z24, Z16
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z17
 	CMPQ         BX, $+6
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z18
-	VMOVUPD      Z18, (CX)
-	VFMADD231PD  64(CX), Z24, Z19
-	VMOVUPD      Z19, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z20
-	VMOVUPD      Z20, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z18
+	VFMADD231PD  64(SI), Z24, Z19
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z20
 	CMPQ         BX, $+7
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z21
-	VMOVUPD      Z21, (CX)
-	VFMADD231PD  64(CX), Z24, Z22
-	VMOVUPD      Z22, 64(CX)
-	VMOVUPD.Z    128(CX), K1, Z0
-	VFMADD231PD  Z0, Z24, Z23
-	VMOVUPD      Z23, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z21
+	VFMADD231PD  64(SI), Z24, Z22
+	VMOVUPD.Z    128(SI), K1, Z25
+	VFMADD231PD  Z25, Z24, Z23
 	CMPQ         BX, $+8
-	JE           end33
-	ADDQ         DX, CX
-	JMP          stored37
+	JE           store32
+	ADDQ         DX, SI
 
-overwrite36:
+store32:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, K1, 128(CX)
 	CMPQ    BX, $+1
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPD Z3, (CX)
 	VMOVUPD Z4, 64(CX)
 	VMOVUPD Z5, K1, 128(CX)
 	CMPQ    BX, $+2
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPD Z6, (CX)
 	VMOVUPD Z7, 64(CX)
 	VMOVUPD Z8, K1, 128(CX)
 	CMPQ    BX, $+3
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPD Z9, (CX)
 	VMOVUPD Z10, 64(CX)
 	VMOVUPD Z11, K1, 128(CX)
 	CMPQ    BX, $+4
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPD Z12, (CX)
 	VMOVUPD Z13, 64(CX)
 	VMOVUPD Z14, K1, 128(CX)
 	CMPQ    BX, $+5
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPD Z15, (CX)
 	VMOVUPD Z16, 64(CX)
 	VMOVUPD Z17, K1, 128(CX)
 	CMPQ    BX, $+6
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPD Z18, (CX)
 	VMOVUPD Z19, 64(CX)
 	VMOVUPD Z20, K1, 128(CX)
 	CMPQ    BX, $+7
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPD Z21, (CX)
 	VMOVUPD Z22, 64(CX)
 	VMOVUPD Z23, K1, 128(CX)
 	CMPQ    BX, $+8
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block28
 
-stored37:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block32
-
-end33:
+end29:
 	JMP end1
 
-full30:
-block38:
+full26:
+block33:
 	CMPQ       k+16(FP), $+32
-	JL         short40
+	JL         short35
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -2887,7 +2717,7 @@ block38:
 	PREFETCHT0 191(CX)
 	ADDQ       DX, CX
 
-short40:
+short35:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -2946,7 +2776,7 @@ short40:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop41:
+loop36:
 	VMOVUPD      (CX), Z24
 	VMOVUPD      64(CX), Z25
 	VMOVUPD      128(CX), Z26
@@ -2987,7 +2817,7 @@ loop41:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop41
+	JNZ          loop36
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -3019,142 +2849,116 @@ loop41:
 	VMULPD       Z23, Z24, Z23
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite42
+	JZ           store37
 	VMOVSD       beta+72(FP), X24
 	VBROADCASTSD X24, Z24
-	VFMADD231PD  (CX), Z24, Z0
-	VMOVUPD      Z0, (CX)
-	VFMADD231PD  64(CX), Z24, Z1
-	VMOVUPD      Z1, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z2
-	VMOVUPD      Z2, 128(CX)
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Z24, Z0
+	VFMADD231PD  64(SI), Z24, Z1
+	VFMADD231PD  128(SI), Z24, Z2
 	CMPQ         BX, $+1
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z3
-	VMOVUPD      Z3, (CX)
-	VFMADD231PD  64(CX), Z24, Z4
-	VMOVUPD      Z4, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z5
-	VMOVUPD      Z5, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z3
+	VFMADD231PD  64(SI), Z24, Z4
+	VFMADD231PD  128(SI), Z24, Z5
 	CMPQ         BX, $+2
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z6
-	VMOVUPD      Z6, (CX)
-	VFMADD231PD  64(CX), Z24, Z7
-	VMOVUPD      Z7, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z8
-	VMOVUPD      Z8, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z6
+	VFMADD231PD  64(SI), Z24, Z7
+	VFMADD231PD  128(SI), Z24, Z8
 	CMPQ         BX, $+3
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z9
-	VMOVUPD      Z9, (CX)
-	VFMADD231PD  64(CX), Z24, Z10
-	VMOVUPD      Z10, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z11
-	VMOVUPD      Z11, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z9
+	VFMADD231PD  64(SI), Z24, Z10
+	VFMADD231PD  128(SI), Z24, Z11
 	CMPQ         BX, $+4
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z12
-	VMOVUPD      Z12, (CX)
-	VFMADD231PD  64(CX), Z24, Z13
-	VMOVUPD      Z13, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z14
-	VMOVUPD      Z14, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z12
+	VFMADD231PD  64(SI), Z24, Z13
+	VFMADD231PD  128(SI), Z24, Z14
 	CMPQ         BX, $+5
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z15
-	VMOVUPD      Z15, (CX)
-	VFMADD231PD  64(CX), Z24, Z16
-	VMOVUPD      Z16, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z17
-	VMOVUPD      Z17, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z15
+	VFMADD231PD  64(SI), Z24, Z16
+	VFMADD231PD  128(SI), Z24, Z17
 	CMPQ         BX, $+6
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z18
-	VMOVUPD      Z18, (CX)
-	VFMADD231PD  64(CX), Z24, Z19
-	VMOVUPD      Z19, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z20
-	VMOVUPD      Z20, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z18
+	VFMADD231PD  64(SI), Z24, Z19
+	VFMADD231PD  128(SI), Z24, Z20
 	CMPQ         BX, $+7
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PD  (CX), Z24, Z21
-	VMOVUPD      Z21, (CX)
-	VFMADD231PD  64(CX), Z24, Z22
-	VMOVUPD      Z22, 64(CX)
-	VFMADD231PD  128(CX), Z24, Z23
-	VMOVUPD      Z23, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Z24, Z21
+	VFMADD231PD  64(SI), Z24, Z22
+	VFMADD231PD  128(SI), Z24, Z23
 	CMPQ         BX, $+8
-	JE           end39
-	ADDQ         DX, CX
-	JMP          stored43
+	JE           store37
+	ADDQ         DX, SI
 
-overwrite42:
+store37:
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 	CMPQ    BX, $+1
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPD Z3, (CX)
 	VMOVUPD Z4, 64(CX)
 	VMOVUPD Z5, 128(CX)
 	CMPQ    BX, $+2
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPD Z6, (CX)
 	VMOVUPD Z7, 64(CX)
 	VMOVUPD Z8, 128(CX)
 	CMPQ    BX, $+3
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPD Z9, (CX)
 	VMOVUPD Z10, 64(CX)
 	VMOVUPD Z11, 128(CX)
 	CMPQ    BX, $+4
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPD Z12, (CX)
 	VMOVUPD Z13, 64(CX)
 	VMOVUPD Z14, 128(CX)
 	CMPQ    BX, $+5
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPD Z15, (CX)
 	VMOVUPD Z16, 64(CX)
 	VMOVUPD Z17, 128(CX)
 	CMPQ    BX, $+6
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPD Z18, (CX)
 	VMOVUPD Z19, 64(CX)
 	VMOVUPD Z20, 128(CX)
 	CMPQ    BX, $+7
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPD Z21, (CX)
 	VMOVUPD Z22, 64(CX)
 	VMOVUPD Z23, 128(CX)
 	CMPQ    BX, $+8
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block33
 
-stored43:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block38
-
-end39:
+end34:
 	JMP end1
 
-wider31:
+wider27:
 end1:
 	VZEROUPPER
 	RET
@@ -3295,61 +3099,53 @@ loop7:
 	VMULPS       Z7, Z8, Z7
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite8
+	JZ           store8
 	VMOVSD       beta+72(FP), X8
 	VCVTSD2SS    X8, X8, X8
 	VBROADCASTSS X8, Z8
-	VMOVUPS.Z    (CX), K1, Z9
+	MOVQ         CX, SI
+	VMOVUPS.Z    (SI), K1, Z9
 	VFMADD231PS  Z9, Z8, Z0
-	VMOVUPS      Z0, K1, (CX)
 	CMPQ         BX, $+1
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX), K1, Z0
-	VFMADD231PS  Z0, Z8, Z1
-	VMOVUPS      Z1, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPS.Z    (SI), K1, Z9
+	VFMADD231PS  Z9, Z8, Z1
 	CMPQ         BX, $+2
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX), K1, Z0
-	VFMADD231PS  Z0, Z8, Z2
-	VMOVUPS      Z2, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPS.Z    (SI), K1, Z9
+	VFMADD231PS  Z9, Z8, Z2
 	CMPQ         BX, $+3
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX), K1, Z0
-	VFMADD231PS  Z0, Z8, Z3
-	VMOVUPS      Z3, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPS.Z    (SI), K1, Z9
+	VFMADD231PS  Z9, Z8, Z3
 	CMPQ         BX, $+4
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX), K1, Z0
-	VFMADD231PS  Z0, Z8, Z4
-	VMOVUPS      Z4, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPS.Z    (SI), K1, Z9
+	VFMADD231PS  Z9, Z8, Z4
 	CMPQ         BX, $+5
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX), K1, Z0
-	VFMADD231PS  Z0, Z8, Z5
-	VMOVUPS      Z5, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPS.Z    (SI), K1, Z9
+	VFMADD231PS  Z9, Z8, Z5
 	CMPQ         BX, $+6
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX), K1, Z0
-	VFMADD231PS  Z0, Z8, Z6
-	VMOVUPS      Z6, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPS.Z    (SI), K1, Z9
+	VFMADD231PS  Z9, Z8, Z6
 	CMPQ         BX, $+7
-	JE           end5
-	ADDQ         DX, CX
-	VMOVUPS.Z    (CX), K1, Z0
-	VFMADD231PS  Z0, Z8, Z7
-	VMOVUPS      Z7, K1, (CX)
+	JE           store8
+	ADDQ         DX, SI
+	VMOVUPS.Z    (SI), K1, Z9
+	VFMADD231PS  Z9, Z8, Z7
 	CMPQ         BX, $+8
-	JE           end5
-	ADDQ         DX, CX
-	JMP          stored9
+	JE           store8
+	ADDQ         DX, SI
 
-overwrite8:
+store8:
 	VMOVUPS Z0, K1, (CX)
 	CMPQ    BX, $+1
 	JE      end5
@@ -3382,19 +3178,17 @@ overwrite8:
 	CMPQ    BX, $+8
 	JE      end5
 	ADDQ    DX, CX
-
-stored9:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block4
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block4
 
 end5:
 	JMP end1
 
 full2:
-block10:
+block9:
 	CMPQ       k+16(FP), $+32
-	JL         short12
+	JL         short11
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -3422,7 +3216,7 @@ block10:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short12:
+short11:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -3465,7 +3259,7 @@ short12:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop13:
+loop12:
 	VMOVUPS      (CX), Z8
 	VBROADCASTSS (BX)(R15*1), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -3488,7 +3282,7 @@ loop13:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop13
+	JNZ          loop12
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -3505,106 +3299,96 @@ loop13:
 	VMULPS       Z7, Z8, Z7
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite14
+	JZ           store13
 	VMOVSD       beta+72(FP), X8
 	VCVTSD2SS    X8, X8, X8
 	VBROADCASTSS X8, Z8
-	VFMADD231PS  (CX), Z8, Z0
-	VMOVUPS      Z0, (CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Z8, Z0
 	CMPQ         BX, $+1
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z8, Z1
-	VMOVUPS      Z1, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z8, Z1
 	CMPQ         BX, $+2
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z8, Z2
-	VMOVUPS      Z2, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z8, Z2
 	CMPQ         BX, $+3
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z8, Z3
-	VMOVUPS      Z3, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z8, Z3
 	CMPQ         BX, $+4
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z8, Z4
-	VMOVUPS      Z4, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z8, Z4
 	CMPQ         BX, $+5
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z8, Z5
-	VMOVUPS      Z5, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z8, Z5
 	CMPQ         BX, $+6
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z8, Z6
-	VMOVUPS      Z6, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z8, Z6
 	CMPQ         BX, $+7
-	JE           end11
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z8, Z7
-	VMOVUPS      Z7, (CX)
+	JE           store13
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z8, Z7
 	CMPQ         BX, $+8
-	JE           end11
-	ADDQ         DX, CX
-	JMP          stored15
+	JE           store13
+	ADDQ         DX, SI
 
-overwrite14:
+store13:
 	VMOVUPS Z0, (CX)
 	CMPQ    BX, $+1
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Z1, (CX)
 	CMPQ    BX, $+2
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Z2, (CX)
 	CMPQ    BX, $+3
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Z3, (CX)
 	CMPQ    BX, $+4
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Z4, (CX)
 	CMPQ    BX, $+5
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Z5, (CX)
 	CMPQ    BX, $+6
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Z6, (CX)
 	CMPQ    BX, $+7
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
 	VMOVUPS Z7, (CX)
 	CMPQ    BX, $+8
-	JE      end11
+	JE      end10
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block9
 
-stored15:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block10
-
-end11:
+end10:
 	JMP end1
 
 wider3:
 	CMPQ  CX, $+32
-	JG    wider17
-	JE    full16
+	JG    wider15
+	JE    full14
 	ANDQ  $+15, CX
 	MOVQ  $-1, DX
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 
-block18:
+block16:
 	CMPQ       k+16(FP), $+32
-	JL         short20
+	JL         short18
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -3640,7 +3424,7 @@ block18:
 	PREFETCHT0 127(CX)
 	ADDQ       DX, CX
 
-short20:
+short18:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -3691,7 +3475,7 @@ short20:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop21:
+loop19:
 	VMOVUPS      (CX), Z16
 	VMOVUPS.Z    64(CX), K1, Z17
 	VBROADCASTSS (BX)(R15*1), Z18
@@ -3723,7 +3507,7 @@ loop21:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop21
+	JNZ          loop19
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -3748,130 +3532,112 @@ loop21:
 	VMULPS       Z15, Z16, Z15
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite22
+	JZ           store20
 	VMOVSD       beta+72(FP), X16
 	VCVTSD2SS    X16, X16, X16
 	VBROADCASTSS X16, Z16
-	VFMADD231PS  (CX), Z16, Z0
-	VMOVUPS      Z0, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z1
-	VMOVUPS      Z1, K1, 64(CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Z16, Z0
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z1
 	CMPQ         BX, $+1
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z2
-	VMOVUPS      Z2, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z3
-	VMOVUPS      Z3, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z2
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z3
 	CMPQ         BX, $+2
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z4
-	VMOVUPS      Z4, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z5
-	VMOVUPS      Z5, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z4
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z5
 	CMPQ         BX, $+3
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z6
-	VMOVUPS      Z6, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z7
-	VMOVUPS      Z7, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z6
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z7
 	CMPQ         BX, $+4
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z8
-	VMOVUPS      Z8, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z9
-	VMOVUPS      Z9, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z8
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z9
 	CMPQ         BX, $+5
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z10
-	VMOVUPS      Z10, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z11
-	VMOVUPS      Z11, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z10
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z11
 	CMPQ         BX, $+6
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z12
-	VMOVUPS      Z12, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z13
-	VMOVUPS      Z13, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z12
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z13
 	CMPQ         BX, $+7
-	JE           end19
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z14
-	VMOVUPS      Z14, (CX)
-	VMOVUPS.Z    64(CX), K1, Z0
-	VFMADD231PS  Z0, Z16, Z15
-	VMOVUPS      Z15, K1, 64(CX)
+	JE           store20
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z14
+	VMOVUPS.Z    64(SI), K1, Z17
+	VFMADD231PS  Z17, Z16, Z15
 	CMPQ         BX, $+8
-	JE           end19
-	ADDQ         DX, CX
-	JMP          stored23
+	JE           store20
+	ADDQ         DX, SI
 
-overwrite22:
+store20:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, K1, 64(CX)
 	CMPQ    BX, $+1
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z3, K1, 64(CX)
 	CMPQ    BX, $+2
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Z4, (CX)
 	VMOVUPS Z5, K1, 64(CX)
 	CMPQ    BX, $+3
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Z6, (CX)
 	VMOVUPS Z7, K1, 64(CX)
 	CMPQ    BX, $+4
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Z8, (CX)
 	VMOVUPS Z9, K1, 64(CX)
 	CMPQ    BX, $+5
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPS Z11, K1, 64(CX)
 	CMPQ    BX, $+6
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Z12, (CX)
 	VMOVUPS Z13, K1, 64(CX)
 	CMPQ    BX, $+7
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Z14, (CX)
 	VMOVUPS Z15, K1, 64(CX)
 	CMPQ    BX, $+8
-	JE      end19
+	JE      end17
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block16
 
-stored23:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block18
-
-end19:
+end17:
 	JMP end1
 
-full16:
-block24:
+full14:
+block21:
 	CMPQ       k+16(FP), $+32
-	JL         short26
+	JL         short23
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -3907,7 +3673,7 @@ block24:
 	PREFETCHT0 127(CX)
 	ADDQ       DX, CX
 
-short26:
+short23:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -3958,7 +3724,7 @@ short26:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop27:
+loop24:
 	VMOVUPS      (CX), Z16
 	VMOVUPS      64(CX), Z17
 	VBROADCASTSS (BX)(R15*1), Z18
@@ -3990,7 +3756,7 @@ loop27:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop27
+	JNZ          loop24
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -4015,130 +3781,112 @@ loop27:
 	VMULPS       Z15, Z16, Z15
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite28
+	JZ           store25
 	VMOVSD       beta+72(FP), X16
 	VCVTSD2SS    X16, X16, X16
 	VBROADCASTSS X16, Z16
-	VFMADD231PS  (CX), Z16, Z0
-	VMOVUPS      Z0, (CX)
-	VFMADD231PS  64(CX), Z16, Z1
-	VMOVUPS      Z1, 64(CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Z16, Z0
+	VFMADD231PS  64(SI), Z16, Z1
 	CMPQ         BX, $+1
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z2
-	VMOVUPS      Z2, (CX)
-	VFMADD231PS  64(CX), Z16, Z3
-	VMOVUPS      Z3, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z2
+	VFMADD231PS  64(SI), Z16, Z3
 	CMPQ         BX, $+2
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z4
-	VMOVUPS      Z4, (CX)
-	VFMADD231PS  64(CX), Z16, Z5
-	VMOVUPS      Z5, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z4
+	VFMADD231PS  64(SI), Z16, Z5
 	CMPQ         BX, $+3
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z6
-	VMOVUPS      Z6, (CX)
-	VFMADD231PS  64(CX), Z16, Z7
-	VMOVUPS      Z7, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z6
+	VFMADD231PS  64(SI), Z16, Z7
 	CMPQ         BX, $+4
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z8
-	VMOVUPS      Z8, (CX)
-	VFMADD231PS  64(CX), Z16, Z9
-	VMOVUPS      Z9, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z8
+	VFMADD231PS  64(SI), Z16, Z9
 	CMPQ         BX, $+5
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z10
-	VMOVUPS      Z10, (CX)
-	VFMADD231PS  64(CX), Z16, Z11
-	VMOVUPS      Z11, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z10
+	VFMADD231PS  64(SI), Z16, Z11
 	CMPQ         BX, $+6
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z12
-	VMOVUPS      Z12, (CX)
-	VFMADD231PS  64(CX), Z16, Z13
-	VMOVUPS      Z13, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z12
+	VFMADD231PS  64(SI), Z16, Z13
 	CMPQ         BX, $+7
-	JE           end25
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z16, Z14
-	VMOVUPS      Z14, (CX)
-	VFMADD231PS  64(CX), Z16, Z15
-	VMOVUPS      Z15, 64(CX)
+	JE           store25
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z16, Z14
+	VFMADD231PS  64(SI), Z16, Z15
 	CMPQ         BX, $+8
-	JE           end25
-	ADDQ         DX, CX
-	JMP          stored29
+	JE           store25
+	ADDQ         DX, SI
 
-overwrite28:
+store25:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	CMPQ    BX, $+1
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Z2, (CX)
 	VMOVUPS Z3, 64(CX)
 	CMPQ    BX, $+2
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Z4, (CX)
 	VMOVUPS Z5, 64(CX)
 	CMPQ    BX, $+3
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Z6, (CX)
 	VMOVUPS Z7, 64(CX)
 	CMPQ    BX, $+4
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Z8, (CX)
 	VMOVUPS Z9, 64(CX)
 	CMPQ    BX, $+5
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Z10, (CX)
 	VMOVUPS Z11, 64(CX)
 	CMPQ    BX, $+6
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Z12, (CX)
 	VMOVUPS Z13, 64(CX)
 	CMPQ    BX, $+7
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
 	VMOVUPS Z14, (CX)
 	VMOVUPS Z15, 64(CX)
 	CMPQ    BX, $+8
-	JE      end25
+	JE      end22
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block21
 
-stored29:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block24
-
-end25:
+end22:
 	JMP end1
 
-wider17:
+wider15:
 	CMPQ  CX, $+48
-	JG    wider31
-	JE    full30
+	JG    wider27
+	JE    full26
 	ANDQ  $+15, CX
 	MOVQ  $-1, DX
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 
-block32:
+block28:
 	CMPQ       k+16(FP), $+32
-	JL         short34
+	JL         short30
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -4182,7 +3930,7 @@ block32:
 	PREFETCHT0 191(CX)
 	ADDQ       DX, CX
 
-short34:
+short30:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -4241,7 +3989,7 @@ short34:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop35:
+loop31:
 	VMOVUPS      (CX), Z24
 	VMOVUPS      64(CX), Z25
 	VMOVUPS.Z    128(CX), K1, Z26
@@ -4282,7 +4030,7 @@ loop35:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop35
+	JNZ          loop31
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -4315,154 +4063,128 @@ loop35:
 	VMULPS       Z23, Z24, Z23
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite36
+	JZ           store32
 	VMOVSD       beta+72(FP), X24
 	VCVTSD2SS    X24, X24, X24
 	VBROADCASTSS X24, Z24
-	VFMADD231PS  (CX), Z24, Z0
-	VMOVUPS      Z0, (CX)
-	VFMADD231PS  64(CX), Z24, Z1
-	VMOVUPS      Z1, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z2
-	VMOVUPS      Z2, K1, 128(CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Z24, Z0
+	VFMADD231PS  64(SI), Z24, Z1
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z2
 	CMPQ         BX, $+1
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z3
-	VMOVUPS      Z3, (CX)
-	VFMADD231PS  64(CX), Z24, Z4
-	VMOVUPS      Z4, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z5
-	VMOVUPS      Z5, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z3
+	VFMADD231PS  64(SI), Z24, Z4
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z5
 	CMPQ         BX, $+2
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z6
-	VMOVUPS      Z6, (CX)
-	VFMADD231PS  64(CX), Z24, Z7
-	VMOVUPS      Z7, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z8
-	VMOVUPS      Z8, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z6
+	VFMADD231PS  64(SI), Z24, Z7
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z8
 	CMPQ         BX, $+3
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z9
-	VMOVUPS      Z9, (CX)
-	VFMADD231PS  64(CX), Z24, Z10
-	VMOVUPS      Z10, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z11
-	VMOVUPS      Z11, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z9
+	VFMADD231PS  64(SI), Z24, Z10
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z11
 	CMPQ         BX, $+4
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z12
-	VMOVUPS      Z12, (CX)
-	VFMADD231PS  64(CX), Z24, Z13
-	VMOVUPS      Z13, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z14
-	VMOVUPS      Z14, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z12
+	VFMADD231PS  64(SI), Z24, Z13
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z14
 	CMPQ         BX, $+5
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z15
-	VMOVUPS      Z15, (CX)
-	VFMADD231PS  64(CX), Z24, Z16
-	VMOVUPS      Z16, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z17
-	VMOVUPS      Z17, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z15
+	VFMADD231PS  64(SI), Z24, Z16
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z17
 	CMPQ         BX, $+6
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z18
-	VMOVUPS      Z18, (CX)
-	VFMADD231PS  64(CX), Z24, Z19
-	VMOVUPS      Z19, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z20
-	VMOVUPS      Z20, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z18
+	VFMADD231PS  64(SI), Z24, Z19
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z20
 	CMPQ         BX, $+7
-	JE           end33
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z21
-	VMOVUPS      Z21, (CX)
-	VFMADD231PS  64(CX), Z24, Z22
-	VMOVUPS      Z22, 64(CX)
-	VMOVUPS.Z    128(CX), K1, Z0
-	VFMADD231PS  Z0, Z24, Z23
-	VMOVUPS      Z23, K1, 128(CX)
+	JE           store32
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z21
+	VFMADD231PS  64(SI), Z24, Z22
+	VMOVUPS.Z    128(SI), K1, Z25
+	VFMADD231PS  Z25, Z24, Z23
 	CMPQ         BX, $+8
-	JE           end33
-	ADDQ         DX, CX
-	JMP          stored37
+	JE           store32
+	ADDQ         DX, SI
 
-overwrite36:
+store32:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, K1, 128(CX)
 	CMPQ    BX, $+1
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z5, K1, 128(CX)
 	CMPQ    BX, $+2
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPS Z6, (CX)
 	VMOVUPS Z7, 64(CX)
 	VMOVUPS Z8, K1, 128(CX)
 	CMPQ    BX, $+3
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPS Z9, (CX)
 	VMOVUPS Z10, 64(CX)
 	VMOVUPS Z11, K1, 128(CX)
 	CMPQ    BX, $+4
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPS Z12, (CX)
 	VMOVUPS Z13, 64(CX)
 	VMOVUPS Z14, K1, 128(CX)
 	CMPQ    BX, $+5
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPS Z17, K1, 128(CX)
 	CMPQ    BX, $+6
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPS Z18, (CX)
 	VMOVUPS Z19, 64(CX)
 	VMOVUPS Z20, K1, 128(CX)
 	CMPQ    BX, $+7
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
 	VMOVUPS Z21, (CX)
 	VMOVUPS Z22, 64(CX)
 	VMOVUPS Z23, K1, 128(CX)
 	CMPQ    BX, $+8
-	JE      end33
+	JE      end29
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block28
 
-stored37:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block32
-
-end33:
+end29:
 	JMP end1
 
-full30:
-block38:
+full26:
+block33:
 	CMPQ       k+16(FP), $+32
-	JL         short40
+	JL         short35
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -4506,7 +4228,7 @@ block38:
 	PREFETCHT0 191(CX)
 	ADDQ       DX, CX
 
-short40:
+short35:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -4565,7 +4287,7 @@ short40:
 	MOVQ    ldb+64(FP), R14
 	XORQ    R15, R15
 
-loop41:
+loop36:
 	VMOVUPS      (CX), Z24
 	VMOVUPS      64(CX), Z25
 	VMOVUPS      128(CX), Z26
@@ -4606,7 +4328,7 @@ loop41:
 	ADDQ         R13, R15
 	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop41
+	JNZ          loop36
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -4639,143 +4361,117 @@ loop41:
 	VMULPS       Z23, Z24, Z23
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           overwrite42
+	JZ           store37
 	VMOVSD       beta+72(FP), X24
 	VCVTSD2SS    X24, X24, X24
 	VBROADCASTSS X24, Z24
-	VFMADD231PS  (CX), Z24, Z0
-	VMOVUPS      Z0, (CX)
-	VFMADD231PS  64(CX), Z24, Z1
-	VMOVUPS      Z1, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z2
-	VMOVUPS      Z2, 128(CX)
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Z24, Z0
+	VFMADD231PS  64(SI), Z24, Z1
+	VFMADD231PS  128(SI), Z24, Z2
 	CMPQ         BX, $+1
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z3
-	VMOVUPS      Z3, (CX)
-	VFMADD231PS  64(CX), Z24, Z4
-	VMOVUPS      Z4, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z5
-	VMOVUPS      Z5, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z3
+	VFMADD231PS  64(SI), Z24, Z4
+	VFMADD231PS  128(SI), Z24, Z5
 	CMPQ         BX, $+2
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z6
-	VMOVUPS      Z6, (CX)
-	VFMADD231PS  64(CX), Z24, Z7
-	VMOVUPS      Z7, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z8
-	VMOVUPS      Z8, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z6
+	VFMADD231PS  64(SI), Z24, Z7
+	VFMADD231PS  128(SI), Z24, Z8
 	CMPQ         BX, $+3
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z9
-	VMOVUPS      Z9, (CX)
-	VFMADD231PS  64(CX), Z24, Z10
-	VMOVUPS      Z10, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z11
-	VMOVUPS      Z11, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z9
+	VFMADD231PS  64(SI), Z24, Z10
+	VFMADD231PS  128(SI), Z24, Z11
 	CMPQ         BX, $+4
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z12
-	VMOVUPS      Z12, (CX)
-	VFMADD231PS  64(CX), Z24, Z13
-	VMOVUPS      Z13, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z14
-	VMOVUPS      Z14, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z12
+	VFMADD231PS  64(SI), Z24, Z13
+	VFMADD231PS  128(SI), Z24, Z14
 	CMPQ         BX, $+5
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z15
-	VMOVUPS      Z15, (CX)
-	VFMADD231PS  64(CX), Z24, Z16
-	VMOVUPS      Z16, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z17
-	VMOVUPS      Z17, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z15
+	VFMADD231PS  64(SI), Z24, Z16
+	VFMADD231PS  128(SI), Z24, Z17
 	CMPQ         BX, $+6
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z18
-	VMOVUPS      Z18, (CX)
-	VFMADD231PS  64(CX), Z24, Z19
-	VMOVUPS      Z19, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z20
-	VMOVUPS      Z20, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z18
+	VFMADD231PS  64(SI), Z24, Z19
+	VFMADD231PS  128(SI), Z24, Z20
 	CMPQ         BX, $+7
-	JE           end39
-	ADDQ         DX, CX
-	VFMADD231PS  (CX), Z24, Z21
-	VMOVUPS      Z21, (CX)
-	VFMADD231PS  64(CX), Z24, Z22
-	VMOVUPS      Z22, 64(CX)
-	VFMADD231PS  128(CX), Z24, Z23
-	VMOVUPS      Z23, 128(CX)
+	JE           store37
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Z24, Z21
+	VFMADD231PS  64(SI), Z24, Z22
+	VFMADD231PS  128(SI), Z24, Z23
 	CMPQ         BX, $+8
-	JE           end39
-	ADDQ         DX, CX
-	JMP          stored43
+	JE           store37
+	ADDQ         DX, SI
 
-overwrite42:
+store37:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
 	CMPQ    BX, $+1
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPS Z3, (CX)
 	VMOVUPS Z4, 64(CX)
 	VMOVUPS Z5, 128(CX)
 	CMPQ    BX, $+2
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPS Z6, (CX)
 	VMOVUPS Z7, 64(CX)
 	VMOVUPS Z8, 128(CX)
 	CMPQ    BX, $+3
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPS Z9, (CX)
 	VMOVUPS Z10, 64(CX)
 	VMOVUPS Z11, 128(CX)
 	CMPQ    BX, $+4
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPS Z12, (CX)
 	VMOVUPS Z13, 64(CX)
 	VMOVUPS Z14, 128(CX)
 	CMPQ    BX, $+5
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPS Z15, (CX)
 	VMOVUPS Z16, 64(CX)
 	VMOVUPS Z17, 128(CX)
 	CMPQ    BX, $+6
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPS Z18, (CX)
 	VMOVUPS Z19, 64(CX)
 	VMOVUPS Z20, 128(CX)
 	CMPQ    BX, $+7
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
 	VMOVUPS Z21, (CX)
 	VMOVUPS Z22, 64(CX)
 	VMOVUPS Z23, 128(CX)
 	CMPQ    BX, $+8
-	JE      end39
+	JE      end34
 	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+8, m+0(FP)
+	JG      block33
 
-stored43:
-	MOVQ CX, c+80(FP)
-	SUBQ $+8, m+0(FP)
-	JG   block38
-
-end39:
+end34:
 	JMP end1
 
-wider31:
+wider27:
 end1:
 	VZEROUPPER
 	RET

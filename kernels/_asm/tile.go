@@ -123,28 +123,28 @@ func tileStore(s span, acc [][]reg.VecVirtual, done operand.LabelRef) {
 			s.mul(v, alpha, v)
 		}
 	}
-	storeRows := func(update func(v reg.VecVirtual, j int)) {
+	eachRow := func(c, last operand.Op, f func(v reg.VecVirtual, j int)) {
 		for i, row := range acc {
 			for j, v := range row {
-				update(v, j)
-				s.store(v, at(c), j)
+				f(v, j)
 			}
 			s.CMPQ(m, imm(i+1))
-			s.JE(done)
+			s.JE(last)
 			s.ADDQ(ldc, c)
 		}
 	}
 
-	overwrite, stored, bits := s.label("overwrite"), s.label("stored"), s.GP64()
-	s.MOVQ(s.slot("beta"), bits)
-	s.ADDQ(bits, bits) // drops the sign of a zero
-	s.JZ(overwrite)
+	// All rows are loaded before any is stored. In a narrow C a masked store spans the
+	// next row, whose load would have to wait for it.
+	store, old := s.label("store"), s.GP64()
+	s.MOVQ(s.slot("beta"), old)
+	s.ADDQ(old, old) // drops the sign of a zero
+	s.JZ(store)
 	beta := s.scalar("beta")
-	storeRows(func(v reg.VecVirtual, j int) { s.fma(s.source(at(c), j), beta, v) })
-	s.JMP(stored)
-	s.here(overwrite)
-	storeRows(func(reg.VecVirtual, int) {})
-	s.here(stored)
+	s.MOVQ(c, old)
+	eachRow(old, store, func(v reg.VecVirtual, j int) { s.fma(s.source(at(old), j), beta, v) })
+	s.here(store)
+	eachRow(c, done, func(v reg.VecVirtual, j int) { s.store(v, at(c), j) })
 	s.MOVQ(c, s.slot("c"))
 }
 
