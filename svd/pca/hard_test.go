@@ -115,3 +115,29 @@ func TestWhiteningKeepsSmallRealAxes(t *testing.T) {
 	stat.CovarianceMatrix(&cov, mustFit(t, x, 3, Options{Whiten: true}).Scores, nil)
 	near(t, "covariance", &cov, mat.NewDiagDense(3, []float64{1, 1, 0}), 1e-8)
 }
+
+// Small means are taken from the scores, and large ones from the data.
+func TestProjectionKeepsItsDigitsAtAnyMean(t *testing.T) {
+	g := gaussian(300, 40)
+	for _, scale := range []float64{1e-200, 1, 1e200} {
+		for _, offset := range []float64{0, 1, 100, 1e3, 1e9} {
+			x := filled(300, 40, func(i, j int) float64 { return scale * (g.At(i, j) + offset) })
+			m := mustFit(t, x, 5, Options{})
+			var want mat.Dense
+			want.Mul(filled(300, 40, func(i, j int) float64 { return x.At(i, j) - m.Center[j] }), m.Rotation)
+			for _, stored := range []mat.Matrix{x, mat.DenseCopyOf(x.T()).T()} {
+				got, err := m.Project(stored)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if miss := floats.Distance(got.RawMatrix().Data, want.RawMatrix().Data, math.Inf(1)); !(miss <= 1e-12*m.StdDev[4]) {
+					t.Errorf("scale %g, offset %g: a score is off by %g", scale, offset, miss)
+				}
+			}
+			x.Set(7, 3, math.Inf(1))
+			if _, err := m.Project(x); err == nil {
+				t.Errorf("scale %g, offset %g: projected an infinity", scale, offset)
+			}
+		}
+	}
+}
