@@ -75,6 +75,7 @@ func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
 		return false, err
 	}
 	keepDominant(ws, seed[sideW], seed[sideH], squares)
+	fillZeros(j, seed[:]...) // from the floor, they would not grow in time
 
 	next := *r
 	next.w, next.h, next.bar = cloneBlock[float64](ws, r.w), cloneBlock[float64](ws, r.h), slices.Min(r.losses)

@@ -296,14 +296,14 @@ func TestNoisyBlocks(t *testing.T) {
 
 // countBlocks returns a block-diagonal matrix of counts, whose blocks differ in size and
 // in rate, and the factors of its means.
-func countBlocks(rng *rand.Rand, k, leastRate int) (a, w, h *mat.Dense) {
+func countBlocks(rng *rand.Rand, k int, leastRate float64) (a, w, h *mat.Dense) {
 	var rows, cols []int // the block of each
 	for b := range k {
 		rows, cols = append(rows, slices.Repeat([]int{b}, 4+rng.IntN(10))...), append(cols, slices.Repeat([]int{b}, 3+rng.IntN(8))...)
 	}
 	w, h = mat.NewDense(len(rows), k, nil), mat.NewDense(k, len(cols), nil)
 	for i, b := range rows {
-		w.Set(i, b, float64(leastRate+b%4*3)*(0.5+rng.Float64()))
+		w.Set(i, b, (leastRate+float64(b%4*3))*(0.5+rng.Float64()))
 	}
 	for j, b := range cols {
 		h.Set(b, j, 0.5+rng.Float64())
@@ -336,6 +336,21 @@ func TestBlocksOfCountsAreFittedAsWellAsFromTheTruth(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A block of a few counts weighs little beside the noise of the others, and falls apart
+// into more pieces than there are features. So single runs may miss, but not by much.
+func TestFaintBlocksOfCounts(t *testing.T) {
+	const runs, k = 100, 8
+	excess := 0.
+	for seed := range uint64(runs) {
+		a, w, h := countBlocks(seeded(seed), k, 0.3)
+		res := mustFit(t, a, k, Options{Loss: KullbackLeibler, Seed: seed})
+		excess += max(0, res.Objective/mustFit(t, a, k, Options{Loss: KullbackLeibler, W: w, H: h}).Objective-1)
+	}
+	if excess/runs > 0.009 {
+		t.Errorf("the objective is on average %.2g above that of runs from the truth", excess/runs)
+	}
 }
 
 // Rows of most widths are padded, and the padding must stay finite.

@@ -18,7 +18,12 @@ type residual[T kernels.Float] struct {
 }
 
 func newResidual[T kernels.Float](ws workspace, j *job, r *run) *residual[T] {
-	const constant = 0.1 // less than that of the start, which overlooks small blocks
+	// The constant of the start would hide faint blocks. But in a row that is nearly empty,
+	// a lesser one also magnifies whatever the fit has put in the missing cells.
+	constant := 0.003
+	if !j.in.complete() {
+		constant = 0.03
+	}
 	rest := &residual[T]{ws: ws, views: viewsOf[T](j.in)}
 	for side, x := range []blas.Dense[float64]{r.w, r.h} {
 		rest.factors[side] = cloneBlock[T](ws, x)
