@@ -19,7 +19,7 @@ type activeSet struct {
 func solveExactly[T kernels.Float](a *activeSet, s system[T], b, x []T) {
 	k := len(x)
 	if len(a.x) != k {
-		*a = activeSet{x: make([]float64, k), slope: make([]float64, k), step: make([]float64, k), cholesky: make([]float64, k*k)}
+		*a = activeSet{x: make([]float64, k), slope: make([]float64, k), step: make([]float64, k)}
 	}
 	a.free = a.free[:0]
 	for j, v := range x {
@@ -68,6 +68,7 @@ func setSlopes[T kernels.Float](a *activeSet, s system[T], b []T) (entering int)
 // that the others already span gets no move, as if it were not free.
 func newtonStep[T kernels.Float](a *activeSet, s system[T]) {
 	n := len(a.free)
+	a.cholesky = slices.Grow(a.cholesky[:0], n*n)[:n*n]
 	for p, j := range a.free {
 		// The factor has the inverses of its diagonal there.
 		row, gram := a.cholesky[p*n:][:p+1], s.gram.Row(j)

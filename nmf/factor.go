@@ -51,7 +51,16 @@ func rowGrain[T kernels.Float](d blas.Dense[T]) int { return 1 + passGrain/4/d.S
 
 // copyBlock sets dst to src, which may be in another precision.
 func copyBlock[T, S kernels.Float](ws workspace, dst blas.Dense[T], src blas.Dense[S]) {
-	ws.Range(len(src.Data), passGrain, func(lo, hi, _ int) { kernels.Convert(1, src.Data[lo:hi], dst.Data[lo:hi]) })
+	setScaled(ws, dst.Data, 1, src.Data)
+}
+
+// setScaled sets dst to alpha src.
+func setScaled[T, S kernels.Float](ws workspace, dst []T, alpha float64, src []S) {
+	if len(src) <= passGrain {
+		kernels.Convert(alpha, src, dst) // which spares small jobs the closures
+		return
+	}
+	ws.Range(len(src), passGrain, func(lo, hi, _ int) { kernels.Convert(alpha, src[lo:hi], dst[lo:hi]) })
 }
 
 // cloneBlock returns a copy of d in the precision T.

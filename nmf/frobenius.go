@@ -78,6 +78,9 @@ func (r *leastSquares[T]) Improve(u *update[T], first int, x blas.Dense[T], work
 		blas.Gemm(nil, blas.NoTrans, blas.NoTrans, 1, x, r.system.gram, 0, work)
 		r.system.multiply(floorOf(u), b, x, work)
 	case descend, solve:
+		if r.system.isDirect() {
+			return r.system.solveDirectly(r.plain.Data, b, x)
+		}
 		for lo, width := 0, kernels.SweepWidth[T](); lo < x.Rows; lo += width {
 			hi := min(x.Rows, lo+width)
 			r.updateTile(u, rowsOf(b, lo, hi), rowsOf(x, lo, hi), s)

@@ -59,11 +59,12 @@ func keepDominant[T kernels.Float](ws workspace, w, h blas.Dense[T], squares []f
 // subspace iteration: a better SVD would cost more than the iterations that it saves.
 // mul multiplies by A for sideW, and by A' for sideH.
 func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]), width int, w, h blas.Dense[T]) (squares []float64, err error) {
-	const (
-		maxSteps    = 4
-		rough, fine = 0.03, 1e-7
-	)
+	const maxSteps, fine = 4, 1e-7
 	flatSteps := 2 // the most without a gap after the values
+	rough := 0.03
+	if w.Cols == 1 && width == narrowWidth {
+		rough = 0.25 // the iterations of one feature are themselves power steps
+	}
 	ws := j.ws.stage()
 	defer ws.release()
 	basis := orth.NewWorkspace[T](ws.Pool, j.opts.Seed)
@@ -71,13 +72,20 @@ func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]),
 
 	width = min(width, w.Rows, h.Rows)
 	x, next, y := newBlock[T](ws, h.Rows, width), newBlock[T](ws, h.Rows, width), newBlock[T](ws, w.Rows, width)
-	basis.Randomize(y)
+	guess, fewColumns := y, h.Rows <= 32 && w.Rows > h.Rows
+	if fewColumns { // a product then costs less than a random number for each row
+		guess = x
+	}
+	basis.Randomize(guess)
 	if width <= narrowWidth {
 		// Ones are near the first vector of a non-negative matrix, and so are worth a step.
-		for i := range y.Rows {
-			y.Data[i*y.Stride] = 1
+		for i := range guess.Rows {
+			guess.Data[i*guess.Stride] = 1
 		}
 		flatSteps--
+	}
+	if fewColumns {
+		mul(sideW, y, x)
 	}
 	var m moments
 	for step, shift := 0, 0.; j.ctx.Err() == nil; step++ {

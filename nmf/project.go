@@ -117,10 +117,13 @@ func (m *Model) moments(ws workspace) (moments, error) {
 	return features, nil
 }
 
-// columnsFor returns the transpose of H. If in is a few sparse rows, it gives each
-// of their entries a column of its own in place of the n, and returns those alone.
+// columnsFor returns the transpose of H, or for a few rows something smaller that it
+// changes in to suit. Each entry of sparse ones gets a column of its own in place of the n.
 func (m *Model) columnsFor(ws workspace, in *input) blas.Dense[float64] {
 	src := blas.View(m.H)
+	if !in.byRows && in.rows <= 4 && in.single.Sparse == nil && in.double.Sparse == nil {
+		return reduce(ws, viewsOf[float64](in), src)
+	}
 	var columns []int32
 	if in.gaps == nil {
 		columns = slices.Concat(renumber(&in.single), renumber(&in.double)) // one of the two is empty
@@ -138,6 +141,19 @@ func (m *Model) columnsFor(ws workspace, in *input) blas.Dense[float64] {
 		kernels.Transpose(src.Rows, hi-lo, src.Data[lo:], src.Stride, h.Data[lo*h.Stride:], h.Stride)
 	})
 	return h
+}
+
+// reduce replaces a few dense rows by their products with the features h, which with the
+// moments of h are all that least squares needs. It returns the identity, to stand for h.
+func reduce(ws workspace, vs *views[float64], h blas.Dense[float64]) blas.Dense[float64] {
+	products, identity := newBlock[float64](ws, vs.rows, h.Rows), newBlock[float64](ws, h.Rows, h.Rows)
+	blas.Gemm(ws.Pool, blas.Transpose(vs.stored.Transposed), blas.Trans, 1, vs.stored.Dense, h, 0, products)
+	vs.stored = operand.Matrix[float64]{Dense: products}
+	vs.op, vs.cols = vs.stored.Op(), h.Rows
+	for j := range h.Rows {
+		identity.Row(j)[j] = 1
+	}
+	return identity
 }
 
 // renumber moves entry i of m to column i, and returns the columns that they had.

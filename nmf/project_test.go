@@ -3,6 +3,7 @@ package nmf
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/testkit"
 )
 
@@ -74,6 +76,53 @@ func TestProjectionOfOneSparseRow(t *testing.T) {
 			t.Fatal(err)
 		}
 		testkit.Near(t, one.RawRowView(0), all.RawRowView(7), 1e-9)
+	}
+}
+
+func TestProjectionOfFewDenseRows(t *testing.T) {
+	rows := randomMatrix(seeded(6), 40, 50, 0.8)
+	for _, k := range []int{1, 2, 4, 11} {
+		m := Model{H: randomMatrix(seeded(5), k, 50, 0.5), Penalty: scaled(0.2, randomMatrix(seeded(7), 3, k, 1))}
+		all, err := m.Project(t.Context(), rows, ProjectOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for n := 1; n <= 5; n++ {
+			for name, few := range testkit.Storages(rows.Slice(0, n, 0, 50)) {
+				if w, err := m.Project(t.Context(), few, ProjectOptions{}); err != nil || distance(w, all.Slice(0, n, 0, k)) > 1e-6 {
+					t.Errorf("k = %d, %d rows, %s: got %v, %v", k, n, name, w, err)
+				}
+			}
+		}
+	}
+}
+
+// The formula for one or two features must agree with the active-set method, also where
+// the features are nearly the same, and must leave those that are the same to that method.
+func TestDirectSolutionIsTheOptimum(t *testing.T) {
+	for seed := range uint64(200) {
+		rng, k := seeded(seed), 1+int(seed%2)
+		y, a := randomMatrix(rng, 9, k, 1), randomMatrix(rng, 20, 9, 0.5)
+		offset := math.Pow(10, float64(rng.IntN(9))) - 1
+		y.Apply(func(_, _ int, v float64) float64 { return (v + offset) / (1 + offset) }, y)
+		gram, penalty, s := product(y.T(), y).RawMatrix().Data, newRowPenalty(k), newSystem[float64](workspace{}, k)
+		if seed%3 == 0 {
+			penalty.linear[0], penalty.ridge[k-1] = rng.Float64(), rng.Float64()
+		}
+		s.setPenalty(penalty)
+		if s.setGram(gram); !s.isDirect() {
+			if offset < 100 {
+				t.Errorf("seed %d: features that are apart have no direct solution", seed)
+			}
+			continue
+		}
+		b, x, want := blas.View(product(a, y)), newBlock[float64](workspace{}, 20, k), newBlock[float64](workspace{}, 20, k)
+		loss := s.solveDirectly(gram, b, x) + math.Pow(mat.Norm(a, 2), 2)
+		for i := range b.Rows {
+			solveExactly(new(activeSet), s, b.Row(i), want.Row(i))
+		}
+		testkit.Near(t, x.Data, want.Data, 1e-6)
+		testkit.Near(t, []float64{loss}, []float64{lossOf(Frobenius, a, nil, x, y.T())}, 1e-12)
 	}
 }
 

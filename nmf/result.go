@@ -33,8 +33,8 @@ type Result struct {
 	// divergence.
 	Objective float64
 	// Losses holds the lowest objective reached after each iteration. Solving W for
-	// the final H then lowers it to Objective. Both are rounded to about 1e-14 of |A|²,
-	// or of the sum of A under the divergence, or to 1e-7 where that is below Tol of them.
+	// the final H then lowers it to Objective. Both are rounded to about 1e-14 of |A|²
+	// (under the divergence, of the sum of A), or to 1e-7 of it if that is below Tol of them.
 	Losses []float64
 	// Shrink is the value of Options.Shrink that was used.
 	Shrink float64

@@ -96,6 +96,9 @@ func sweepUntilStalled(limit int, sweep func() float64) {
 func (s system[T]) solveTile(rows int, b, x, room []T, share float64) (solved bool) {
 	const plainSweeps = 16
 	limit := min(400, 4*rows*rows)
+	if rows <= 2 {
+		limit = 4 // enough to tell that method which features to start with
+	}
 	gain := s.sweep(b, x)
 	enough := share * math.Abs(float64(kernels.Dot(b, x)))
 	for sweeps, streak := 1, T(0); gain > enough && sweeps < limit; sweeps++ {

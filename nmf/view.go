@@ -167,7 +167,7 @@ func (v *view[T]) mul(ws workspace, dst, x blas.Dense[T]) {
 		_ = v.op.Mul(ws.Pool, v.trans, dst, x) // that of a stored matrix cannot fail
 	}
 	if v.alpha != 1 {
-		ws.Range(len(dst.Data), passGrain, func(lo, hi, _ int) { kernels.Scale(v.alpha, dst.Data[lo:hi], dst.Data[lo:hi]) })
+		setScaled(ws, dst.Data, float64(v.alpha), dst.Data)
 	}
 }
 
