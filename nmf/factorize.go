@@ -68,10 +68,7 @@ const lightWork = 1 << 19
 // fit makes every run, and finishes the best.
 func fit(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Result, error) {
 	if opts.Shrink == 0 && !in.complete() {
-		var err error
-		if opts.Shrink, err = chooseShrink(ctx, ws, in, k, opts); err != nil {
-			return nil, err
-		}
+		return fitShrunk(ctx, ws, in, k, opts)
 	}
 	opts.Shrink = max(0, opts.Shrink)
 	ws = ws.stage()

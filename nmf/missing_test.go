@@ -174,3 +174,50 @@ func TestShrinkingEndsAtTheLowestLoss(t *testing.T) {
 		}
 	})
 }
+
+// These are among the few seeds on which a spare feature, unshrunk, runs off into a gap.
+func TestNoFeatureRunsAwayInAGap(t *testing.T) {
+	for _, c := range []struct {
+		loss Loss
+		seed uint64
+		gaps float64
+	}{
+		{Frobenius, 63, 0.02}, {Frobenius, 88, 0.3}, {KullbackLeibler, 7, 0.3}, {KullbackLeibler, 26, 0.3},
+	} {
+		rng, rank := seeded(c.seed), 2+int(c.seed%6)
+		rows, cols := 20+rng.IntN(60), 10+rng.IntN(30)
+		a := product(randomMatrix(rng, rows, rank, 0.5), randomMatrix(rng, rank, cols, 0.5))
+		a.Apply(func(_, _ int, v float64) float64 { return v * (1 + 0.02*rng.Float64()) }, a)
+		counts := map[int]int{} // of each run's iterations
+		res := mustFit(t, a, rank+int(c.seed/6%3), Options{
+			Loss: c.loss, Missing: Missing{Mask: randomMatrix(rng, rows, cols, c.gaps)},
+			Progress: func(p Progress) {
+				if counts[p.Run]++; counts[p.Run] != p.Iterations {
+					t.Fatalf("%+v: report %d of its run is %+v", c, counts[p.Run], p)
+				}
+			},
+		})
+		if top := mat.Max(product(res.W, res.H)); top > 3*mat.Max(a) {
+			t.Errorf("%+v: the fit reaches %g, and the data %g", c, top, mat.Max(a))
+		}
+	}
+}
+
+// A large row crosses a large column in a missing cell, which is far above all others.
+func TestTruePeakInAGapIsKept(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		opts.Missing.NaN = true
+		for seed := range uint64(8) {
+			rng := seeded(seed)
+			w, h := randomMatrix(rng, 60, 1, 1), randomMatrix(rng, 1, 12, 1)
+			w.Set(0, 0, []float64{5, 100}[seed%2])
+			h.Set(0, 0, []float64{5, 100}[seed/2%2])
+			a := product(w, h)
+			want := a.At(0, 0)
+			a.Set(0, 0, math.NaN())
+			if res := mustFit(t, a, 1, opts); math.Abs(res.Predict(0, 0)/want-1) > 0.1 {
+				t.Errorf("seed %d: imputed %g with Shrink %g, want %g", seed, res.Predict(0, 0), res.Shrink, want)
+			}
+		}
+	})
+}

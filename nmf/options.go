@@ -179,7 +179,7 @@ type Options struct {
 
 // Progress is the state of a factorization.
 type Progress struct {
-	Run        int     // 0, or the number of the restart
+	Run        int     // counts restarts, and fits repeated with more Shrink, from 0
 	Iterations int     // so far in this run
 	Loss       float64 // the lowest of this run, as in Result.Losses
 }

@@ -9,8 +9,9 @@ import (
 )
 
 // chooseShrink returns the least Shrink that predicts held-out cells about as well as
-// the best. It walks from a first guess in whichever direction the error falls.
-func chooseShrink(ctx context.Context, ws workspace, in *input, k int, opts Options) (float64, error) {
+// the best. It walks from a first guess in whichever direction the error falls. The
+// units and their spread are those of columnUnits.
+func chooseShrink(ctx context.Context, ws workspace, in *input, k int, opts Options, units []float64, spread float64) (float64, error) {
 	const ratio, maxSteps = 3., 6
 	splits, err := newSplits(ws, in, &opts)
 	// The guess suits ratings, where nearly every cell is missing.
@@ -25,7 +26,6 @@ func chooseShrink(ctx context.Context, ws workspace, in *input, k int, opts Opti
 		return guess / ratio, nil
 	}
 	opts.Tol, opts.Restarts, opts.Progress = max(opts.Tol, 2e-3), 0, nil
-	units, spread := columnUnits(in)
 	best, least, missed := 0., math.Inf(1), map[float64]float64{}
 	improves := func(shrink float64) bool {
 		var wrong, total float64
@@ -104,6 +104,9 @@ func columnUnits(in *input) (units []float64, spread float64) {
 			units[j] = in.scale * math.Sqrt(squares/counts[j])
 			sorted = append(sorted, units[j])
 		}
+	}
+	if sorted == nil {
+		sorted = []float64{1}
 	}
 	slices.Sort(sorted)
 	median := sorted[(len(sorted)-1)/2]

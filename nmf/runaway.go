@@ -1,0 +1,110 @@
+package nmf
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/lowrank-go/lowrank/internal/operand"
+)
+
+// With little or no shrinking, a feature can fit some noise in a row and a column by
+// growing without bound in the gap where they cross. Held-out cells seldom show that.
+
+// fitShrunk is fit with the default Shrink for missing cells. A fit that goes far above
+// every known cell gives way to a more shrunk one, if that has a much lower peak and the
+// known cells do not tell against it.
+func fitShrunk(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Result, error) {
+	units, spread := columnUnits(in)
+	chosen, err := chooseShrink(ctx, ws, in, k, opts, units, spread)
+	if err != nil {
+		return nil, err
+	}
+	earlier := 0 // runs
+	if report := opts.Progress; report != nil {
+		opts.Progress = func(p Progress) {
+			p.Run += earlier
+			report(p)
+		}
+	}
+	opts.Shrink = cmp.Or(chosen, -1)
+	res, err := fit(ctx, ws, in, k, opts)
+	if err != nil {
+		return nil, err
+	}
+	largest, top := 0., peakOf(res, units)
+	operand.EachNonZero(in.matrix(), func(_, j int, v float64) { largest = max(largest, v/units[j]) })
+	for _, opts.Shrink = range []float64{1e-4, 1e-3, 0.01, 0.1, 1} {
+		if opts.Shrink <= chosen || top.value <= 2*largest {
+			continue
+		}
+		earlier += opts.Restarts + 1
+		next, err := fit(ctx, ws, in, k, opts)
+		if err != nil {
+			return nil, err
+		}
+		if lower := peakOf(next, units); lower.value < top.value/2 && !top.isNeeded(in, res, next) {
+			res, top = next, lower
+		}
+	}
+	return res, nil
+}
+
+// A peak is the most that one feature adds to a cell, in the unit of its column.
+type peak struct {
+	value    float64
+	row, col int
+}
+
+func peakOf(r *Result, units []float64) (top peak) {
+	var w []float64
+	h := make([]float64, len(units))
+	for c := range r.Weights {
+		w = mat.Col(w, c, r.W)
+		i, j := floats.MaxIdx(w), floats.MaxIdx(floats.DivTo(h, r.H.RawRowView(c), units))
+		if value := w[i] * h[j]; value > top.value {
+			top = peak{value, i, j}
+		}
+	}
+	return top
+}
+
+// isNeeded reports whether the fit without the peak is clearly the worse. A true peak is
+// set by the ratios between its row, its column and the other cells, so halving it moves
+// one of those by a quarter, however small its entries are.
+func (p peak) isNeeded(in *input, with, without *Result) bool {
+	before, after := p.misfits(in, with), p.misfits(in, without)
+	for part := range before {
+		if after[part] > before[part]+before[elsewhere]+0.05 {
+			return true
+		}
+	}
+	return false
+}
+
+// The parts of a matrix, as seen from a peak.
+const (
+	elsewhere = iota
+	itsRow
+	itsColumn
+	parts
+)
+
+// misfits returns the mean of |a - fit| / (a + fit) over the known non-zeros of each part.
+func (p peak) misfits(in *input, r *Result) (means [parts]float64) {
+	var counts [parts]float64
+	operand.EachNonZero(in.matrix(), func(i, j int, a float64) {
+		part, fit := elsewhere, r.Predict(i, j)
+		if i == p.row {
+			part = itsRow
+		} else if j == p.col {
+			part = itsColumn
+		}
+		counts[part]++
+		means[part] += (math.Abs(a-fit)/(a+fit) - means[part]) / counts[part]
+	})
+	return means
+}
