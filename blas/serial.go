@@ -38,7 +38,7 @@ func (x *product[T]) serial() {
 		x.linked(backend.Get())
 		return
 	}
-	if x.n == 1 && x.ldc == 1 && x.b.rs == 1 && x.m > 2 && x.part == Full {
+	if x.n == 1 && x.ldc == 1 && x.b.rs == 1 && x.m > 2 && x.k >= 8 && x.part == Full {
 		// A contiguous column is a row: C' = B'A'.
 		x.m, x.n, x.ldc = 1, x.m, x.m
 		x.a, x.b = factor[T]{x.b.data, x.k, 1, NoTrans}, factor[T]{x.a.data, x.a.cs, x.a.rs, !x.a.trans}

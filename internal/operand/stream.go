@@ -32,7 +32,11 @@ func (d denseOp[T, W]) MulBoth(p *par.Pool, t blas.Transpose, dst, ax, x blas.De
 // stored matrix, or with t its transpose.
 func (d denseOp[T, W]) streams(t blas.Transpose, width int) bool {
 	m, n := d.Dense.Dims()
-	if min(m, n) < 64 || n > maxStreamCols {
+	least := 64
+	if width <= 4 && m*n >= 1<<13 {
+		least = 16 // tiles would leave most of their lanes empty
+	}
+	if min(m, n) < least || n > maxStreamCols {
 		return false
 	}
 	_, inPlace := d.inPlace()
