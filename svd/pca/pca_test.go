@@ -272,6 +272,22 @@ func TestExtremeSpreadNamesTheColumnOfTheData(t *testing.T) {
 	}
 }
 
+// A bad cell may be found before the columns are chosen, or after.
+func TestProjectNamesTheColumnOfTheData(t *testing.T) {
+	x := mat.NewDense(3, 4, []float64{1, 9, 1, 0, 1, 0, 1, 9, 1, 4, 1, 2})
+	for _, opts := range []Options{{TopVariable: 2}, {TopVariable: 2, Log1p: true}, {TopVariable: 2, NormalizeRows: true}} {
+		m := mustFit(t, x, 1, opts)
+		for _, j := range m.Kept {
+			rows := mat.DenseCopyOf(x)
+			rows.Set(2, j, math.NaN())
+			_, err := m.Project(rows)
+			if cell, ok := errors.AsType[*operand.CellError](err); !ok || cell.Row != 2 || cell.Col != j {
+				t.Errorf("%+v, column %d: got %v", opts, j, err)
+			}
+		}
+	}
+}
+
 // One row has a path of its own.
 func TestProjectRowByRow(t *testing.T) {
 	x := mixed(rand.New(rand.NewPCG(1, 2)), 70, 130)

@@ -22,8 +22,11 @@ func (m *Model) Project(x mat.Matrix) (*mat.Dense, error) {
 	p := par.New(m.workers)
 	defer p.Close()
 	x, err := m.steps.Apply(p, x)
+	if err != nil {
+		return nil, fmt.Errorf("pca: %w", err)
+	}
 	var scores *mat.Dense
-	if err == nil && operand.Is32(x) {
+	if operand.Is32(x) {
 		scores, err = project[float32](p, m, x)
 	}
 	if scores == nil && (err == nil || errors.Is(err, errOverflow)) {
