@@ -31,8 +31,8 @@ const minShared = 2 << 20
 // It verifies every checksum, and takes memory in proportion to the bytes that r really
 // holds, whatever sizes they declare.
 //
-// The matrices wait until get asks for one, which it should do last. They then share one
-// allocation. That may start the garbage collector, which slows any that follow it.
+// The matrices are read when get first asks for one, and share one allocation. It should
+// ask last: so large an allocation may start the garbage collector, which slows later ones.
 func Read[M any](r io.Reader, kind string, get func(*File) M) (M, error) {
 	var none M
 	a, err := open(r)
@@ -55,7 +55,6 @@ func Read[M any](r io.Reader, kind string, get func(*File) M) (M, error) {
 	if f.err != nil {
 		return none, f.err
 	}
-	f.source = a
 	m := get(f)
 	if a.loadMatrices(); f.err != nil {
 		return none, f.err
@@ -104,6 +103,7 @@ func open(r io.Reader) (*archive, error) {
 		return nil, fmt.Errorf("%w: it is a zip or .npz file with no %s", errNotModel, versionName)
 	}
 	f := a.file
+	f.source = a
 	a.load(versionName)
 	if version, _ := get[int](f, versionName); f.err == nil {
 		if version[0] > Version {

@@ -253,6 +253,7 @@ func TestRefusals(t *testing.T) {
 		"version 2":               with(versionName, array{data: []int{2}}),
 		"version is 0":            with(versionName, array{data: []int{0}}),
 		`kind "pca", not test`:    with(kindName, textArray("pca")),
+		"kind has elements":       with(kindName, array{[]int{1, 1}, []float64{1}}),
 		"no labels_offsets":       without("labels_offsets"),
 		"offsets of labels":       with("labels_offsets", array{[]int{2}, []int{0, 1 << 30}}),
 		"floats holds a number":   with("floats", array{[]int{1}, []float64{math.NaN()}}),
