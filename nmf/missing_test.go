@@ -145,7 +145,8 @@ func TestSpareFeaturesDoNotBlowUpMissingCells(t *testing.T) {
 func TestKnownCellsInSeparateBlocks(t *testing.T) {
 	eachLoss(t, func(t *testing.T, opts Options) {
 		opts.Missing.NaN = true
-		for seed := range uint64(15) {
+		// With the last few, the free scale of a block puts a peak in the gaps.
+		for _, seed := range []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 25, 26, 32, 80} {
 			rng, blocks := seeded(seed), 2+int(seed%3)
 			a := product(randomMatrix(rng, 12*blocks, 1, 1), randomMatrix(rng, 1, 9*blocks, 1))
 			a.Apply(func(i, j int, v float64) float64 {
@@ -218,6 +219,71 @@ func TestTruePeakInAGapIsKept(t *testing.T) {
 			if res := mustFit(t, a, 1, opts); math.Abs(res.Predict(0, 0)/want-1) > 0.1 {
 				t.Errorf("seed %d: imputed %g with Shrink %g, want %g", seed, res.Predict(0, 0), res.Shrink, want)
 			}
+		}
+	})
+}
+
+// With one large row the peak is in proportion, and no fit is repeated. A second is hard to
+// tell from a runaway, and noise must then not hide the harm of shrinking.
+func TestTruePeakOfNoisyDataIsKept(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		opts.Missing.NaN = true
+		for seed := range uint64(16) {
+			rng, large := seeded(seed), 1+int(seed%2)
+			w, h := randomMatrix(rng, 60, 1, 1), randomMatrix(rng, 1, 20, 1)
+			h.Set(0, 0, []float64{10, 100}[seed/2%2])
+			for i := range large {
+				w.Set(i, 0, 100)
+			}
+			a := product(w, h)
+			a.Apply(func(i, j int, v float64) float64 {
+				if i < large && j == 0 {
+					return math.NaN()
+				}
+				return v * math.Exp(0.3*rng.NormFloat64())
+			}, a)
+			runs := 0
+			opts.Progress = func(p Progress) { runs = p.Run + 1 }
+			res := mustFit(t, a, 1, opts)
+			if got, want := res.Predict(0, 0), 100*h.At(0, 0); got < want/2 || large == 1 && runs > 1 {
+				t.Errorf("seed %d: imputed %g with Shrink %g after %d runs, want %g", seed, got, res.Shrink, runs, want)
+			}
+		}
+	})
+}
+
+// A peak that overshoots is given up for a fit that is as close, though in other cells.
+func TestRunawayBeyondATruePeak(t *testing.T) {
+	const k = 3
+	rng := seeded(104)
+	rows, cols := 30+rng.IntN(50), 10+rng.IntN(20)
+	w, h := randomMatrix(rng, rows, k, 0.8), randomMatrix(rng, k, cols, 0.8)
+	for c := range k {
+		w.Set(0, c, 10*(0.5+rng.Float64()))
+		h.Set(c, 0, 100*(0.5+rng.Float64()))
+	}
+	a := product(w, h)
+	a.Apply(func(_, _ int, v float64) float64 { return v * math.Exp(0.03*rng.NormFloat64()) }, a)
+	mask := randomMatrix(rng, rows, cols, 0.1)
+	mask.Set(0, 0, 1)
+	res := mustFit(t, a, k, Options{Loss: KullbackLeibler, Missing: Missing{Mask: mask}})
+	if top := mat.Max(product(res.W, res.H)); top > 3*mat.Max(a) {
+		t.Errorf("the fit reaches %g, and the data %g", top, mat.Max(a))
+	}
+}
+
+// An empty column is imputed as the average one, which may be far above the typical one.
+func TestEmptyColumnIsNoRunaway(t *testing.T) {
+	eachLoss(t, func(t *testing.T, opts Options) {
+		a := product(randomMatrix(seeded(1), 40, 2, 1), randomMatrix(seeded(2), 2, 10, 1))
+		for i := range 40 {
+			a.Set(i, 0, 1000*a.At(i, 0))
+			a.Set(i, 1, math.NaN())
+		}
+		runs := 0
+		opts.Missing.NaN, opts.Progress = true, func(p Progress) { runs = p.Run + 1 }
+		if res := mustFit(t, a, 2, opts); runs != 1 {
+			t.Errorf("made %d runs, and took Shrink %g", runs, res.Shrink)
 		}
 	})
 }

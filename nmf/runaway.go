@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -18,8 +19,7 @@ import (
 // every known cell gives way to a more shrunk one, if that has a much lower peak and the
 // known cells do not tell against it.
 func fitShrunk(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Result, error) {
-	units, spread := columnUnits(in)
-	chosen, err := chooseShrink(ctx, ws, in, k, opts, units, spread)
+	chosen, err := chooseShrink(ctx, ws, in, k, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -35,10 +35,10 @@ func fitShrunk(ctx context.Context, ws workspace, in *input, k int, opts Options
 	if err != nil {
 		return nil, err
 	}
-	largest, top := 0., peakOf(res, units)
-	operand.EachNonZero(in.matrix(), func(_, j int, v float64) { largest = max(largest, v/units[j]) })
+	largest, units := largestCell(in)
+	top, limit := peakOf(res, units), 2*largest
 	for _, opts.Shrink = range []float64{1e-4, 1e-3, 0.01, 0.1, 1} {
-		if opts.Shrink <= chosen || top.value <= 2*largest {
+		if opts.Shrink <= chosen || top.value <= limit {
 			continue
 		}
 		earlier += opts.Restarts + 1
@@ -46,11 +46,26 @@ func fitShrunk(ctx context.Context, ws workspace, in *input, k int, opts Options
 		if err != nil {
 			return nil, err
 		}
-		if lower := peakOf(next, units); lower.value < top.value/2 && !top.isNeeded(in, res, next) {
+		// A peak that is just too high may be mended at no cost, though halving it would spoil the fit.
+		lower := peakOf(next, units)
+		mended := lower.value <= limit && next.RelativeError <= res.RelativeError+1e-3
+		if (mended || lower.value < top.value/2) && !top.isNeeded(in, res, next) {
 			res, top = next, lower
 		}
 	}
 	return res, nil
+}
+
+// largestCell returns the largest known cell, in the units for peaks. A peak in a gap is no
+// part of the unit of its column, so neither is the largest known cell of each. A column
+// without known non-zeros is drawn to the average one, which the largest columns rule.
+func largestCell(in *input) (largest float64, units []float64) {
+	trimmed, _ := columnUnits(in, true)
+	units = slices.Repeat([]float64{slices.Max(trimmed)}, in.cols)
+	operand.EachNonZero(in.matrix(), func(_, j int, v float64) {
+		largest, units[j] = max(largest, v/trimmed[j]), trimmed[j]
+	})
+	return largest, units
 }
 
 // A peak is the most that one feature adds to a cell, in the unit of its column.
@@ -74,11 +89,15 @@ func peakOf(r *Result, units []float64) (top peak) {
 
 // isNeeded reports whether the fit without the peak is clearly the worse. A true peak is
 // set by the ratios between its row, its column and the other cells, so halving it moves
-// one of those by a quarter, however small its entries are.
+// one of those by a quarter, however small its entries are. Noise cancels in that drift.
+// Other features may hide it, and then the misfits must grow by more than the noise.
 func (p peak) isNeeded(in *input, with, without *Result) bool {
+	const quarter = 0.12 // as a misfit
 	before, after := p.misfits(in, with), p.misfits(in, without)
+	worse := without.RelativeError > 1.2*with.RelativeError
 	for part := range before {
-		if after[part] > before[part]+before[elsewhere]+0.05 {
+		drifts := math.Abs(after[part].signed-before[part].signed) > quarter
+		if drifts || worse && after[part].size > before[part].size+before[elsewhere].size+0.05 {
 			return true
 		}
 	}
@@ -93,8 +112,11 @@ const (
 	parts
 )
 
-// misfits returns the mean of |a - fit| / (a + fit) over the known non-zeros of each part.
-func (p peak) misfits(in *input, r *Result) (means [parts]float64) {
+// A misfit holds the means of (a - fit) / (a + fit) and of its size.
+type misfit struct{ signed, size float64 }
+
+// misfits returns that of the known non-zeros of each part.
+func (p peak) misfits(in *input, r *Result) (means [parts]misfit) {
 	var counts [parts]float64
 	operand.EachNonZero(in.matrix(), func(i, j int, a float64) {
 		part, fit := elsewhere, r.Predict(i, j)
@@ -104,7 +126,9 @@ func (p peak) misfits(in *input, r *Result) (means [parts]float64) {
 			part = itsColumn
 		}
 		counts[part]++
-		means[part] += (math.Abs(a-fit)/(a+fit) - means[part]) / counts[part]
+		m, share := &means[part], (a-fit)/(a+fit)
+		m.signed += (share - m.signed) / counts[part]
+		m.size += (math.Abs(share) - m.size) / counts[part]
 	})
 	return means
 }

@@ -9,9 +9,8 @@ import (
 )
 
 // chooseShrink returns the least Shrink that predicts held-out cells about as well as
-// the best. It walks from a first guess in whichever direction the error falls. The
-// units and their spread are those of columnUnits.
-func chooseShrink(ctx context.Context, ws workspace, in *input, k int, opts Options, units []float64, spread float64) (float64, error) {
+// the best. It walks from a first guess in whichever direction the error falls.
+func chooseShrink(ctx context.Context, ws workspace, in *input, k int, opts Options) (float64, error) {
 	const ratio, maxSteps = 3., 6
 	splits, err := newSplits(ws, in, &opts)
 	// The guess suits ratings, where nearly every cell is missing.
@@ -26,6 +25,7 @@ func chooseShrink(ctx context.Context, ws workspace, in *input, k int, opts Opti
 		return guess / ratio, nil
 	}
 	opts.Tol, opts.Restarts, opts.Progress = max(opts.Tol, 2e-3), 0, nil
+	units, spread := columnUnits(in, false)
 	best, least, missed := 0., math.Inf(1), map[float64]float64{}
 	improves := func(shrink float64) bool {
 		var wrong, total float64
@@ -91,15 +91,22 @@ func newSplits(ws workspace, in *input, opts *Options) (splits []*split, err err
 
 // columnUnits returns the root mean square of the non-zeros of each column, or the
 // median of those if that is more. In these units, one large column cannot choose a
-// Shrink that ruins the others. spread is the largest unit over the least.
-func columnUnits(in *input) (units []float64, spread float64) {
-	units, counts := make([]float64, in.cols), make([]float64, in.cols)
+// Shrink that ruins the others. spread is the largest unit over the least. With trim,
+// each column of several non-zeros leaves out its largest.
+func columnUnits(in *input, trim bool) (units []float64, spread float64) {
+	units, counts, tops := make([]float64, in.cols), make([]float64, in.cols), make([]float64, in.cols)
 	operand.EachNonZero(in.matrix(), func(_, j int, v float64) {
-		units[j] += (v / in.scale) * (v / in.scale)
+		square := (v / in.scale) * (v / in.scale)
+		units[j], tops[j] = units[j]+min(square, tops[j]), max(square, tops[j])
 		counts[j]++
 	})
 	var sorted []float64
 	for j, squares := range units {
+		if trim && squares > 0 {
+			counts[j]--
+		} else {
+			squares += tops[j]
+		}
 		if squares > 0 {
 			units[j] = in.scale * math.Sqrt(squares/counts[j])
 			sorted = append(sorted, units[j])
