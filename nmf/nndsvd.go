@@ -59,12 +59,11 @@ func keepDominant[T kernels.Float](ws workspace, w, h blas.Dense[T], squares []f
 // subspace iteration: a better SVD would cost more than the iterations that it saves.
 // mul multiplies by A for sideW, and by A' for sideH.
 func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]), width int, w, h blas.Dense[T]) (squares []float64, err error) {
-	const maxSteps, fine = 4, 1e-7
+	const (
+		maxSteps    = 4
+		rough, fine = 0.03, 1e-7
+	)
 	flatSteps := 2 // the most without a gap after the values
-	rough := 0.03
-	if w.Cols == 1 && width == narrowWidth {
-		rough = 0.25 // the iterations of one feature are themselves power steps
-	}
 	ws := j.ws.stage()
 	defer ws.release()
 	basis := orth.NewWorkspace[T](ws.Pool, j.opts.Seed)
