@@ -27,7 +27,7 @@ type Result struct {
 	// matrix has fewer or a penalty is heavy. They come last, and are zero.
 	Dead int
 	// RelativeError is |A - W H| / |A| in the Frobenius norm, over the known cells,
-	// whichever loss was used. It is measured to about 1e-7.
+	// whichever loss was used. Its square is rounded to about 1e-7 at worst.
 	RelativeError float64
 	// Objective is the loss of W and H with any penalties: |A - W H|², or the
 	// divergence.
