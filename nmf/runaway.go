@@ -32,14 +32,15 @@ func fitShrunk(ctx context.Context, ws workspace, in *input, k int, opts Options
 	}
 	opts.Shrink = cmp.Or(chosen, -1)
 	res, err := fit(ctx, ws, in, k, opts)
-	if err != nil {
-		return nil, err
+	stronger := slices.DeleteFunc([]float64{1e-4, 1e-3, 0.01, 0.1, 1}, func(shrink float64) bool { return shrink <= chosen })
+	if err != nil || len(stronger) == 0 {
+		return res, err
 	}
 	largest, units := largestCell(in)
 	top, limit := peakOf(res, units), 2*largest
-	for _, opts.Shrink = range []float64{1e-4, 1e-3, 0.01, 0.1, 1} {
-		if opts.Shrink <= chosen || top.value <= limit {
-			continue
+	for _, opts.Shrink = range stronger {
+		if top.value <= limit {
+			break
 		}
 		earlier += opts.Restarts + 1
 		next, err := fit(ctx, ws, in, k, opts)
