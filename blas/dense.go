@@ -62,6 +62,7 @@ func (d Dense[T]) Row(i int) []T { return d.Data[i*d.Stride:][:d.Cols:d.Cols] }
 // Slice returns a view of rows [i, k) and columns [j, l), which may be empty.
 func (d Dense[T]) Slice(i, k, j, l int) Dense[T] { return d.slice(i, k, j, l) }
 
+// slice takes a pointer, which spares its inlined callers a copy of d.
 func (d *Dense[T]) slice(i, k, j, l int) Dense[T] {
 	if i < 0 || k < i || k > d.Rows || j < 0 || l < j || l > d.Cols {
 		panic(mat.ErrIndexOutOfRange)

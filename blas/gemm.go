@@ -39,7 +39,7 @@ func Gemm[T kernels.Float](p *Pool, tA, tB Transpose, alpha T, a, b Dense[T], be
 func Syrk[T kernels.Float](p *Pool, part Triangle, t Transpose, alpha T, a Dense[T], beta T, c Dense[T]) {
 	computed := part
 	if _, cols := kernels.TileShape[T](); part == Full && (beta != 0 || c.Cols > cols) {
-		computed = Upper // in a single tile there would be nothing to skip
+		computed = Upper // and not Full, as for a single tile, which has nothing to skip
 	}
 	multiply(p, t, !t, alpha, &a, &a, beta, &c, computed)
 	if part == Full {

@@ -101,6 +101,7 @@ func (m *Model) canCenterAfter() bool {
 }
 
 // mulThenCenter is mulMapped without a pass over x to centre it. The gains are all one.
+// With few components, mulCentered would spend too long on its column of ones.
 func (m *Model) mulThenCenter(p *par.Pool, dst blas.Dense[float64], x operand.Matrix[float64], c columns) error {
 	rotation, k := blas.View(m.Rotation), dst.Cols
 	if err := x.Op().Mul(p, blas.NoTrans, dst, rotation); err != nil {
