@@ -64,10 +64,10 @@ func checkTile[T, S Float](m, n, k int, a []T, rsa, csa int, b []T, ldb int, c [
 
 // tileVariant returns the assembly for tiles of n columns, and their rows.
 func tileVariant[T Float](n int) (which variant, rows int) {
-	if which = rowVariant[T](n); which == avx512F64 || which == avx512F32 {
-		return which, 8
+	if active == NEON || active == AVX2 && n > Lanes[T]() {
+		return rowVariant[T](n), 6
 	}
-	return which, 6
+	return rowVariant[T](n), 8
 }
 
 // AddTile is [Tile] with a beta of one, which fetches from h as it works. C may be

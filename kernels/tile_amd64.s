@@ -28,8 +28,156 @@ TEXT ·tileAVX2F64(SB), NOSPLIT, $0-112
 	VMOVUPD (DX)(CX*8), Y0
 
 block4:
+	CMPQ       m+0(FP), $+4
+	JG         full6
 	CMPQ       k+16(FP), $+32
-	JL         short6
+	JL         short8
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short8:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop9:
+	VMASKMOVPS   (CX), Y0, Y5
+	VBROADCASTSD (BX)(R11*1), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (SI)(R11*1), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (DI)(R11*1), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R8)(R11*1), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop9
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X5
+	VBROADCASTSD X5, Y5
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale11
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PD  Y6, Y5, Y1
+	CMPQ         BX, $+1
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PD  Y6, Y5, Y2
+	CMPQ         BX, $+2
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PD  Y6, Y5, Y3
+	CMPQ         BX, $+3
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PD  Y6, Y5, Y4
+	CMPQ         BX, $+4
+	JE           store10
+	ADDQ         DX, SI
+	JMP          store10
+
+scale11:
+	VMULPD       Y1, Y5, Y1
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y4, Y5, Y4
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store10
+	VMOVSD       beta+72(FP), X5
+	VBROADCASTSD X5, Y5
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y1
+	CMPQ         BX, $+1
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y2
+	CMPQ         BX, $+2
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y3
+	CMPQ         BX, $+3
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	CMPQ         BX, $+4
+	JE           store10
+	ADDQ         DX, SI
+
+store10:
+	VMASKMOVPS Y1, Y0, (CX)
+	CMPQ       BX, $+1
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	CMPQ       BX, $+2
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y3, Y0, (CX)
+	CMPQ       BX, $+3
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y4, Y0, (CX)
+	CMPQ       BX, $+4
+	JE         end5
+	ADDQ       DX, CX
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+4, m+0(FP)
+	JG         block4
+	JMP        end5
+
+full6:
+	CMPQ       k+16(FP), $+32
+	JL         short12
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -50,8 +198,14 @@ block4:
 	PREFETCHT0 (CX)
 	PREFETCHT0 31(CX)
 	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
 
-short6:
+short12:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -70,9 +224,15 @@ short6:
 	LEAQ    (R9)(DX*1), R10
 	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	ADDQ    R10, DX
+	LEAQ    (R10)(DX*1), R11
 	CMPQ    CX, $+6
-	CMOVQLE R10, DX
+	CMOVQLE R10, R11
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
 	MOVQ    DX, a+32(FP)
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -80,81 +240,146 @@ short6:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
 	MOVQ    b+56(FP), CX
 	MOVQ    k+16(FP), DX
-	MOVQ    csa+48(FP), R11
-	MOVQ    ldb+64(FP), R12
-	XORQ    R13, R13
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop7:
-	VMASKMOVPS   (CX), Y0, Y7
-	VBROADCASTSD (BX)(R13*1), Y8
-	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD (SI)(R13*1), Y8
-	VFMADD231PD  Y7, Y8, Y2
-	VBROADCASTSD (DI)(R13*1), Y8
-	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD (R8)(R13*1), Y8
-	VFMADD231PD  Y7, Y8, Y4
-	VBROADCASTSD (R9)(R13*1), Y8
-	VFMADD231PD  Y7, Y8, Y5
-	VBROADCASTSD (R10)(R13*1), Y8
-	VFMADD231PD  Y7, Y8, Y6
+loop13:
+	VMASKMOVPS   (CX), Y0, Y9
+	VBROADCASTSD (BX)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (SI)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y2
+	VBROADCASTSD (DI)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (R8)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VBROADCASTSD (R9)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R10)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y6
+	VBROADCASTSD (R11)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y7
+	VBROADCASTSD (R12)(R15*1), Y10
+	VFMADD231PD  Y9, Y10, Y8
 	PREFETCHT1   (AX)
 	ADDQ         step+104(FP), AX
-	ADDQ         R11, R13
-	ADDQ         R12, CX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop7
+	JNZ          loop13
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
-	VMOVSD       alpha+24(FP), X7
-	VBROADCASTSD X7, Y7
-	VMULPD       Y1, Y7, Y1
-	VMULPD       Y2, Y7, Y2
-	VMULPD       Y3, Y7, Y3
-	VMULPD       Y4, Y7, Y4
-	VMULPD       Y5, Y7, Y5
-	VMULPD       Y6, Y7, Y6
+	VMOVSD       alpha+24(FP), X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale15
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y1
+	CMPQ         BX, $+1
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y2
+	CMPQ         BX, $+2
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y3
+	CMPQ         BX, $+3
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y4
+	CMPQ         BX, $+4
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y5
+	CMPQ         BX, $+5
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y6
+	CMPQ         BX, $+6
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y7
+	CMPQ         BX, $+7
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y8
+	CMPQ         BX, $+8
+	JE           store14
+	ADDQ         DX, SI
+	JMP          store14
+
+scale15:
+	VMULPD       Y1, Y9, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y3, Y9, Y3
+	VMULPD       Y4, Y9, Y4
+	VMULPD       Y5, Y9, Y5
+	VMULPD       Y6, Y9, Y6
+	VMULPD       Y7, Y9, Y7
+	VMULPD       Y8, Y9, Y8
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store8
-	VMOVSD       beta+72(FP), X7
-	VBROADCASTSD X7, Y7
+	JZ           store14
+	VMOVSD       beta+72(FP), X9
+	VBROADCASTSD X9, Y9
 	MOVQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y1
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y1
 	CMPQ         BX, $+1
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y2
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y2
 	CMPQ         BX, $+2
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y3
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y3
 	CMPQ         BX, $+3
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y4
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
 	CMPQ         BX, $+4
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y5
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y5
 	CMPQ         BX, $+5
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PD  Y8, Y7, Y6
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y6
 	CMPQ         BX, $+6
-	JE           store8
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y7
+	CMPQ         BX, $+7
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y8
+	CMPQ         BX, $+8
+	JE           store14
 	ADDQ         DX, SI
 
-store8:
+store14:
 	VMASKMOVPS Y1, Y0, (CX)
 	CMPQ       BX, $+1
 	JE         end5
@@ -179,17 +404,165 @@ store8:
 	CMPQ       BX, $+6
 	JE         end5
 	ADDQ       DX, CX
+	VMASKMOVPS Y7, Y0, (CX)
+	CMPQ       BX, $+7
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y8, Y0, (CX)
+	CMPQ       BX, $+8
+	JE         end5
+	ADDQ       DX, CX
 	MOVQ       CX, c+80(FP)
-	SUBQ       $+6, m+0(FP)
+	SUBQ       $+8, m+0(FP)
 	JG         block4
 
 end5:
 	JMP end1
 
 full2:
-block9:
+block16:
+	CMPQ       m+0(FP), $+4
+	JG         full18
 	CMPQ       k+16(FP), $+32
-	JL         short11
+	JL         short20
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short20:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop21:
+	VMOVUPD      (CX), Y4
+	VBROADCASTSD (BX)(R11*1), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD (SI)(R11*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD (DI)(R11*1), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R8)(R11*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop21
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale23
+	MOVQ         CX, SI
+	VFMADD213PD  (SI), Y4, Y0
+	CMPQ         BX, $+1
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y4, Y1
+	CMPQ         BX, $+2
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y4, Y2
+	CMPQ         BX, $+3
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y4, Y3
+	CMPQ         BX, $+4
+	JE           store22
+	ADDQ         DX, SI
+	JMP          store22
+
+scale23:
+	VMULPD       Y0, Y4, Y0
+	VMULPD       Y1, Y4, Y1
+	VMULPD       Y2, Y4, Y2
+	VMULPD       Y3, Y4, Y3
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store22
+	VMOVSD       beta+72(FP), X4
+	VBROADCASTSD X4, Y4
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Y4, Y0
+	CMPQ         BX, $+1
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y4, Y1
+	CMPQ         BX, $+2
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y4, Y2
+	CMPQ         BX, $+3
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y4, Y3
+	CMPQ         BX, $+4
+	JE           store22
+	ADDQ         DX, SI
+
+store22:
+	VMOVUPD Y0, (CX)
+	CMPQ    BX, $+1
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPD Y1, (CX)
+	CMPQ    BX, $+2
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPD Y2, (CX)
+	CMPQ    BX, $+3
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPD Y3, (CX)
+	CMPQ    BX, $+4
+	JE      end17
+	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+4, m+0(FP)
+	JG      block16
+	JMP     end17
+
+full18:
+	CMPQ       k+16(FP), $+32
+	JL         short24
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -210,8 +583,14 @@ block9:
 	PREFETCHT0 (CX)
 	PREFETCHT0 31(CX)
 	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
 
-short11:
+short24:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -230,9 +609,15 @@ short11:
 	LEAQ    (R9)(DX*1), R10
 	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	ADDQ    R10, DX
+	LEAQ    (R10)(DX*1), R11
 	CMPQ    CX, $+6
-	CMOVQLE R10, DX
+	CMOVQLE R10, R11
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
 	MOVQ    DX, a+32(FP)
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -240,118 +625,360 @@ short11:
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	MOVQ    b+56(FP), CX
 	MOVQ    k+16(FP), DX
-	MOVQ    csa+48(FP), R11
-	MOVQ    ldb+64(FP), R12
-	XORQ    R13, R13
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop12:
-	VMOVUPD      (CX), Y6
-	VBROADCASTSD (BX)(R13*1), Y7
-	VFMADD231PD  Y6, Y7, Y0
-	VBROADCASTSD (SI)(R13*1), Y7
-	VFMADD231PD  Y6, Y7, Y1
-	VBROADCASTSD (DI)(R13*1), Y7
-	VFMADD231PD  Y6, Y7, Y2
-	VBROADCASTSD (R8)(R13*1), Y7
-	VFMADD231PD  Y6, Y7, Y3
-	VBROADCASTSD (R9)(R13*1), Y7
-	VFMADD231PD  Y6, Y7, Y4
-	VBROADCASTSD (R10)(R13*1), Y7
-	VFMADD231PD  Y6, Y7, Y5
+loop25:
+	VMOVUPD      (CX), Y8
+	VBROADCASTSD (BX)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VBROADCASTSD (SI)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VBROADCASTSD (DI)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (R8)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VBROADCASTSD (R9)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VBROADCASTSD (R10)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VBROADCASTSD (R11)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VBROADCASTSD (R12)(R15*1), Y9
+	VFMADD231PD  Y8, Y9, Y7
 	PREFETCHT1   (AX)
 	ADDQ         step+104(FP), AX
-	ADDQ         R11, R13
-	ADDQ         R12, CX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop12
+	JNZ          loop25
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
-	VMOVSD       alpha+24(FP), X6
-	VBROADCASTSD X6, Y6
-	VMULPD       Y0, Y6, Y0
-	VMULPD       Y1, Y6, Y1
-	VMULPD       Y2, Y6, Y2
-	VMULPD       Y3, Y6, Y3
-	VMULPD       Y4, Y6, Y4
-	VMULPD       Y5, Y6, Y5
+	VMOVSD       alpha+24(FP), X8
+	VBROADCASTSD X8, Y8
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale27
+	MOVQ         CX, SI
+	VFMADD213PD  (SI), Y8, Y0
+	CMPQ         BX, $+1
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y1
+	CMPQ         BX, $+2
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y2
+	CMPQ         BX, $+3
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y3
+	CMPQ         BX, $+4
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y4
+	CMPQ         BX, $+5
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y5
+	CMPQ         BX, $+6
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y6
+	CMPQ         BX, $+7
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y7
+	CMPQ         BX, $+8
+	JE           store26
+	ADDQ         DX, SI
+	JMP          store26
+
+scale27:
+	VMULPD       Y0, Y8, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       Y2, Y8, Y2
+	VMULPD       Y3, Y8, Y3
+	VMULPD       Y4, Y8, Y4
+	VMULPD       Y5, Y8, Y5
+	VMULPD       Y6, Y8, Y6
+	VMULPD       Y7, Y8, Y7
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store13
-	VMOVSD       beta+72(FP), X6
-	VBROADCASTSD X6, Y6
+	JZ           store26
+	VMOVSD       beta+72(FP), X8
+	VBROADCASTSD X8, Y8
 	MOVQ         CX, SI
-	VFMADD231PD  (SI), Y6, Y0
+	VFMADD231PD  (SI), Y8, Y0
 	CMPQ         BX, $+1
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PD  (SI), Y6, Y1
+	VFMADD231PD  (SI), Y8, Y1
 	CMPQ         BX, $+2
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PD  (SI), Y6, Y2
+	VFMADD231PD  (SI), Y8, Y2
 	CMPQ         BX, $+3
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PD  (SI), Y6, Y3
+	VFMADD231PD  (SI), Y8, Y3
 	CMPQ         BX, $+4
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PD  (SI), Y6, Y4
+	VFMADD231PD  (SI), Y8, Y4
 	CMPQ         BX, $+5
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PD  (SI), Y6, Y5
+	VFMADD231PD  (SI), Y8, Y5
 	CMPQ         BX, $+6
-	JE           store13
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y8, Y6
+	CMPQ         BX, $+7
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y8, Y7
+	CMPQ         BX, $+8
+	JE           store26
 	ADDQ         DX, SI
 
-store13:
+store26:
 	VMOVUPD Y0, (CX)
 	CMPQ    BX, $+1
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Y1, (CX)
 	CMPQ    BX, $+2
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Y2, (CX)
 	CMPQ    BX, $+3
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Y3, (CX)
 	CMPQ    BX, $+4
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Y4, (CX)
 	CMPQ    BX, $+5
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPD Y5, (CX)
 	CMPQ    BX, $+6
-	JE      end10
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPD Y6, (CX)
+	CMPQ    BX, $+7
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPD Y7, (CX)
+	CMPQ    BX, $+8
+	JE      end17
 	ADDQ    DX, CX
 	MOVQ    CX, c+80(FP)
-	SUBQ    $+6, m+0(FP)
-	JG      block9
+	SUBQ    $+8, m+0(FP)
+	JG      block16
 
-end10:
+end17:
 	JMP end1
 
 wider3:
 	CMPQ    CX, $+8
-	JG      wider15
-	JE      full14
+	JG      wider29
+	JE      full28
 	ANDQ    $+3, CX
 	LEAQ    ·maskWindow+32(SB), DX
 	NEGQ    CX
 	VMOVUPD (DX)(CX*8), Y0
 
-block16:
+block30:
+	CMPQ m+0(FP), $+8
+	JG   full32
+	CMPQ m+0(FP), $+6
+	JG   four33
+	CMPQ m+0(FP), $+4
+	JG   full32
+
+four33:
 	CMPQ       k+16(FP), $+32
-	JL         short18
+	JL         short34
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short34:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop35:
+	VMOVUPD      (CX), Y9
+	VMASKMOVPS   32(CX), Y0, Y10
+	VBROADCASTSD (BX)(R11*1), Y11
+	VFMADD231PD  Y9, Y11, Y1
+	VFMADD231PD  Y10, Y11, Y2
+	VBROADCASTSD (SI)(R11*1), Y11
+	VFMADD231PD  Y9, Y11, Y3
+	VFMADD231PD  Y10, Y11, Y4
+	VBROADCASTSD (DI)(R11*1), Y11
+	VFMADD231PD  Y9, Y11, Y5
+	VFMADD231PD  Y10, Y11, Y6
+	VBROADCASTSD (R8)(R11*1), Y11
+	VFMADD231PD  Y9, Y11, Y7
+	VFMADD231PD  Y10, Y11, Y8
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop35
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale37
+	MOVQ         CX, SI
+	VFMADD213PD  (SI), Y9, Y1
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y2
+	CMPQ         BX, $+1
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y9, Y3
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y4
+	CMPQ         BX, $+2
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y9, Y5
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y6
+	CMPQ         BX, $+3
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y9, Y7
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y8
+	CMPQ         BX, $+4
+	JE           store36
+	ADDQ         DX, SI
+	JMP          store36
+
+scale37:
+	VMULPD       Y1, Y9, Y1
+	VMULPD       Y2, Y9, Y2
+	VMULPD       Y3, Y9, Y3
+	VMULPD       Y4, Y9, Y4
+	VMULPD       Y5, Y9, Y5
+	VMULPD       Y6, Y9, Y6
+	VMULPD       Y7, Y9, Y7
+	VMULPD       Y8, Y9, Y8
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store36
+	VMOVSD       beta+72(FP), X9
+	VBROADCASTSD X9, Y9
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Y9, Y1
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y2
+	CMPQ         BX, $+1
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y9, Y3
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y4
+	CMPQ         BX, $+2
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y9, Y5
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y6
+	CMPQ         BX, $+3
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y9, Y7
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PD  Y10, Y9, Y8
+	CMPQ         BX, $+4
+	JE           store36
+	ADDQ         DX, SI
+
+store36:
+	VMOVUPD    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	CMPQ       BX, $+1
+	JE         end31
+	ADDQ       DX, CX
+	VMOVUPD    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	CMPQ       BX, $+2
+	JE         end31
+	ADDQ       DX, CX
+	VMOVUPD    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
+	CMPQ       BX, $+3
+	JE         end31
+	ADDQ       DX, CX
+	VMOVUPD    Y7, (CX)
+	VMASKMOVPS Y8, Y0, 32(CX)
+	CMPQ       BX, $+4
+	JE         end31
+	ADDQ       DX, CX
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+4, m+0(FP)
+	JG         block30
+	JMP        end31
+
+full32:
+	CMPQ       k+16(FP), $+32
+	JL         short38
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -373,7 +1000,7 @@ block16:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short18:
+short38:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -414,7 +1041,7 @@ short18:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop19:
+loop39:
 	VMOVUPD      (CX), Y13
 	VMASKMOVPS   32(CX), Y0, Y14
 	VBROADCASTSD (BX)(R13*1), Y15
@@ -440,12 +1067,55 @@ loop19:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop19
+	JNZ          loop39
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X13
 	VBROADCASTSD X13, Y13
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale41
+	MOVQ         CX, SI
+	VFMADD213PD  (SI), Y13, Y1
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PD  Y14, Y13, Y2
+	CMPQ         BX, $+1
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y13, Y3
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PD  Y14, Y13, Y4
+	CMPQ         BX, $+2
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y13, Y5
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PD  Y14, Y13, Y6
+	CMPQ         BX, $+3
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y13, Y7
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PD  Y14, Y13, Y8
+	CMPQ         BX, $+4
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y13, Y9
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PD  Y14, Y13, Y10
+	CMPQ         BX, $+5
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y13, Y11
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PD  Y14, Y13, Y12
+	CMPQ         BX, $+6
+	JE           store40
+	ADDQ         DX, SI
+	JMP          store40
+
+scale41:
 	VMULPD       Y1, Y13, Y1
 	VMULPD       Y2, Y13, Y2
 	VMULPD       Y3, Y13, Y3
@@ -460,7 +1130,7 @@ loop19:
 	VMULPD       Y12, Y13, Y12
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store20
+	JZ           store40
 	VMOVSD       beta+72(FP), X13
 	VBROADCASTSD X13, Y13
 	MOVQ         CX, SI
@@ -468,81 +1138,252 @@ loop19:
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y2
 	CMPQ         BX, $+1
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y13, Y3
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y4
 	CMPQ         BX, $+2
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y13, Y5
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y6
 	CMPQ         BX, $+3
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y13, Y7
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y8
 	CMPQ         BX, $+4
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y13, Y9
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y10
 	CMPQ         BX, $+5
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y13, Y11
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PD  Y14, Y13, Y12
 	CMPQ         BX, $+6
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 
-store20:
+store40:
 	VMOVUPD    Y1, (CX)
 	VMASKMOVPS Y2, Y0, 32(CX)
 	CMPQ       BX, $+1
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPD    Y3, (CX)
 	VMASKMOVPS Y4, Y0, 32(CX)
 	CMPQ       BX, $+2
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPD    Y5, (CX)
 	VMASKMOVPS Y6, Y0, 32(CX)
 	CMPQ       BX, $+3
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPD    Y7, (CX)
 	VMASKMOVPS Y8, Y0, 32(CX)
 	CMPQ       BX, $+4
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPD    Y9, (CX)
 	VMASKMOVPS Y10, Y0, 32(CX)
 	CMPQ       BX, $+5
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPD    Y11, (CX)
 	VMASKMOVPS Y12, Y0, 32(CX)
 	CMPQ       BX, $+6
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	MOVQ       CX, c+80(FP)
 	SUBQ       $+6, m+0(FP)
-	JG         block16
+	JG         block30
 
-end17:
+end31:
 	JMP end1
 
-full14:
-block21:
+full28:
+block42:
+	CMPQ m+0(FP), $+8
+	JG   full44
+	CMPQ m+0(FP), $+6
+	JG   four45
+	CMPQ m+0(FP), $+4
+	JG   full44
+
+four45:
 	CMPQ       k+16(FP), $+32
-	JL         short23
+	JL         short46
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short46:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop47:
+	VMOVUPD      (CX), Y8
+	VMOVUPD      32(CX), Y9
+	VBROADCASTSD (BX)(R11*1), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (SI)(R11*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (DI)(R11*1), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R8)(R11*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop47
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X8
+	VBROADCASTSD X8, Y8
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale49
+	MOVQ         CX, SI
+	VFMADD213PD  (SI), Y8, Y0
+	VFMADD213PD  32(SI), Y8, Y1
+	CMPQ         BX, $+1
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y2
+	VFMADD213PD  32(SI), Y8, Y3
+	CMPQ         BX, $+2
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y4
+	VFMADD213PD  32(SI), Y8, Y5
+	CMPQ         BX, $+3
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y8, Y6
+	VFMADD213PD  32(SI), Y8, Y7
+	CMPQ         BX, $+4
+	JE           store48
+	ADDQ         DX, SI
+	JMP          store48
+
+scale49:
+	VMULPD       Y0, Y8, Y0
+	VMULPD       Y1, Y8, Y1
+	VMULPD       Y2, Y8, Y2
+	VMULPD       Y3, Y8, Y3
+	VMULPD       Y4, Y8, Y4
+	VMULPD       Y5, Y8, Y5
+	VMULPD       Y6, Y8, Y6
+	VMULPD       Y7, Y8, Y7
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store48
+	VMOVSD       beta+72(FP), X8
+	VBROADCASTSD X8, Y8
+	MOVQ         CX, SI
+	VFMADD231PD  (SI), Y8, Y0
+	VFMADD231PD  32(SI), Y8, Y1
+	CMPQ         BX, $+1
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y8, Y2
+	VFMADD231PD  32(SI), Y8, Y3
+	CMPQ         BX, $+2
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y8, Y4
+	VFMADD231PD  32(SI), Y8, Y5
+	CMPQ         BX, $+3
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD231PD  (SI), Y8, Y6
+	VFMADD231PD  32(SI), Y8, Y7
+	CMPQ         BX, $+4
+	JE           store48
+	ADDQ         DX, SI
+
+store48:
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	CMPQ    BX, $+1
+	JE      end43
+	ADDQ    DX, CX
+	VMOVUPD Y2, (CX)
+	VMOVUPD Y3, 32(CX)
+	CMPQ    BX, $+2
+	JE      end43
+	ADDQ    DX, CX
+	VMOVUPD Y4, (CX)
+	VMOVUPD Y5, 32(CX)
+	CMPQ    BX, $+3
+	JE      end43
+	ADDQ    DX, CX
+	VMOVUPD Y6, (CX)
+	VMOVUPD Y7, 32(CX)
+	CMPQ    BX, $+4
+	JE      end43
+	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+4, m+0(FP)
+	JG      block42
+	JMP     end43
+
+full44:
+	CMPQ       k+16(FP), $+32
+	JL         short50
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -564,7 +1405,7 @@ block21:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short23:
+short50:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -605,7 +1446,7 @@ short23:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop24:
+loop51:
 	VMOVUPD      (CX), Y12
 	VMOVUPD      32(CX), Y13
 	VBROADCASTSD (BX)(R13*1), Y14
@@ -631,12 +1472,49 @@ loop24:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop24
+	JNZ          loop51
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X12
 	VBROADCASTSD X12, Y12
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale53
+	MOVQ         CX, SI
+	VFMADD213PD  (SI), Y12, Y0
+	VFMADD213PD  32(SI), Y12, Y1
+	CMPQ         BX, $+1
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y12, Y2
+	VFMADD213PD  32(SI), Y12, Y3
+	CMPQ         BX, $+2
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y12, Y4
+	VFMADD213PD  32(SI), Y12, Y5
+	CMPQ         BX, $+3
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y12, Y6
+	VFMADD213PD  32(SI), Y12, Y7
+	CMPQ         BX, $+4
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y12, Y8
+	VFMADD213PD  32(SI), Y12, Y9
+	CMPQ         BX, $+5
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PD  (SI), Y12, Y10
+	VFMADD213PD  32(SI), Y12, Y11
+	CMPQ         BX, $+6
+	JE           store52
+	ADDQ         DX, SI
+	JMP          store52
+
+scale53:
 	VMULPD       Y0, Y12, Y0
 	VMULPD       Y1, Y12, Y1
 	VMULPD       Y2, Y12, Y2
@@ -651,80 +1529,80 @@ loop24:
 	VMULPD       Y11, Y12, Y11
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store25
+	JZ           store52
 	VMOVSD       beta+72(FP), X12
 	VBROADCASTSD X12, Y12
 	MOVQ         CX, SI
 	VFMADD231PD  (SI), Y12, Y0
 	VFMADD231PD  32(SI), Y12, Y1
 	CMPQ         BX, $+1
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y12, Y2
 	VFMADD231PD  32(SI), Y12, Y3
 	CMPQ         BX, $+2
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y12, Y4
 	VFMADD231PD  32(SI), Y12, Y5
 	CMPQ         BX, $+3
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y12, Y6
 	VFMADD231PD  32(SI), Y12, Y7
 	CMPQ         BX, $+4
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y12, Y8
 	VFMADD231PD  32(SI), Y12, Y9
 	CMPQ         BX, $+5
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PD  (SI), Y12, Y10
 	VFMADD231PD  32(SI), Y12, Y11
 	CMPQ         BX, $+6
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 
-store25:
+store52:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	CMPQ    BX, $+1
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPD Y2, (CX)
 	VMOVUPD Y3, 32(CX)
 	CMPQ    BX, $+2
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPD Y4, (CX)
 	VMOVUPD Y5, 32(CX)
 	CMPQ    BX, $+3
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPD Y6, (CX)
 	VMOVUPD Y7, 32(CX)
 	CMPQ    BX, $+4
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPD Y8, (CX)
 	VMOVUPD Y9, 32(CX)
 	CMPQ    BX, $+5
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPD Y10, (CX)
 	VMOVUPD Y11, 32(CX)
 	CMPQ    BX, $+6
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	MOVQ    CX, c+80(FP)
 	SUBQ    $+6, m+0(FP)
-	JG      block21
+	JG      block42
 
-end22:
+end43:
 	JMP end1
 
-wider15:
+wider29:
 end1:
 	VZEROUPPER
 	RET
@@ -753,8 +1631,158 @@ TEXT ·tileAVX2F32(SB), NOSPLIT, $0-112
 	VMOVUPS (DX)(CX*4), Y0
 
 block4:
+	CMPQ       m+0(FP), $+4
+	JG         full6
 	CMPQ       k+16(FP), $+32
-	JL         short6
+	JL         short8
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short8:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop9:
+	VMASKMOVPS   (CX), Y0, Y5
+	VBROADCASTSS (BX)(R11*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (SI)(R11*1), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (DI)(R11*1), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (R8)(R11*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop9
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X5
+	VCVTSD2SS    X5, X5, X5
+	VBROADCASTSS X5, Y5
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale11
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PS  Y6, Y5, Y1
+	CMPQ         BX, $+1
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PS  Y6, Y5, Y2
+	CMPQ         BX, $+2
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PS  Y6, Y5, Y3
+	CMPQ         BX, $+3
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD213PS  Y6, Y5, Y4
+	CMPQ         BX, $+4
+	JE           store10
+	ADDQ         DX, SI
+	JMP          store10
+
+scale11:
+	VMULPS       Y1, Y5, Y1
+	VMULPS       Y2, Y5, Y2
+	VMULPS       Y3, Y5, Y3
+	VMULPS       Y4, Y5, Y4
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store10
+	VMOVSD       beta+72(FP), X5
+	VCVTSD2SS    X5, X5, X5
+	VBROADCASTSS X5, Y5
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y1
+	CMPQ         BX, $+1
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y2
+	CMPQ         BX, $+2
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y3
+	CMPQ         BX, $+3
+	JE           store10
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y6
+	VFMADD231PS  Y6, Y5, Y4
+	CMPQ         BX, $+4
+	JE           store10
+	ADDQ         DX, SI
+
+store10:
+	VMASKMOVPS Y1, Y0, (CX)
+	CMPQ       BX, $+1
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y2, Y0, (CX)
+	CMPQ       BX, $+2
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y3, Y0, (CX)
+	CMPQ       BX, $+3
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y4, Y0, (CX)
+	CMPQ       BX, $+4
+	JE         end5
+	ADDQ       DX, CX
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+4, m+0(FP)
+	JG         block4
+	JMP        end5
+
+full6:
+	CMPQ       k+16(FP), $+32
+	JL         short12
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -775,8 +1803,14 @@ block4:
 	PREFETCHT0 (CX)
 	PREFETCHT0 31(CX)
 	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
 
-short6:
+short12:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -795,9 +1829,15 @@ short6:
 	LEAQ    (R9)(DX*1), R10
 	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	ADDQ    R10, DX
+	LEAQ    (R10)(DX*1), R11
 	CMPQ    CX, $+6
-	CMOVQLE R10, DX
+	CMOVQLE R10, R11
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
 	MOVQ    DX, a+32(FP)
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -805,83 +1845,148 @@ short6:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
 	MOVQ    b+56(FP), CX
 	MOVQ    k+16(FP), DX
-	MOVQ    csa+48(FP), R11
-	MOVQ    ldb+64(FP), R12
-	XORQ    R13, R13
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop7:
-	VMASKMOVPS   (CX), Y0, Y7
-	VBROADCASTSS (BX)(R13*1), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (SI)(R13*1), Y8
-	VFMADD231PS  Y7, Y8, Y2
-	VBROADCASTSS (DI)(R13*1), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (R8)(R13*1), Y8
-	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS (R9)(R13*1), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VBROADCASTSS (R10)(R13*1), Y8
-	VFMADD231PS  Y7, Y8, Y6
+loop13:
+	VMASKMOVPS   (CX), Y0, Y9
+	VBROADCASTSS (BX)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (SI)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y2
+	VBROADCASTSS (DI)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R8)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y4
+	VBROADCASTSS (R9)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R10)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y6
+	VBROADCASTSS (R11)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y7
+	VBROADCASTSS (R12)(R15*1), Y10
+	VFMADD231PS  Y9, Y10, Y8
 	PREFETCHT1   (AX)
 	ADDQ         step+104(FP), AX
-	ADDQ         R11, R13
-	ADDQ         R12, CX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop7
+	JNZ          loop13
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
-	VMOVSD       alpha+24(FP), X7
-	VCVTSD2SS    X7, X7, X7
-	VBROADCASTSS X7, Y7
-	VMULPS       Y1, Y7, Y1
-	VMULPS       Y2, Y7, Y2
-	VMULPS       Y3, Y7, Y3
-	VMULPS       Y4, Y7, Y4
-	VMULPS       Y5, Y7, Y5
-	VMULPS       Y6, Y7, Y6
+	VMOVSD       alpha+24(FP), X9
+	VCVTSD2SS    X9, X9, X9
+	VBROADCASTSS X9, Y9
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale15
+	MOVQ         CX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y1
+	CMPQ         BX, $+1
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y2
+	CMPQ         BX, $+2
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y3
+	CMPQ         BX, $+3
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y4
+	CMPQ         BX, $+4
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y5
+	CMPQ         BX, $+5
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y6
+	CMPQ         BX, $+6
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y7
+	CMPQ         BX, $+7
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y8
+	CMPQ         BX, $+8
+	JE           store14
+	ADDQ         DX, SI
+	JMP          store14
+
+scale15:
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y9, Y2
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y4, Y9, Y4
+	VMULPS       Y5, Y9, Y5
+	VMULPS       Y6, Y9, Y6
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y8, Y9, Y8
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store8
-	VMOVSD       beta+72(FP), X7
-	VCVTSD2SS    X7, X7, X7
-	VBROADCASTSS X7, Y7
+	JZ           store14
+	VMOVSD       beta+72(FP), X9
+	VCVTSD2SS    X9, X9, X9
+	VBROADCASTSS X9, Y9
 	MOVQ         CX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y8, Y7, Y1
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y1
 	CMPQ         BX, $+1
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y8, Y7, Y2
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y2
 	CMPQ         BX, $+2
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y8, Y7, Y3
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y3
 	CMPQ         BX, $+3
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y8, Y7, Y4
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y4
 	CMPQ         BX, $+4
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y8, Y7, Y5
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y5
 	CMPQ         BX, $+5
-	JE           store8
+	JE           store14
 	ADDQ         DX, SI
-	VMASKMOVPS   (SI), Y0, Y8
-	VFMADD231PS  Y8, Y7, Y6
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y6
 	CMPQ         BX, $+6
-	JE           store8
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y7
+	CMPQ         BX, $+7
+	JE           store14
+	ADDQ         DX, SI
+	VMASKMOVPS   (SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y8
+	CMPQ         BX, $+8
+	JE           store14
 	ADDQ         DX, SI
 
-store8:
+store14:
 	VMASKMOVPS Y1, Y0, (CX)
 	CMPQ       BX, $+1
 	JE         end5
@@ -906,17 +2011,167 @@ store8:
 	CMPQ       BX, $+6
 	JE         end5
 	ADDQ       DX, CX
+	VMASKMOVPS Y7, Y0, (CX)
+	CMPQ       BX, $+7
+	JE         end5
+	ADDQ       DX, CX
+	VMASKMOVPS Y8, Y0, (CX)
+	CMPQ       BX, $+8
+	JE         end5
+	ADDQ       DX, CX
 	MOVQ       CX, c+80(FP)
-	SUBQ       $+6, m+0(FP)
+	SUBQ       $+8, m+0(FP)
 	JG         block4
 
 end5:
 	JMP end1
 
 full2:
-block9:
+block16:
+	CMPQ       m+0(FP), $+4
+	JG         full18
 	CMPQ       k+16(FP), $+32
-	JL         short11
+	JL         short20
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+
+short20:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop21:
+	VMOVUPS      (CX), Y4
+	VBROADCASTSS (BX)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (SI)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (DI)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R8)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop21
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X4
+	VCVTSD2SS    X4, X4, X4
+	VBROADCASTSS X4, Y4
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale23
+	MOVQ         CX, SI
+	VFMADD213PS  (SI), Y4, Y0
+	CMPQ         BX, $+1
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y4, Y1
+	CMPQ         BX, $+2
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y4, Y2
+	CMPQ         BX, $+3
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y4, Y3
+	CMPQ         BX, $+4
+	JE           store22
+	ADDQ         DX, SI
+	JMP          store22
+
+scale23:
+	VMULPS       Y0, Y4, Y0
+	VMULPS       Y1, Y4, Y1
+	VMULPS       Y2, Y4, Y2
+	VMULPS       Y3, Y4, Y3
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store22
+	VMOVSD       beta+72(FP), X4
+	VCVTSD2SS    X4, X4, X4
+	VBROADCASTSS X4, Y4
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Y4, Y0
+	CMPQ         BX, $+1
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y4, Y1
+	CMPQ         BX, $+2
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y4, Y2
+	CMPQ         BX, $+3
+	JE           store22
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y4, Y3
+	CMPQ         BX, $+4
+	JE           store22
+	ADDQ         DX, SI
+
+store22:
+	VMOVUPS Y0, (CX)
+	CMPQ    BX, $+1
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPS Y1, (CX)
+	CMPQ    BX, $+2
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	CMPQ    BX, $+3
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPS Y3, (CX)
+	CMPQ    BX, $+4
+	JE      end17
+	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+4, m+0(FP)
+	JG      block16
+	JMP     end17
+
+full18:
+	CMPQ       k+16(FP), $+32
+	JL         short24
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -937,8 +2192,14 @@ block9:
 	PREFETCHT0 (CX)
 	PREFETCHT0 31(CX)
 	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 31(CX)
+	ADDQ       DX, CX
 
-short11:
+short24:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -957,9 +2218,15 @@ short11:
 	LEAQ    (R9)(DX*1), R10
 	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	ADDQ    R10, DX
+	LEAQ    (R10)(DX*1), R11
 	CMPQ    CX, $+6
-	CMOVQLE R10, DX
+	CMOVQLE R10, R11
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
 	MOVQ    DX, a+32(FP)
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -967,120 +2234,364 @@ short11:
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	MOVQ    b+56(FP), CX
 	MOVQ    k+16(FP), DX
-	MOVQ    csa+48(FP), R11
-	MOVQ    ldb+64(FP), R12
-	XORQ    R13, R13
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop12:
-	VMOVUPS      (CX), Y6
-	VBROADCASTSS (BX)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (SI)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (DI)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R8)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (R9)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R10)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y5
+loop25:
+	VMOVUPS      (CX), Y8
+	VBROADCASTSS (BX)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS (SI)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS (DI)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (R8)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS (R9)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS (R10)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS (R11)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS (R12)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
 	PREFETCHT1   (AX)
 	ADDQ         step+104(FP), AX
-	ADDQ         R11, R13
-	ADDQ         R12, CX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop12
+	JNZ          loop25
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
-	VMOVSD       alpha+24(FP), X6
-	VCVTSD2SS    X6, X6, X6
-	VBROADCASTSS X6, Y6
-	VMULPS       Y0, Y6, Y0
-	VMULPS       Y1, Y6, Y1
-	VMULPS       Y2, Y6, Y2
-	VMULPS       Y3, Y6, Y3
-	VMULPS       Y4, Y6, Y4
-	VMULPS       Y5, Y6, Y5
+	VMOVSD       alpha+24(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Y8
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale27
+	MOVQ         CX, SI
+	VFMADD213PS  (SI), Y8, Y0
+	CMPQ         BX, $+1
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y1
+	CMPQ         BX, $+2
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y2
+	CMPQ         BX, $+3
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y3
+	CMPQ         BX, $+4
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y4
+	CMPQ         BX, $+5
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y5
+	CMPQ         BX, $+6
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y6
+	CMPQ         BX, $+7
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y7
+	CMPQ         BX, $+8
+	JE           store26
+	ADDQ         DX, SI
+	JMP          store26
+
+scale27:
+	VMULPS       Y0, Y8, Y0
+	VMULPS       Y1, Y8, Y1
+	VMULPS       Y2, Y8, Y2
+	VMULPS       Y3, Y8, Y3
+	VMULPS       Y4, Y8, Y4
+	VMULPS       Y5, Y8, Y5
+	VMULPS       Y6, Y8, Y6
+	VMULPS       Y7, Y8, Y7
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store13
-	VMOVSD       beta+72(FP), X6
-	VCVTSD2SS    X6, X6, X6
-	VBROADCASTSS X6, Y6
+	JZ           store26
+	VMOVSD       beta+72(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Y8
 	MOVQ         CX, SI
-	VFMADD231PS  (SI), Y6, Y0
+	VFMADD231PS  (SI), Y8, Y0
 	CMPQ         BX, $+1
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PS  (SI), Y6, Y1
+	VFMADD231PS  (SI), Y8, Y1
 	CMPQ         BX, $+2
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PS  (SI), Y6, Y2
+	VFMADD231PS  (SI), Y8, Y2
 	CMPQ         BX, $+3
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PS  (SI), Y6, Y3
+	VFMADD231PS  (SI), Y8, Y3
 	CMPQ         BX, $+4
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PS  (SI), Y6, Y4
+	VFMADD231PS  (SI), Y8, Y4
 	CMPQ         BX, $+5
-	JE           store13
+	JE           store26
 	ADDQ         DX, SI
-	VFMADD231PS  (SI), Y6, Y5
+	VFMADD231PS  (SI), Y8, Y5
 	CMPQ         BX, $+6
-	JE           store13
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y8, Y6
+	CMPQ         BX, $+7
+	JE           store26
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y8, Y7
+	CMPQ         BX, $+8
+	JE           store26
 	ADDQ         DX, SI
 
-store13:
+store26:
 	VMOVUPS Y0, (CX)
 	CMPQ    BX, $+1
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Y1, (CX)
 	CMPQ    BX, $+2
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Y2, (CX)
 	CMPQ    BX, $+3
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Y3, (CX)
 	CMPQ    BX, $+4
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Y4, (CX)
 	CMPQ    BX, $+5
-	JE      end10
+	JE      end17
 	ADDQ    DX, CX
 	VMOVUPS Y5, (CX)
 	CMPQ    BX, $+6
-	JE      end10
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPS Y6, (CX)
+	CMPQ    BX, $+7
+	JE      end17
+	ADDQ    DX, CX
+	VMOVUPS Y7, (CX)
+	CMPQ    BX, $+8
+	JE      end17
 	ADDQ    DX, CX
 	MOVQ    CX, c+80(FP)
-	SUBQ    $+6, m+0(FP)
-	JG      block9
+	SUBQ    $+8, m+0(FP)
+	JG      block16
 
-end10:
+end17:
 	JMP end1
 
 wider3:
 	CMPQ    CX, $+16
-	JG      wider15
-	JE      full14
+	JG      wider29
+	JE      full28
 	ANDQ    $+7, CX
 	LEAQ    ·maskWindow+32(SB), DX
 	NEGQ    CX
 	VMOVUPS (DX)(CX*4), Y0
 
-block16:
+block30:
+	CMPQ m+0(FP), $+8
+	JG   full32
+	CMPQ m+0(FP), $+6
+	JG   four33
+	CMPQ m+0(FP), $+4
+	JG   full32
+
+four33:
 	CMPQ       k+16(FP), $+32
-	JL         short18
+	JL         short34
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short34:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop35:
+	VMOVUPS      (CX), Y9
+	VMASKMOVPS   32(CX), Y0, Y10
+	VBROADCASTSS (BX)(R11*1), Y11
+	VFMADD231PS  Y9, Y11, Y1
+	VFMADD231PS  Y10, Y11, Y2
+	VBROADCASTSS (SI)(R11*1), Y11
+	VFMADD231PS  Y9, Y11, Y3
+	VFMADD231PS  Y10, Y11, Y4
+	VBROADCASTSS (DI)(R11*1), Y11
+	VFMADD231PS  Y9, Y11, Y5
+	VFMADD231PS  Y10, Y11, Y6
+	VBROADCASTSS (R8)(R11*1), Y11
+	VFMADD231PS  Y9, Y11, Y7
+	VFMADD231PS  Y10, Y11, Y8
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop35
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X9
+	VCVTSD2SS    X9, X9, X9
+	VBROADCASTSS X9, Y9
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale37
+	MOVQ         CX, SI
+	VFMADD213PS  (SI), Y9, Y1
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y2
+	CMPQ         BX, $+1
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y9, Y3
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y4
+	CMPQ         BX, $+2
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y9, Y5
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y6
+	CMPQ         BX, $+3
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y9, Y7
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD213PS  Y10, Y9, Y8
+	CMPQ         BX, $+4
+	JE           store36
+	ADDQ         DX, SI
+	JMP          store36
+
+scale37:
+	VMULPS       Y1, Y9, Y1
+	VMULPS       Y2, Y9, Y2
+	VMULPS       Y3, Y9, Y3
+	VMULPS       Y4, Y9, Y4
+	VMULPS       Y5, Y9, Y5
+	VMULPS       Y6, Y9, Y6
+	VMULPS       Y7, Y9, Y7
+	VMULPS       Y8, Y9, Y8
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store36
+	VMOVSD       beta+72(FP), X9
+	VCVTSD2SS    X9, X9, X9
+	VBROADCASTSS X9, Y9
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Y9, Y1
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y2
+	CMPQ         BX, $+1
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y9, Y3
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y4
+	CMPQ         BX, $+2
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y9, Y5
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y6
+	CMPQ         BX, $+3
+	JE           store36
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y9, Y7
+	VMASKMOVPS   32(SI), Y0, Y10
+	VFMADD231PS  Y10, Y9, Y8
+	CMPQ         BX, $+4
+	JE           store36
+	ADDQ         DX, SI
+
+store36:
+	VMOVUPS    Y1, (CX)
+	VMASKMOVPS Y2, Y0, 32(CX)
+	CMPQ       BX, $+1
+	JE         end31
+	ADDQ       DX, CX
+	VMOVUPS    Y3, (CX)
+	VMASKMOVPS Y4, Y0, 32(CX)
+	CMPQ       BX, $+2
+	JE         end31
+	ADDQ       DX, CX
+	VMOVUPS    Y5, (CX)
+	VMASKMOVPS Y6, Y0, 32(CX)
+	CMPQ       BX, $+3
+	JE         end31
+	ADDQ       DX, CX
+	VMOVUPS    Y7, (CX)
+	VMASKMOVPS Y8, Y0, 32(CX)
+	CMPQ       BX, $+4
+	JE         end31
+	ADDQ       DX, CX
+	MOVQ       CX, c+80(FP)
+	SUBQ       $+4, m+0(FP)
+	JG         block30
+	JMP        end31
+
+full32:
+	CMPQ       k+16(FP), $+32
+	JL         short38
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -1102,7 +2613,7 @@ block16:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short18:
+short38:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -1143,7 +2654,7 @@ short18:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop19:
+loop39:
 	VMOVUPS      (CX), Y13
 	VMASKMOVPS   32(CX), Y0, Y14
 	VBROADCASTSS (BX)(R13*1), Y15
@@ -1169,13 +2680,56 @@ loop19:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop19
+	JNZ          loop39
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X13
 	VCVTSD2SS    X13, X13, X13
 	VBROADCASTSS X13, Y13
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale41
+	MOVQ         CX, SI
+	VFMADD213PS  (SI), Y13, Y1
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PS  Y14, Y13, Y2
+	CMPQ         BX, $+1
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y13, Y3
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PS  Y14, Y13, Y4
+	CMPQ         BX, $+2
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y13, Y5
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PS  Y14, Y13, Y6
+	CMPQ         BX, $+3
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y13, Y7
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PS  Y14, Y13, Y8
+	CMPQ         BX, $+4
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y13, Y9
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PS  Y14, Y13, Y10
+	CMPQ         BX, $+5
+	JE           store40
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y13, Y11
+	VMASKMOVPS   32(SI), Y0, Y14
+	VFMADD213PS  Y14, Y13, Y12
+	CMPQ         BX, $+6
+	JE           store40
+	ADDQ         DX, SI
+	JMP          store40
+
+scale41:
 	VMULPS       Y1, Y13, Y1
 	VMULPS       Y2, Y13, Y2
 	VMULPS       Y3, Y13, Y3
@@ -1190,7 +2744,7 @@ loop19:
 	VMULPS       Y12, Y13, Y12
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store20
+	JZ           store40
 	VMOVSD       beta+72(FP), X13
 	VCVTSD2SS    X13, X13, X13
 	VBROADCASTSS X13, Y13
@@ -1199,81 +2753,254 @@ loop19:
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y2
 	CMPQ         BX, $+1
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y13, Y3
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y4
 	CMPQ         BX, $+2
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y13, Y5
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y6
 	CMPQ         BX, $+3
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y13, Y7
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y8
 	CMPQ         BX, $+4
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y13, Y9
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y10
 	CMPQ         BX, $+5
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y13, Y11
 	VMASKMOVPS   32(SI), Y0, Y14
 	VFMADD231PS  Y14, Y13, Y12
 	CMPQ         BX, $+6
-	JE           store20
+	JE           store40
 	ADDQ         DX, SI
 
-store20:
+store40:
 	VMOVUPS    Y1, (CX)
 	VMASKMOVPS Y2, Y0, 32(CX)
 	CMPQ       BX, $+1
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPS    Y3, (CX)
 	VMASKMOVPS Y4, Y0, 32(CX)
 	CMPQ       BX, $+2
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPS    Y5, (CX)
 	VMASKMOVPS Y6, Y0, 32(CX)
 	CMPQ       BX, $+3
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPS    Y7, (CX)
 	VMASKMOVPS Y8, Y0, 32(CX)
 	CMPQ       BX, $+4
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPS    Y9, (CX)
 	VMASKMOVPS Y10, Y0, 32(CX)
 	CMPQ       BX, $+5
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	VMOVUPS    Y11, (CX)
 	VMASKMOVPS Y12, Y0, 32(CX)
 	CMPQ       BX, $+6
-	JE         end17
+	JE         end31
 	ADDQ       DX, CX
 	MOVQ       CX, c+80(FP)
 	SUBQ       $+6, m+0(FP)
-	JG         block16
+	JG         block30
 
-end17:
+end31:
 	JMP end1
 
-full14:
-block21:
+full28:
+block42:
+	CMPQ m+0(FP), $+8
+	JG   full44
+	CMPQ m+0(FP), $+6
+	JG   four45
+	CMPQ m+0(FP), $+4
+	JG   full44
+
+four45:
 	CMPQ       k+16(FP), $+32
-	JL         short23
+	JL         short46
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short46:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop47:
+	VMOVUPS      (CX), Y8
+	VMOVUPS      32(CX), Y9
+	VBROADCASTSS (BX)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (SI)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (DI)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R8)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop47
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VMOVSD       alpha+24(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Y8
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale49
+	MOVQ         CX, SI
+	VFMADD213PS  (SI), Y8, Y0
+	VFMADD213PS  32(SI), Y8, Y1
+	CMPQ         BX, $+1
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y2
+	VFMADD213PS  32(SI), Y8, Y3
+	CMPQ         BX, $+2
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y4
+	VFMADD213PS  32(SI), Y8, Y5
+	CMPQ         BX, $+3
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y8, Y6
+	VFMADD213PS  32(SI), Y8, Y7
+	CMPQ         BX, $+4
+	JE           store48
+	ADDQ         DX, SI
+	JMP          store48
+
+scale49:
+	VMULPS       Y0, Y8, Y0
+	VMULPS       Y1, Y8, Y1
+	VMULPS       Y2, Y8, Y2
+	VMULPS       Y3, Y8, Y3
+	VMULPS       Y4, Y8, Y4
+	VMULPS       Y5, Y8, Y5
+	VMULPS       Y6, Y8, Y6
+	VMULPS       Y7, Y8, Y7
+	MOVQ         beta+72(FP), SI
+	ADDQ         SI, SI
+	JZ           store48
+	VMOVSD       beta+72(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Y8
+	MOVQ         CX, SI
+	VFMADD231PS  (SI), Y8, Y0
+	VFMADD231PS  32(SI), Y8, Y1
+	CMPQ         BX, $+1
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y8, Y2
+	VFMADD231PS  32(SI), Y8, Y3
+	CMPQ         BX, $+2
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y8, Y4
+	VFMADD231PS  32(SI), Y8, Y5
+	CMPQ         BX, $+3
+	JE           store48
+	ADDQ         DX, SI
+	VFMADD231PS  (SI), Y8, Y6
+	VFMADD231PS  32(SI), Y8, Y7
+	CMPQ         BX, $+4
+	JE           store48
+	ADDQ         DX, SI
+
+store48:
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	CMPQ    BX, $+1
+	JE      end43
+	ADDQ    DX, CX
+	VMOVUPS Y2, (CX)
+	VMOVUPS Y3, 32(CX)
+	CMPQ    BX, $+2
+	JE      end43
+	ADDQ    DX, CX
+	VMOVUPS Y4, (CX)
+	VMOVUPS Y5, 32(CX)
+	CMPQ    BX, $+3
+	JE      end43
+	ADDQ    DX, CX
+	VMOVUPS Y6, (CX)
+	VMOVUPS Y7, 32(CX)
+	CMPQ    BX, $+4
+	JE      end43
+	ADDQ    DX, CX
+	MOVQ    CX, c+80(FP)
+	SUBQ    $+4, m+0(FP)
+	JG      block42
+	JMP     end43
+
+full44:
+	CMPQ       k+16(FP), $+32
+	JL         short50
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -1295,7 +3022,7 @@ block21:
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
 
-short23:
+short50:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -1336,7 +3063,7 @@ short23:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop24:
+loop51:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (BX)(R13*1), Y14
@@ -1362,13 +3089,50 @@ loop24:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop24
+	JNZ          loop51
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
 	VMOVSD       alpha+24(FP), X12
 	VCVTSD2SS    X12, X12, X12
 	VBROADCASTSS X12, Y12
+	MOVQ         $0x3ff0000000000000, SI
+	CMPQ         SI, beta+72(FP)
+	JNE          scale53
+	MOVQ         CX, SI
+	VFMADD213PS  (SI), Y12, Y0
+	VFMADD213PS  32(SI), Y12, Y1
+	CMPQ         BX, $+1
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y12, Y2
+	VFMADD213PS  32(SI), Y12, Y3
+	CMPQ         BX, $+2
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y12, Y4
+	VFMADD213PS  32(SI), Y12, Y5
+	CMPQ         BX, $+3
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y12, Y6
+	VFMADD213PS  32(SI), Y12, Y7
+	CMPQ         BX, $+4
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y12, Y8
+	VFMADD213PS  32(SI), Y12, Y9
+	CMPQ         BX, $+5
+	JE           store52
+	ADDQ         DX, SI
+	VFMADD213PS  (SI), Y12, Y10
+	VFMADD213PS  32(SI), Y12, Y11
+	CMPQ         BX, $+6
+	JE           store52
+	ADDQ         DX, SI
+	JMP          store52
+
+scale53:
 	VMULPS       Y0, Y12, Y0
 	VMULPS       Y1, Y12, Y1
 	VMULPS       Y2, Y12, Y2
@@ -1383,7 +3147,7 @@ loop24:
 	VMULPS       Y11, Y12, Y11
 	MOVQ         beta+72(FP), SI
 	ADDQ         SI, SI
-	JZ           store25
+	JZ           store52
 	VMOVSD       beta+72(FP), X12
 	VCVTSD2SS    X12, X12, X12
 	VBROADCASTSS X12, Y12
@@ -1391,73 +3155,73 @@ loop24:
 	VFMADD231PS  (SI), Y12, Y0
 	VFMADD231PS  32(SI), Y12, Y1
 	CMPQ         BX, $+1
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y12, Y2
 	VFMADD231PS  32(SI), Y12, Y3
 	CMPQ         BX, $+2
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y12, Y4
 	VFMADD231PS  32(SI), Y12, Y5
 	CMPQ         BX, $+3
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y12, Y6
 	VFMADD231PS  32(SI), Y12, Y7
 	CMPQ         BX, $+4
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y12, Y8
 	VFMADD231PS  32(SI), Y12, Y9
 	CMPQ         BX, $+5
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 	VFMADD231PS  (SI), Y12, Y10
 	VFMADD231PS  32(SI), Y12, Y11
 	CMPQ         BX, $+6
-	JE           store25
+	JE           store52
 	ADDQ         DX, SI
 
-store25:
+store52:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 32(CX)
 	CMPQ    BX, $+1
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPS Y2, (CX)
 	VMOVUPS Y3, 32(CX)
 	CMPQ    BX, $+2
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPS Y4, (CX)
 	VMOVUPS Y5, 32(CX)
 	CMPQ    BX, $+3
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPS Y6, (CX)
 	VMOVUPS Y7, 32(CX)
 	CMPQ    BX, $+4
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPS Y8, (CX)
 	VMOVUPS Y9, 32(CX)
 	CMPQ    BX, $+5
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	VMOVUPS Y10, (CX)
 	VMOVUPS Y11, 32(CX)
 	CMPQ    BX, $+6
-	JE      end22
+	JE      end43
 	ADDQ    DX, CX
 	MOVQ    CX, c+80(FP)
 	SUBQ    $+6, m+0(FP)
-	JG      block21
+	JG      block42
 
-end22:
+end43:
 	JMP end1
 
-wider15:
+wider29:
 end1:
 	VZEROUPPER
 	RET
@@ -4503,8 +6267,120 @@ TEXT ·mixedTileAVX2F64(SB), NOSPLIT, $0-112
 
 full2:
 block4:
+	CMPQ       m+0(FP), $+4
+	JG         full6
 	CMPQ       k+16(FP), $+32
-	JL         short6
+	JL         short8
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+
+short8:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop9:
+	VMOVUPS      (CX), Y4
+	VBROADCASTSS (BX)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (SI)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (DI)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (R8)(R11*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop9
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VBROADCASTSD alpha+24(FP), Y4
+	VEXTRACTF128 $0x01, Y0, X5
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X5, Y5
+	VFMADD213PD  (CX), Y4, Y0
+	VMOVUPD      Y0, (CX)
+	VFMADD213PD  32(CX), Y4, Y5
+	VMOVUPD      Y5, 32(CX)
+	CMPQ         BX, $+1
+	JE           end5
+	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y4, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y4, Y0
+	VMOVUPD      Y0, 32(CX)
+	CMPQ         BX, $+2
+	JE           end5
+	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y2, X0
+	VCVTPS2PD    X2, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y4, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y4, Y0
+	VMOVUPD      Y0, 32(CX)
+	CMPQ         BX, $+3
+	JE           end5
+	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y3, X0
+	VCVTPS2PD    X3, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y4, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y4, Y0
+	VMOVUPD      Y0, 32(CX)
+	CMPQ         BX, $+4
+	JE           end5
+	ADDQ         DX, CX
+	MOVQ         CX, c+80(FP)
+	SUBQ         $+4, m+0(FP)
+	JG           block4
+	JMP          end5
+
+full6:
+	CMPQ       k+16(FP), $+32
+	JL         short10
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -4525,8 +6401,14 @@ block4:
 	PREFETCHT0 (CX)
 	PREFETCHT0 63(CX)
 	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 63(CX)
+	ADDQ       DX, CX
 
-short6:
+short10:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -4545,9 +6427,15 @@ short6:
 	LEAQ    (R9)(DX*1), R10
 	CMPQ    CX, $+5
 	CMOVQLE R9, R10
-	ADDQ    R10, DX
+	LEAQ    (R10)(DX*1), R11
 	CMPQ    CX, $+6
-	CMOVQLE R10, DX
+	CMOVQLE R10, R11
+	LEAQ    (R11)(DX*1), R12
+	CMPQ    CX, $+7
+	CMOVQLE R11, R12
+	ADDQ    R12, DX
+	CMPQ    CX, $+8
+	CMOVQLE R12, DX
 	MOVQ    DX, a+32(FP)
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
@@ -4555,52 +6443,58 @@ short6:
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
 	MOVQ    b+56(FP), CX
 	MOVQ    k+16(FP), DX
-	MOVQ    csa+48(FP), R11
-	MOVQ    ldb+64(FP), R12
-	XORQ    R13, R13
+	MOVQ    csa+48(FP), R13
+	MOVQ    ldb+64(FP), R14
+	XORQ    R15, R15
 
-loop7:
-	VMOVUPS      (CX), Y6
-	VBROADCASTSS (BX)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (SI)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (DI)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R8)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (R9)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R10)(R13*1), Y7
-	VFMADD231PS  Y6, Y7, Y5
+loop11:
+	VMOVUPS      (CX), Y8
+	VBROADCASTSS (BX)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS (SI)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS (DI)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (R8)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS (R9)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS (R10)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS (R11)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS (R12)(R15*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
 	PREFETCHT1   (AX)
 	ADDQ         step+104(FP), AX
-	ADDQ         R11, R13
-	ADDQ         R12, CX
+	ADDQ         R13, R15
+	ADDQ         R14, CX
 	DECQ         DX
-	JNZ          loop7
+	JNZ          loop11
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
-	VBROADCASTSD alpha+24(FP), Y6
-	VEXTRACTF128 $0x01, Y0, X7
+	VBROADCASTSD alpha+24(FP), Y8
+	VEXTRACTF128 $0x01, Y0, X9
 	VCVTPS2PD    X0, Y0
-	VCVTPS2PD    X7, Y7
-	VFMADD213PD  (CX), Y6, Y0
+	VCVTPS2PD    X9, Y9
+	VFMADD213PD  (CX), Y8, Y0
 	VMOVUPD      Y0, (CX)
-	VFMADD213PD  32(CX), Y6, Y7
-	VMOVUPD      Y7, 32(CX)
+	VFMADD213PD  32(CX), Y8, Y9
+	VMOVUPD      Y9, 32(CX)
 	CMPQ         BX, $+1
 	JE           end5
 	ADDQ         DX, CX
 	VEXTRACTF128 $0x01, Y1, X0
 	VCVTPS2PD    X1, Y1
 	VCVTPS2PD    X0, Y0
-	VFMADD213PD  (CX), Y6, Y1
+	VFMADD213PD  (CX), Y8, Y1
 	VMOVUPD      Y1, (CX)
-	VFMADD213PD  32(CX), Y6, Y0
+	VFMADD213PD  32(CX), Y8, Y0
 	VMOVUPD      Y0, 32(CX)
 	CMPQ         BX, $+2
 	JE           end5
@@ -4608,9 +6502,9 @@ loop7:
 	VEXTRACTF128 $0x01, Y2, X0
 	VCVTPS2PD    X2, Y1
 	VCVTPS2PD    X0, Y0
-	VFMADD213PD  (CX), Y6, Y1
+	VFMADD213PD  (CX), Y8, Y1
 	VMOVUPD      Y1, (CX)
-	VFMADD213PD  32(CX), Y6, Y0
+	VFMADD213PD  32(CX), Y8, Y0
 	VMOVUPD      Y0, 32(CX)
 	CMPQ         BX, $+3
 	JE           end5
@@ -4618,9 +6512,9 @@ loop7:
 	VEXTRACTF128 $0x01, Y3, X0
 	VCVTPS2PD    X3, Y1
 	VCVTPS2PD    X0, Y0
-	VFMADD213PD  (CX), Y6, Y1
+	VFMADD213PD  (CX), Y8, Y1
 	VMOVUPD      Y1, (CX)
-	VFMADD213PD  32(CX), Y6, Y0
+	VFMADD213PD  32(CX), Y8, Y0
 	VMOVUPD      Y0, 32(CX)
 	CMPQ         BX, $+4
 	JE           end5
@@ -4628,9 +6522,9 @@ loop7:
 	VEXTRACTF128 $0x01, Y4, X0
 	VCVTPS2PD    X4, Y1
 	VCVTPS2PD    X0, Y0
-	VFMADD213PD  (CX), Y6, Y1
+	VFMADD213PD  (CX), Y8, Y1
 	VMOVUPD      Y1, (CX)
-	VFMADD213PD  32(CX), Y6, Y0
+	VFMADD213PD  32(CX), Y8, Y0
 	VMOVUPD      Y0, 32(CX)
 	CMPQ         BX, $+5
 	JE           end5
@@ -4638,15 +6532,35 @@ loop7:
 	VEXTRACTF128 $0x01, Y5, X0
 	VCVTPS2PD    X5, Y1
 	VCVTPS2PD    X0, Y0
-	VFMADD213PD  (CX), Y6, Y1
+	VFMADD213PD  (CX), Y8, Y1
 	VMOVUPD      Y1, (CX)
-	VFMADD213PD  32(CX), Y6, Y0
+	VFMADD213PD  32(CX), Y8, Y0
 	VMOVUPD      Y0, 32(CX)
 	CMPQ         BX, $+6
 	JE           end5
 	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y6, X0
+	VCVTPS2PD    X6, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y8, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y8, Y0
+	VMOVUPD      Y0, 32(CX)
+	CMPQ         BX, $+7
+	JE           end5
+	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y7, X0
+	VCVTPS2PD    X7, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y8, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y8, Y0
+	VMOVUPD      Y0, 32(CX)
+	CMPQ         BX, $+8
+	JE           end5
+	ADDQ         DX, CX
 	MOVQ         CX, c+80(FP)
-	SUBQ         $+6, m+0(FP)
+	SUBQ         $+8, m+0(FP)
 	JG           block4
 
 end5:
@@ -4654,8 +6568,8 @@ end5:
 
 wider3:
 	CMPQ    CX, $+16
-	JG      wider9
-	JE      full8
+	JG      wider13
+	JE      full12
 	MOVQ    CX, AX
 	ANDQ    $+7, AX
 	LEAQ    ·maskWindow+32(SB), CX
@@ -4663,10 +6577,169 @@ wider3:
 	VMOVUPS (CX)(AX*4), Y0
 	JMP     end1
 
-full8:
-block10:
+full12:
+block14:
+	CMPQ m+0(FP), $+8
+	JG   full16
+	CMPQ m+0(FP), $+6
+	JG   four17
+	CMPQ m+0(FP), $+4
+	JG   full16
+
+four17:
 	CMPQ       k+16(FP), $+32
-	JL         short12
+	JL         short18
+	MOVQ       c+80(FP), CX
+	MOVQ       ldc+88(FP), DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 127(CX)
+	ADDQ       DX, CX
+
+short18:
+	MOVQ    m+0(FP), CX
+	MOVQ    rsa+40(FP), DX
+	MOVQ    a+32(FP), BX
+	LEAQ    (BX)(DX*1), SI
+	CMPQ    CX, $+1
+	CMOVQLE BX, SI
+	LEAQ    (SI)(DX*1), DI
+	CMPQ    CX, $+2
+	CMOVQLE SI, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    CX, $+3
+	CMOVQLE DI, R8
+	ADDQ    R8, DX
+	CMPQ    CX, $+4
+	CMOVQLE R8, DX
+	MOVQ    DX, a+32(FP)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    b+56(FP), CX
+	MOVQ    k+16(FP), DX
+	MOVQ    csa+48(FP), R9
+	MOVQ    ldb+64(FP), R10
+	XORQ    R11, R11
+
+loop19:
+	VMOVUPS      (CX), Y8
+	VMOVUPS      32(CX), Y9
+	VBROADCASTSS (BX)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (SI)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (DI)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R8)(R11*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	PREFETCHT1   (AX)
+	ADDQ         step+104(FP), AX
+	ADDQ         R9, R11
+	ADDQ         R10, CX
+	DECQ         DX
+	JNZ          loop19
+	MOVQ         c+80(FP), CX
+	MOVQ         ldc+88(FP), DX
+	MOVQ         m+0(FP), BX
+	VBROADCASTSD alpha+24(FP), Y8
+	VEXTRACTF128 $0x01, Y0, X9
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X9, Y9
+	VFMADD213PD  (CX), Y8, Y0
+	VMOVUPD      Y0, (CX)
+	VFMADD213PD  32(CX), Y8, Y9
+	VMOVUPD      Y9, 32(CX)
+	VEXTRACTF128 $0x01, Y1, X0
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  64(CX), Y8, Y1
+	VMOVUPD      Y1, 64(CX)
+	VFMADD213PD  96(CX), Y8, Y0
+	VMOVUPD      Y0, 96(CX)
+	CMPQ         BX, $+1
+	JE           end15
+	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y2, X0
+	VCVTPS2PD    X2, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y8, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y8, Y0
+	VMOVUPD      Y0, 32(CX)
+	VEXTRACTF128 $0x01, Y3, X0
+	VCVTPS2PD    X3, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  64(CX), Y8, Y1
+	VMOVUPD      Y1, 64(CX)
+	VFMADD213PD  96(CX), Y8, Y0
+	VMOVUPD      Y0, 96(CX)
+	CMPQ         BX, $+2
+	JE           end15
+	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y4, X0
+	VCVTPS2PD    X4, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y8, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y8, Y0
+	VMOVUPD      Y0, 32(CX)
+	VEXTRACTF128 $0x01, Y5, X0
+	VCVTPS2PD    X5, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  64(CX), Y8, Y1
+	VMOVUPD      Y1, 64(CX)
+	VFMADD213PD  96(CX), Y8, Y0
+	VMOVUPD      Y0, 96(CX)
+	CMPQ         BX, $+3
+	JE           end15
+	ADDQ         DX, CX
+	VEXTRACTF128 $0x01, Y6, X0
+	VCVTPS2PD    X6, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  (CX), Y8, Y1
+	VMOVUPD      Y1, (CX)
+	VFMADD213PD  32(CX), Y8, Y0
+	VMOVUPD      Y0, 32(CX)
+	VEXTRACTF128 $0x01, Y7, X0
+	VCVTPS2PD    X7, Y1
+	VCVTPS2PD    X0, Y0
+	VFMADD213PD  64(CX), Y8, Y1
+	VMOVUPD      Y1, 64(CX)
+	VFMADD213PD  96(CX), Y8, Y0
+	VMOVUPD      Y0, 96(CX)
+	CMPQ         BX, $+4
+	JE           end15
+	ADDQ         DX, CX
+	MOVQ         CX, c+80(FP)
+	SUBQ         $+4, m+0(FP)
+	JG           block14
+	JMP          end15
+
+full16:
+	CMPQ       k+16(FP), $+32
+	JL         short20
 	MOVQ       c+80(FP), CX
 	MOVQ       ldc+88(FP), DX
 	PREFETCHT0 (CX)
@@ -4694,7 +6767,7 @@ block10:
 	PREFETCHT0 127(CX)
 	ADDQ       DX, CX
 
-short12:
+short20:
 	MOVQ    m+0(FP), CX
 	MOVQ    rsa+40(FP), DX
 	MOVQ    a+32(FP), BX
@@ -4735,7 +6808,7 @@ short12:
 	MOVQ    ldb+64(FP), R12
 	XORQ    R13, R13
 
-loop13:
+loop21:
 	VMOVUPS      (CX), Y12
 	VMOVUPS      32(CX), Y13
 	VBROADCASTSS (BX)(R13*1), Y14
@@ -4761,7 +6834,7 @@ loop13:
 	ADDQ         R11, R13
 	ADDQ         R12, CX
 	DECQ         DX
-	JNZ          loop13
+	JNZ          loop21
 	MOVQ         c+80(FP), CX
 	MOVQ         ldc+88(FP), DX
 	MOVQ         m+0(FP), BX
@@ -4781,7 +6854,7 @@ loop13:
 	VFMADD213PD  96(CX), Y12, Y0
 	VMOVUPD      Y0, 96(CX)
 	CMPQ         BX, $+1
-	JE           end11
+	JE           end15
 	ADDQ         DX, CX
 	VEXTRACTF128 $0x01, Y2, X0
 	VCVTPS2PD    X2, Y1
@@ -4798,7 +6871,7 @@ loop13:
 	VFMADD213PD  96(CX), Y12, Y0
 	VMOVUPD      Y0, 96(CX)
 	CMPQ         BX, $+2
-	JE           end11
+	JE           end15
 	ADDQ         DX, CX
 	VEXTRACTF128 $0x01, Y4, X0
 	VCVTPS2PD    X4, Y1
@@ -4815,7 +6888,7 @@ loop13:
 	VFMADD213PD  96(CX), Y12, Y0
 	VMOVUPD      Y0, 96(CX)
 	CMPQ         BX, $+3
-	JE           end11
+	JE           end15
 	ADDQ         DX, CX
 	VEXTRACTF128 $0x01, Y6, X0
 	VCVTPS2PD    X6, Y1
@@ -4832,7 +6905,7 @@ loop13:
 	VFMADD213PD  96(CX), Y12, Y0
 	VMOVUPD      Y0, 96(CX)
 	CMPQ         BX, $+4
-	JE           end11
+	JE           end15
 	ADDQ         DX, CX
 	VEXTRACTF128 $0x01, Y8, X0
 	VCVTPS2PD    X8, Y1
@@ -4849,7 +6922,7 @@ loop13:
 	VFMADD213PD  96(CX), Y12, Y0
 	VMOVUPD      Y0, 96(CX)
 	CMPQ         BX, $+5
-	JE           end11
+	JE           end15
 	ADDQ         DX, CX
 	VEXTRACTF128 $0x01, Y10, X0
 	VCVTPS2PD    X10, Y1
@@ -4866,16 +6939,16 @@ loop13:
 	VFMADD213PD  96(CX), Y12, Y0
 	VMOVUPD      Y0, 96(CX)
 	CMPQ         BX, $+6
-	JE           end11
+	JE           end15
 	ADDQ         DX, CX
 	MOVQ         CX, c+80(FP)
 	SUBQ         $+6, m+0(FP)
-	JG           block10
+	JG           block14
 
-end11:
+end15:
 	JMP end1
 
-wider9:
+wider13:
 end1:
 	VZEROUPPER
 	RET

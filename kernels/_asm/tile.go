@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -21,12 +23,12 @@ func tile(g *gen) { tiles(g, g.elem, tileStore) }
 func mixedTile(g *gen) { tiles(newGen(g.Context, target{g.vec, 4}), g.elem, mixedStore) }
 
 // tiles computes C, whose elements have that size, a block of rows at a time, each
-// in registers. The shapes are those of kernels.TileShape. The general registers all
-// go to the inner loop, so the outer one keeps m, a and c in their parameter slots.
+// in registers. The widest shape is that of kernels.TileShape. The general registers
+// all go to the inner loop, so the outer one keeps m, a and c in their parameter slots.
 func tiles(g *gen, size int, store func(s span, acc [][]reg.VecVirtual, done operand.LabelRef)) {
-	rows, vectors := 6, 2
+	vectors := 2
 	if g.avx512() {
-		rows, vectors = 8, 3
+		vectors = 3
 	}
 	for _, name := range []string{"rsa", "csa", "ldb"} {
 		g.MOVQ(g.stride(name), g.slot(name))
@@ -37,14 +39,43 @@ func tiles(g *gen, size int, store func(s span, acc [][]reg.VecVirtual, done ope
 		if s.mask != nil && size != g.elem {
 			return
 		}
-		block, done := g.label("block"), g.label("end")
-		g.here(block)
-		prefetchC(s, rows, s.vectors*s.lanes()*size)
-		store(s, tileProduct(s, tileRows(g, rows), next), done)
-		g.SUBQ(imm(rows), g.slot("m"))
-		g.JG(block)
+		again, done := g.label("block"), g.label("end")
+		block := func(rows int) {
+			prefetchC(s, rows, s.vectors*s.lanes()*size)
+			store(s, tileProduct(s, tileRows(g, rows), next), done)
+			g.SUBQ(imm(rows), g.slot("m"))
+			g.JG(again)
+		}
+		g.here(again)
+		rows := 8
+		if !g.avx512() {
+			if s.vectors > 1 {
+				rows = 6
+			}
+			full := g.label("full")
+			unlessFourServe(g, rows, full)
+			block(4)
+			g.JMP(done)
+			g.here(full)
+		}
+		block(rows)
 		g.here(done)
 	})
+}
+
+// unlessFourServe jumps to full, unless the rows that are left make one block of four,
+// or two of them where it would take two of that many rows.
+func unlessFourServe(g *gen, rows int, full operand.LabelRef) {
+	four := g.label("four")
+	if rows < 8 {
+		g.CMPQ(g.slot("m"), imm(8))
+		g.JG(full)
+		g.CMPQ(g.slot("m"), imm(rows))
+		g.JG(four)
+	}
+	g.CMPQ(g.slot("m"), imm(4))
+	g.JG(full)
+	g.here(four)
 }
 
 // prefetchC asks for the block of C, if the product is long enough to hide the wait.
@@ -118,11 +149,6 @@ func tileProduct(s span, rows []reg.Register, next reg.Register) [][]reg.VecVirt
 func tileStore(s span, acc [][]reg.VecVirtual, done operand.LabelRef) {
 	c, ldc, m := s.param("c"), s.param("ldc"), s.param("m")
 	alpha := s.scalar("alpha")
-	for _, row := range acc {
-		for _, v := range row {
-			s.mul(v, alpha, v)
-		}
-	}
 	eachRow := func(c, last operand.Op, f func(v reg.VecVirtual, j int)) {
 		for i, row := range acc {
 			for j, v := range row {
@@ -137,6 +163,23 @@ func tileStore(s span, acc [][]reg.VecVirtual, done operand.LabelRef) {
 	// All rows are loaded before any is stored. In a narrow C a masked store spans the
 	// next row, whose load would have to wait for it.
 	store, old := s.label("store"), s.GP64()
+	if !s.avx512() {
+		// Adding to C takes one instruction for each vector, not two.
+		scale := s.label("scale")
+		s.MOVQ(operand.U64(math.Float64bits(1)), old)
+		s.CMPQ(old, s.slot("beta"))
+		s.JNE(scale)
+		s.MOVQ(c, old)
+		scaleAndAdd := s.pick(s.VFMADD213PD, s.VFMADD213PS)
+		eachRow(old, store, func(v reg.VecVirtual, j int) { scaleAndAdd(s.source(at(old), j), alpha, v) })
+		s.JMP(store)
+		s.here(scale)
+	}
+	for _, row := range acc {
+		for _, v := range row {
+			s.mul(v, alpha, v)
+		}
+	}
 	s.MOVQ(s.slot("beta"), old)
 	s.ADDQ(old, old) // drops the sign of a zero
 	s.JZ(store)
