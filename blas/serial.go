@@ -16,6 +16,7 @@ const (
 	packedRows = 96      // rows of a transposed A packed at a time
 	callWork   = 1 << 14 // the most rows times terms in one kernel call
 	maxTile    = 8 * 48  // elements in the largest tile of any tier
+	streamRow  = 1152    // the most bytes in a row of B for which a tall A' is not packed
 )
 
 // panelBytes is the size of a row of the packed panel of B, for each tier. It
@@ -55,7 +56,7 @@ func (x *product[T]) serial() {
 func (x *product[T]) tiled(lo, hi int) {
 	mr, nr := kernels.TileShape[T]()
 	small := x.k*x.n*mem.SizeOf[T]() <= 16<<10 && x.m <= 64
-	if x.part == Full && !bool(x.b.trans) && (x.n <= 3*nr || x.m <= 2*mr || small || x.streamsRows() && x.n <= 6*nr) {
+	if x.part == Full && !bool(x.b.trans) && (x.n <= 3*nr || x.m <= 2*mr || small || x.streamsRows() && x.n*mem.SizeOf[T]() <= streamRow) {
 		x.unpacked(lo, hi, nr)
 		return
 	}
@@ -194,13 +195,17 @@ func (x *product[T]) tiles(s *scratch, mr, nr int) {
 	// In Syrk, packing B has just brought these columns into the cache. They can be
 	// used where they are, unless their stride crowds them into a few of its sets.
 	pack := bool(x.a.trans) && (x.part != Upper || x.a.cs*mem.SizeOf[T]()%256 == 0)
+	width := mr // of a panel of A: tiles enough to fill vectors of 32 bytes, as masked stores are slow
 	if pack {
-		packPanels(packedA, factor[T]{x.a.data, x.a.cs, 1, NoTrans}, x.k, x.m, mr)
+		for width*mem.SizeOf[T]()%32 != 0 {
+			width += mr
+		}
+		packPanels(packedA, factor[T]{x.a.data, x.a.cs, 1, NoTrans}, x.k, x.m, width)
 	}
 	for i := 0; i < x.m; i += mr {
 		m, a := min(mr, x.m-i), x.a.from(i, 0)
 		if pack {
-			a = factor[T]{packedA[i*x.k:], 1, mr, Trans}
+			a = factor[T]{packedA[(i-i%width)*x.k+i%width:], 1, width, Trans}
 		}
 		topLo, topHi := x.columns(i)
 		bottomLo, bottomHi := x.columns(i + m - 1)
