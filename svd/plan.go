@@ -6,6 +6,7 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/internal/operand"
+	"github.com/lowrank-go/lowrank/kernels"
 )
 
 const (
@@ -139,7 +140,7 @@ func (s *solver[T]) looseBlock() int {
 	case s.k < 4*blockWidth || !s.isDense() || s.isCached() || s.method != Randomized:
 		return 2 * blockWidth
 	}
-	return 4 * blockWidth // in float32 a narrower one would wait for memory
+	return max(2*blockWidth, 2*kernels.Lanes[float32]()) // a narrower one would wait for memory
 }
 
 // capacity returns the number of columns at which a Krylov basis restarts, or

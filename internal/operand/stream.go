@@ -90,7 +90,7 @@ func (d denseOp[T, W]) stream(p *par.Pool, x, y, z blas.Dense[W]) {
 		return
 	}
 	sum := s.block(&zRoom, n, s.width)
-	grain := mem.RoundUp(par.Grain(m, max(min(32*s.width, 200), 2*panelBytes/mem.SizeOf[W]()/n)), 4)
+	grain := s.grain()
 	parts, pieces := par.Parts[W](len(sum.Data), m, grain), 1
 	if p.Workers() > 2*parts && !backend.Linked {
 		// Workers would be idle: they repay a second reading of A, split by columns too.
@@ -110,6 +110,18 @@ func (d denseOp[T, W]) stream(p *par.Pool, x, y, z blas.Dense[W]) {
 		s.run(block{span{lo, hi}, span{piece * across, min(n, (piece+1)*across)}}, part)
 	})
 	s.arrange(z, sum)
+}
+
+// grain returns the rows of a part of the sum z. A part must repay its own copy of z, and
+// the hand-over to another core, which takes less work if the vectors are short.
+func (s *streamer[T, W]) grain() int {
+	m, n := s.Dense.Dims()
+	panel := panelBytes / mem.SizeOf[W]() / n
+	least := max(min(32*s.width, 200), 2*panel)
+	if kernels.Active() != kernels.AVX512 && m >= max(32*s.width, panel) {
+		least = min(least, m/2)
+	}
+	return mem.RoundUp(par.Grain(m, least), 4)
 }
 
 // block returns room for x or z.
