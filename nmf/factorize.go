@@ -212,7 +212,7 @@ func (j *job) finish(r *run) (*Result, error) {
 	}
 
 	res := &Result{
-		Model:      Model{Loss: j.opts.Loss},
+		Loss:       j.opts.Loss,
 		Objective:  j.inUnits(f.value + j.penalties.value(f.moments, h)),
 		Shrink:     j.opts.Shrink,
 		Losses:     make([]float64, len(r.losses)),

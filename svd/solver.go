@@ -67,7 +67,7 @@ func solve[T kernels.Float](ctx context.Context, p *par.Pool, op operand.Op[T], 
 	op, exp := normalized(op, size)
 	s := &solver[T]{
 		ctx: ctx, pool: p, work: orth.NewWorkspace[T](p, opts.Seed), op: op,
-		search: search{opts: opts, k: k, size: math.Ldexp(size, exp), state: Progress{K: k}},
+		opts: opts, k: k, size: math.Ldexp(size, exp), state: Progress{K: k},
 	}
 	if s.m, s.n = op.Dims(); s.m < s.n {
 		s.m, s.n, s.flip = s.n, s.m, blas.Trans

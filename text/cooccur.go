@@ -94,7 +94,7 @@ func cooccur(ctx context.Context, docs Corpus, opts WindowOptions, budget, stret
 	if err != nil {
 		return nil, err
 	}
-	t := &transcript{spool: spool{budget: budget}}
+	t := &transcript{budget: budget}
 	defer func() { err = errors.Join(err, t.close()) }()
 	if err := t.record(ctx, docs, r, opts); err != nil {
 		return nil, err
@@ -185,7 +185,7 @@ func (t *transcript) record(ctx context.Context, docs Corpus, rules *rules, opts
 		progress: opts.Progress,
 		onID:     func(string) { t.documents++ },
 		newWorker: func() func([]string) page {
-			r := &recorder{encoder: encoder{rules: rules, number: t.lex.number}}
+			r := &recorder{rules: rules, number: t.lex.number}
 			mu.Lock()
 			defer mu.Unlock()
 			recorders = append(recorders, r)

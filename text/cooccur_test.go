@@ -41,7 +41,7 @@ func TestCooccur(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		texts := drawTexts(t)
 		opts := WindowOptions{
-			Limits: Limits{MinCount: 1, MaxTerms: rapid.IntRange(-1, 8).Draw(t, "terms")},
+			MinCount: 1, MaxTerms: rapid.IntRange(-1, 8).Draw(t, "terms"),
 			Window: rapid.IntRange(1, 7).Draw(t, "window"), Flat: rapid.Bool().Draw(t, "flat"), Thin: 1,
 		}
 		c, err := Cooccur(t.Context(), Strings(texts...), opts)

@@ -14,7 +14,7 @@ import (
 func ExampleVectorize() {
 	docs := text.Strings("The cat chased the mice.", "Cats chase cats!", "Mice hide.")
 	v, a, err := text.Vectorize(context.Background(), docs, text.Options{
-		Analyzer:  text.Analyzer{Stem: "english"},
+		Stem:      "english",
 		Weighting: text.Count,
 	})
 	if err != nil {

@@ -2,12 +2,11 @@ package text
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/lowrank-go/lowrank/internal/chunk"
 	"github.com/lowrank-go/lowrank/internal/fileio"
@@ -70,8 +69,8 @@ func wholeObjects(text []byte) int {
 	return 0
 }
 
-// A jsonReader reads objects with a streaming decoder, which is over twice
-// as fast as encoding/json and holds one value at a time.
+// A jsonReader reads objects with a streaming decoder, which needs no reflection
+// and holds one value at a time.
 type jsonReader struct {
 	*jsontext.Decoder
 	slots

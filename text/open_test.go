@@ -196,7 +196,7 @@ func TestReadStopWords(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		v, _, err := Vectorize(t.Context(), Strings("ant bee cat dog eel's fox"), Options{Analyzer: Analyzer{StopWords: stop}, Limits: Limits{MinDF: 1}})
+		v, _, err := Vectorize(t.Context(), Strings("ant bee cat dog eel's fox"), Options{StopWords: stop, MinDF: 1})
 		if err != nil || !slices.Equal(v.Terms(), want) {
 			t.Errorf("%q leaves %q, want %q", data, v.Terms(), want)
 		}

@@ -56,7 +56,7 @@ func Vectorize(ctx context.Context, docs Corpus, opts Options) (*Vectorizer, *Ma
 	opts.MinDF = cmp.Or(opts.MinDF, DefaultMinDF)
 
 	var lex lexicon
-	newWorker := func() func([]string) bag { return (&counter{encoder: encoder{rules: r, number: lex.number}}).count }
+	newWorker := func() func([]string) bag { return (&counter{rules: r, number: lex.number}).count }
 	ids, bags, err := countCorpus(ctx, docs, newWorker, opts.Workers, opts.Progress)
 	if err != nil {
 		return nil, nil, err

@@ -75,7 +75,7 @@ func weightsByFormula(w Weighting, texts, terms []string) *mat.Dense {
 func TestWeights(t *testing.T) {
 	testkit.Check(t, func(t *rapid.T) {
 		texts, w := drawTexts(t), Weighting(rapid.IntRange(0, 2).Draw(t, "weighting"))
-		v, a, err := Vectorize(t.Context(), Strings(texts...), Options{Weighting: w, Limits: Limits{MinDF: 1}})
+		v, a, err := Vectorize(t.Context(), Strings(texts...), Options{Weighting: w, MinDF: 1})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -132,10 +132,10 @@ func TestVectorizeRefuses(t *testing.T) {
 		"is empty":                           {Strings(), Options{}},
 		"only stop words":                    {Strings("the", ""), Options{}},
 		"is in 2 or more of the 2 documents": {two, Options{}},
-		"at most 0.1 of":                     {two, Options{Limits: Limits{MinDF: 1, MaxDF: 0.1}}},
-		"cannot be negative":                 {two, Options{Limits: Limits{MinDF: -1}}},
-		"a share from 0 to 1":                {two, Options{Limits: Limits{MaxDF: math.NaN()}}},
-		`no stemmer for "klingon"`:           {two, Options{Analyzer: Analyzer{Stem: "klingon"}}},
+		"at most 0.1 of":                     {two, Options{MinDF: 1, MaxDF: 0.1}},
+		"cannot be negative":                 {two, Options{MinDF: -1}},
+		"a share from 0 to 1":                {two, Options{MaxDF: math.NaN()}},
+		`no stemmer for "klingon"`:           {two, Options{Stem: "klingon"}},
 		"unknown Weighting(7)":               {two, Options{Weighting: 7}},
 	} {
 		if _, _, err := Vectorize(t.Context(), c.docs, c.opts); err == nil || !strings.Contains(err.Error(), want) {

@@ -56,7 +56,7 @@ func newVocabulary(terms []string, r *rules) *Vocabulary {
 		}
 		return index
 	})}
-	v.counters.New = func() any { return &counter{encoder: encoder{rules: r, number: v.number}} }
+	v.counters.New = func() any { return &counter{rules: r, number: v.number} }
 	return v
 }
 

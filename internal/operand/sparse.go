@@ -70,7 +70,7 @@ func (s *sparseOp[T]) Refine(p *par.Pool) {
 }
 
 func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float32] {
-	twin := &sparseOp[float32]{Matrix: Matrix[float32]{Transposed: s.Transposed}}
+	twin := &sparseOp[float32]{Transposed: s.Transposed}
 	if s.scattered = s.scatters(width); !s.scattered {
 		s.flip(p)
 	}

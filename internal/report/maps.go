@@ -29,12 +29,10 @@ func TermMap(terms, documents Points) Section {
 		}
 	}
 	return scatter{
-		heading: heading{
-			name: "map", title: "Terms and documents",
-			note:    fmt.Sprintf("%s terms and %s documents, in unscaled coordinates.", count(len(t.points)), count(len(d.points))),
-			caption: "Terms and documents that lie in the same direction from the origin belong together. Where there is no room for every label, the outermost points have one.",
-		},
-		xTitle: fmt.Sprint("Dimension ", x+1), yTitle: fmt.Sprint("Dimension ", x+2),
+		name: "map", title: "Terms and documents",
+		note:    fmt.Sprintf("%s terms and %s documents, in unscaled coordinates.", count(len(t.points)), count(len(d.points))),
+		caption: "Terms and documents that lie in the same direction from the origin belong together. Where there is no room for every label, the outermost points have one.",
+		xTitle:  fmt.Sprint("Dimension ", x+1), yTitle: fmt.Sprint("Dimension ", x+2),
 		layers: []layer{d, t}, legend: legend,
 	}.section()
 }
@@ -45,12 +43,10 @@ func WordMap(words Points, titles []string) Section {
 	l := layer{points: words.project(0, 1), marks: []mark{{color: blue, size: 5}}, label: words.Label, labelColor: ink}
 	l.labelled, l.mostLabels = indices(len(l.points)), len(l.points)
 	return scatter{
-		heading: heading{
-			name: "words", title: "The commonest words",
-			note:    fmt.Sprintf("%d words, in the first two principal components of their unit vectors.", len(l.points)),
-			caption: "Words that keep the same company lie close together. Two axes keep only part of the distances, so words that are close here can still differ.",
-		},
-		xTitle: titles[0], yTitle: titles[1], layers: []layer{l},
+		name: "words", title: "The commonest words",
+		note:    fmt.Sprintf("%d words, in the first two principal components of their unit vectors.", len(l.points)),
+		caption: "Words that keep the same company lie close together. Two axes keep only part of the distances, so words that are close here can still differ.",
+		xTitle:  titles[0], yTitle: titles[1], layers: []layer{l},
 	}.section()
 }
 

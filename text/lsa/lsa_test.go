@@ -33,7 +33,7 @@ func must[T any](v T, err error) T {
 func sample(name string) text.Corpus { return text.Open("../../testdata/"+name, text.FileOptions{}) }
 
 func counted(stopWords []string) Options {
-	return Options{Options: text.Options{Weighting: text.Count, Analyzer: text.Analyzer{StopWords: stopWords}}}
+	return Options{Weighting: text.Count, StopWords: stopWords}
 }
 
 func titles(t *testing.T) *Model {
@@ -106,7 +106,7 @@ func checkNearest(t *testing.T, got []text.Match, query []float64, rows *mat.Den
 func TestProjectAndSearch(t *testing.T) {
 	texts := generated(400)
 	for _, w := range []text.Weighting{text.TFIDF, text.LogEntropy, text.Count} {
-		m := must(Fit(t.Context(), text.Strings(texts...), 19, Options{Options: text.Options{Weighting: w}}))
+		m := must(Fit(t.Context(), text.Strings(texts...), 19, Options{Weighting: w}))
 		ids, docs := m.Documents()
 		if again, folded, err := m.Project(t.Context(), text.Strings(texts...)); err != nil || !slices.Equal(again, ids) || !mat.EqualApprox(folded, docs, 1e-7) {
 			t.Errorf("%v: the corpus does not fold in to its own vectors: %v", w, err)
@@ -153,7 +153,7 @@ func TestDocumentsWithoutAPlace(t *testing.T) {
 }
 
 func TestEvenSpreadWeighsNothing(t *testing.T) {
-	m := must(Fit(t.Context(), text.Strings("ant bee", "ant bee", "bee ant"), 2, Options{Options: text.Options{Weighting: text.LogEntropy}}))
+	m := must(Fit(t.Context(), text.Strings("ant bee", "ant bee", "bee ant"), 2, Options{Weighting: text.LogEntropy}))
 	if _, vectors := m.Documents(); m.Share() != 0 || mat.Norm(vectors, 1) != 0 || len(must(m.Clusters())) > 0 {
 		t.Errorf("share %v, vectors %v", m.Share(), vectors)
 	}
@@ -211,7 +211,7 @@ func TestAdd(t *testing.T) {
 func TestSaveAndLoad(t *testing.T) {
 	texts := append(generated(60), "Running cats", "Running cats run", "Cats")
 	for _, a := range []text.Analyzer{{Stem: "english", StopWords: []string{"run"}}, {StopWords: []string{}}, {Tokenizer: strings.FieldsSeq}} {
-		m := must(Fit(t.Context(), text.Strings(texts...), 40, Options{Options: text.Options{Analyzer: a, Weighting: text.LogEntropy}}))
+		m := must(Fit(t.Context(), text.Strings(texts...), 40, Options{Analyzer: a, Weighting: text.LogEntropy}))
 		if _, _, err := m.Add(t.Context(), text.Strings("cats")); err != nil {
 			t.Fatal(err)
 		}

@@ -87,7 +87,7 @@ func TestFitMatchesTheFormula(t *testing.T) {
 // family has words that differ in two ways, each shown by its contexts.
 func family(t *testing.T, a text.Analyzer) *Model {
 	docs := text.Strings("he king", "king crown", "she queen", "queen crown", "he man", "man field", "she woman", "woman field", "alone")
-	return must(Fit(t.Context(), docs, 0, Options{WindowOptions: text.WindowOptions{Analyzer: a, Limits: text.Limits{MinCount: 1}}}))
+	return must(Fit(t.Context(), docs, 0, Options{Analyzer: a, MinCount: 1}))
 }
 
 func TestSearch(t *testing.T) {
