@@ -1,9 +1,12 @@
-# Building and testing need only Go. lint and race-peers install their tools from
-# conda-forge with micromamba, unless LINTERS or PEERS names a folder that has them.
+# Building and testing need only Go. lint and race-peers install their Python and R
+# tools from conda-forge with micromamba, unless LINTERS or PEERS names a folder that has them.
 
 LINTERS ?= .tools/linters
 PEERS ?= .tools/peers
-BENCHSTAT ?= go run golang.org/x/perf/cmd/benchstat@v0.0.0-20260908200009-22c9c6c9d4da
+BENCHSTAT ?= go run golang.org/x/perf/cmd/benchstat@v0.0.0-20260929162123-406019bb8b68
+# Built from source, because it can read no newer Go than the one that built it.
+GOLANGCI_VERSION = v2.16.0
+GOLANGCI ?= $(CURDIR)/.tools/golangci-$(GOLANGCI_VERSION)/golangci-lint
 
 BENCH ?= .
 COUNT ?= 1
@@ -25,13 +28,13 @@ check:
 	go run -tags '$(TAGS)' ./cmd/lowrank check
 
 # The netlib pass needs the headers of OpenBLAS and LAPACKE.
-lint: | $(LINTERS)
+lint: | $(LINTERS) $(GOLANGCI)
 	for tags in '' purego netlib; do \
-		go vet -tags "$$tags" ./... && $(abspath $(LINTERS))/bin/golangci-lint run --build-tags "$$tags" || exit; \
+		go vet -tags "$$tags" ./... && $(GOLANGCI) run --build-tags "$$tags" || exit; \
 	done
 	GOARCH=arm64 go vet ./kernels/...
-	GOARCH=arm64 $(abspath $(LINTERS))/bin/golangci-lint run ./kernels/...
-	cd kernels/_asm && go vet . && $(abspath $(LINTERS))/bin/golangci-lint run
+	GOARCH=arm64 $(GOLANGCI) run ./kernels/...
+	cd kernels/_asm && go vet . && $(GOLANGCI) run
 	$(LINTERS)/bin/ruff check .
 	$(LINTERS)/bin/ruff format --check bench/race
 	cd bench/race && $(abspath $(LINTERS))/bin/mypy .
@@ -66,6 +69,9 @@ dist:
 
 clean:
 	rm -rf bin dist .tools
+
+$(GOLANGCI):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 
 .tools/linters: .ci/linters.yml
 .tools/peers: bench/race/peers.yml
