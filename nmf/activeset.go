@@ -16,7 +16,7 @@ type activeSet struct {
 
 // solveExactly moves x to the optimum of a system by the method of Lawson and
 // Hanson. Unlike coordinate descent, it is not slowed by features that are alike.
-func solveExactly[T kernels.Float](a *activeSet, s system[T], b, x []T) {
+func (a *activeSet) solveExactly[T kernels.Float](s system[T], b, x []T) {
 	k := len(x)
 	if len(a.x) != k {
 		*a = activeSet{x: make([]float64, k), slope: make([]float64, k), step: make([]float64, k)}
@@ -28,11 +28,11 @@ func solveExactly[T kernels.Float](a *activeSet, s system[T], b, x []T) {
 			a.x[j], a.free = float64(v), append(a.free, j)
 		}
 	}
-	setSlopes(a, s, b)
+	a.setSlopes(s, b)
 	for range 4 * k {
-		newtonStep(a, s)
+		a.newtonStep(s)
 		blocked := a.advance()
-		entering := setSlopes(a, s, b)
+		entering := a.setSlopes(s, b)
 		if blocked {
 			continue
 		}
@@ -48,7 +48,7 @@ func solveExactly[T kernels.Float](a *activeSet, s system[T], b, x []T) {
 
 // setSlopes sets a.slope to the downhill gradient. It returns the feature at zero
 // that has most to gain by leaving it, or -1 if none has more than rounding.
-func setSlopes[T kernels.Float](a *activeSet, s system[T], b []T) (entering int) {
+func (a *activeSet) setSlopes[T kernels.Float](s system[T], b []T) (entering int) {
 	entering, most := -1, 0.
 	for j := range b {
 		fit, row := 0., s.gram.Row(j)
@@ -66,7 +66,7 @@ func setSlopes[T kernels.Float](a *activeSet, s system[T], b []T) (entering int)
 
 // newtonStep sets a.step to the move to the optimum over the free features. One
 // that the others already span gets no move, as if it were not free.
-func newtonStep[T kernels.Float](a *activeSet, s system[T]) {
+func (a *activeSet) newtonStep[T kernels.Float](s system[T]) {
 	n := len(a.free)
 	a.cholesky = slices.Grow(a.cholesky[:0], n*n)[:n*n]
 	for p, j := range a.free {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/kernels"
 )
@@ -13,7 +12,7 @@ import (
 // chiSquareStart sets w and h to a rough least squares fit, with rows and columns
 // divided by the roots of their totals. That loss is close to the divergence, as in
 // correspondence analysis, and its iterations cost a tenth as much.
-func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
+func (j *job) chiSquareStart[T kernels.Float](vs *views[T], w, h blas.Dense[T]) error {
 	ws := j.ws.stage()
 	defer ws.release()
 	weights := [2][]T{marginWeights(ws, vs, sideW, 1), marginWeights(ws, vs, sideH, 1)}
@@ -29,12 +28,12 @@ func chiSquareStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) e
 		rows: vs.rows, cols: vs.cols, is32: operand.Single[T](),
 		scale: 1, sum: t.Sum, squares: t.Squares, nonzeros: t.Positive, ws: ws,
 	}
-	*matrixOf[T](weighted.input) = weighted.stored
+	*weighted.input.stored[T]() = weighted.stored
 
 	// The first iterations find the features. The last ones suit the wrong loss.
 	opts := Options{Method: HALS, Tol: defaultTol, MaxIter: 15, Seed: j.opts.Seed}
 	rough := &job{ctx: j.ctx, ws: ws, in: weighted.input, k: j.k, opts: &opts, rng: j.rng}
-	if err := nndsvd(rough, weighted, w, h); err != nil {
+	if err := rough.nndsvd(weighted, w, h); err != nil {
 		return err
 	}
 	left, right, _ := newSolver(ws, rough, &run{method: HALS}, weighted, w, h).iterate()
@@ -64,7 +63,7 @@ func (v *view[T]) weighted(ws workspace, byRow, byColumn []T, typical, mean T) *
 	// A weight w stands for a total of 1/w² - 1 times the mean, here multiplied by w.
 	margin := func(w T) T { return 1/w - w }
 	indptr, indices, values := v.sparse.Raw()
-	products := mem.Borrow[T](ws.arena, len(values))
+	products := ws.arena.Borrow[T](len(values))
 	ws.Range(v.cost(v.rows), passGrain/4, func(from, to, _ int) {
 		for i, end := v.rowAt(from), v.rowAt(to); i < end; i++ {
 			by, lo, hi := v.alpha*byRow[i], indptr[i], indptr[i+1]

@@ -19,11 +19,11 @@ const patience = 4
 // escape makes exchanges in a run that has converged, for as long as they gain.
 func (j *job) escape(r *run) error {
 	for left := j.k - 1; left > 0 && r.converged && j.mayBeTrapped(r); left-- {
-		try := tryExchange[float32]
+		try := j.tryExchange[float32]
 		if r.precise {
-			try = tryExchange[float64]
+			try = j.tryExchange[float64]
 		}
-		if gained, err := try(j, r); !gained {
+		if gained, err := try(r); !gained {
 			return err
 		}
 	}
@@ -60,7 +60,7 @@ func (j *job) mayBeTrapped(r *run) bool {
 
 // tryExchange descends from a copy of r after the best exchange, if that may gain more
 // than it costs, and keeps the outcome if its loss is lower. It reports a clear gain.
-func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
+func (j *job) tryExchange[T kernels.Float](r *run) (gained bool, err error) {
 	const (
 		width = 8 // of the search
 		doubt = 2 // both sides of the bargain are rough
@@ -69,16 +69,16 @@ func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
 	defer ws.release()
 	rest := newResidual[T](ws, j, r)
 	m := cheapestMerger(momentsOf(ws, rest.factors[sideW]), momentsOf(ws, rest.factors[sideH]))
-	seed := [2]blas.Dense[T]{newBlock[T](ws, j.in.rows, 1), newBlock[T](ws, j.in.cols, 1)}
-	squares, err := roughSVD(j, rest.mul, width, seed[sideW], seed[sideH])
+	seed := [2]blas.Dense[T]{ws.newBlock[T](j.in.rows, 1), ws.newBlock[T](j.in.cols, 1)}
+	squares, err := j.roughSVD(rest.mul, width, seed[sideW], seed[sideH])
 	if err != nil || !(doubt*squares[0] > m.cost) {
 		return false, err
 	}
 	keepDominant(ws, seed[sideW], seed[sideH], squares)
-	fillZeros(j, seed[:]...) // from the floor, they would not grow in time
+	j.fillZeros(seed[:]...) // from the floor, they would not grow in time
 
 	next := *r
-	next.w, next.h, next.bar = cloneBlock[float64](ws, r.w), cloneBlock[float64](ws, r.h), slices.Min(r.losses)
+	next.w, next.h, next.bar = ws.cloneBlock[float64](r.w), ws.cloneBlock[float64](r.h), slices.Min(r.losses)
 	for side, x := range []blas.Dense[float64]{next.w, next.h} {
 		if weights := rest.weights[side]; weights != nil {
 			scaleRows(ws, seed[side], seed[side], inverses(weights))
@@ -95,8 +95,8 @@ func tryExchange[T kernels.Float](j *job, r *run) (gained bool, err error) {
 	r.losses = next.losses // the iterations count, whatever came of them
 	lowest := slices.Min(r.losses)
 	if lowest < next.bar {
-		copyBlock(ws, r.w, next.w)
-		copyBlock(ws, r.h, next.h)
+		ws.copyBlock(r.w, next.w)
+		ws.copyBlock(r.h, next.h)
 		r.precise, r.converged = next.precise, next.converged
 	}
 	return lowest < (1-window*j.opts.Tol)*next.bar, nil

@@ -26,16 +26,16 @@ func strideOf(k int) int {
 }
 
 // newBlock returns a zero matrix for rows of a factor.
-func newBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
-	d := rawBlock[T](ws, rows, k)
+func (ws workspace) newBlock[T kernels.Float](rows, k int) blas.Dense[T] {
+	d := ws.rawBlock[T](rows, k)
 	par.Clear(ws.Pool, d.Data)
 	return d
 }
 
 // rawBlock returns a block whose Data has yet to be set, padding and all.
-func rawBlock[T kernels.Float](ws workspace, rows, k int) blas.Dense[T] {
+func (ws workspace) rawBlock[T kernels.Float](rows, k int) blas.Dense[T] {
 	stride := strideOf(k)
-	data := mem.Borrow[T](ws.arena, rows*stride+lineLen) // kernels.Collect reads past the end of a short row
+	data := ws.arena.Borrow[T](rows*stride + lineLen) // kernels.Collect reads past the end of a short row
 	return blas.Dense[T]{Rows: rows, Cols: k, Stride: stride, Data: data[:rows*stride]}
 }
 
@@ -50,12 +50,12 @@ func rowsOf[T kernels.Float](d blas.Dense[T], lo, hi int) blas.Dense[T] {
 func rowGrain[T kernels.Float](d blas.Dense[T]) int { return 1 + passGrain/4/d.Stride }
 
 // copyBlock sets dst to src, which may be in another precision.
-func copyBlock[T, S kernels.Float](ws workspace, dst blas.Dense[T], src blas.Dense[S]) {
-	setScaled(ws, dst.Data, 1, src.Data)
+func (ws workspace) copyBlock[T, S kernels.Float](dst blas.Dense[T], src blas.Dense[S]) {
+	ws.setScaled(dst.Data, 1, src.Data)
 }
 
 // setScaled sets dst to alpha src.
-func setScaled[T, S kernels.Float](ws workspace, dst []T, alpha float64, src []S) {
+func (ws workspace) setScaled[T, S kernels.Float](dst []T, alpha float64, src []S) {
 	if len(src) <= passGrain {
 		kernels.Convert(alpha, src, dst) // which spares small jobs the closures
 		return
@@ -64,18 +64,18 @@ func setScaled[T, S kernels.Float](ws workspace, dst []T, alpha float64, src []S
 }
 
 // cloneBlock returns a copy of d in the precision T.
-func cloneBlock[T, S kernels.Float](ws workspace, d blas.Dense[S]) blas.Dense[T] {
-	out := rawBlock[T](ws, d.Rows, d.Cols)
-	copyBlock(ws, out, d)
+func (ws workspace) cloneBlock[T, S kernels.Float](d blas.Dense[S]) blas.Dense[T] {
+	out := ws.rawBlock[T](d.Rows, d.Cols)
+	ws.copyBlock(out, d)
 	return out
 }
 
 // blockAs returns d in the precision T, which may be d itself.
-func blockAs[T, S kernels.Float](ws workspace, d blas.Dense[S]) blas.Dense[T] {
+func (ws workspace) blockAs[T, S kernels.Float](d blas.Dense[S]) blas.Dense[T] {
 	if same, ok := any(d).(blas.Dense[T]); ok {
 		return same
 	}
-	return cloneBlock[T](ws, d)
+	return ws.cloneBlock[T](d)
 }
 
 // moments are the sums over the rows of a factor that its partner's update needs:

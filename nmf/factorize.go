@@ -83,7 +83,7 @@ func fit(ctx context.Context, ws workspace, in *input, k int, opts Options) (*Re
 	var best, r *run
 	for number := range opts.Restarts + 1 {
 		if r == nil {
-			r = &run{w: rawBlock[float64](ws, in.rows, k), h: rawBlock[float64](ws, in.cols, k)}
+			r = &run{w: ws.rawBlock[float64](in.rows, k), h: ws.rawBlock[float64](in.cols, k)}
 		}
 		*r = run{number: number, method: opts.Method, w: r.w, h: r.h}
 		if err := j.descend(r, true); err != nil {
@@ -130,32 +130,32 @@ const smallWork = 1 << 16
 func (j *job) descend(r *run, fresh bool) error {
 	stop, err := imprecise, error(nil)
 	if j.in.nonzeros*float64(j.k) >= smallWork {
-		stop, err = descendIn[float32](j, r, fresh)
+		stop, err = j.descendIn[float32](r, fresh)
 		// Beside huge entries, all that float32 has found in the others is rounding.
 		fresh = fresh && err == nil && stop == imprecise && len(r.losses) < j.opts.MaxIter &&
 			j.overshadowed(slices.Min(r.losses), exactSingle)
 	}
 	if r.precise = err == nil && stop == imprecise; r.precise {
-		stop, err = descendIn[float64](j, r, fresh)
+		stop, err = j.descendIn[float64](r, fresh)
 	}
 	r.converged = stop == converged
 	return cmp.Or(err, j.ctx.Err())
 }
 
 // descendIn starts a run, or goes on with it, in the precision T.
-func descendIn[T kernels.Float](j *job, r *run, fresh bool) (outcome, error) {
-	ws, vs := j.ws.stage(), viewsOf[T](j.in)
+func (j *job) descendIn[T kernels.Float](r *run, fresh bool) (outcome, error) {
+	ws, vs := j.ws.stage(), j.in.views[T]()
 	defer ws.release()
-	w, h := newBlock[T](ws, j.in.rows, j.k), newBlock[T](ws, j.in.cols, j.k)
+	w, h := ws.newBlock[T](j.in.rows, j.k), ws.newBlock[T](j.in.cols, j.k)
 	if !fresh {
-		copyBlock(ws, w, r.w)
-		copyBlock(ws, h, r.h)
-	} else if err := start(j, vs, r.number, w, h); err != nil {
+		ws.copyBlock(w, r.w)
+		ws.copyBlock(h, r.h)
+	} else if err := j.start(vs, r.number, w, h); err != nil {
 		return running, err
 	}
 	w, h, stop := newSolver(ws, j, r, vs, w, h).iterate()
-	copyBlock(ws, r.w, w)
-	copyBlock(ws, r.h, h)
+	ws.copyBlock(r.w, w)
+	ws.copyBlock(r.h, h)
 	return stop, nil
 }
 
@@ -203,9 +203,9 @@ func (j *job) finish(r *run) (*Result, error) {
 	}
 	var err error
 	if r.precise || !j.in.is32 && j.opts.Loss == Frobenius {
-		err = solveRows[float64](f)
+		err = f.solveRows[float64]()
 	} else {
-		err = solveRows[float32](f)
+		err = f.solveRows[float32]()
 	}
 	if err != nil {
 		return nil, err
@@ -255,9 +255,9 @@ func (j *job) dropFloors(r *run) {
 	w, eps, floor := momentsOf(j.ws, r.w), operand.Eps[float32](), float64(tiny[float32]())
 	var empty func(column int) bool
 	if r.precise {
-		eps, floor, empty = operand.Eps[float64](), tiny[float64](), emptyColumns[float64](j)
+		eps, floor, empty = operand.Eps[float64](), tiny[float64](), j.emptyColumns[float64]()
 	} else {
-		empty = emptyColumns[float32](j)
+		empty = j.emptyColumns[float32]()
 	}
 	sums := w.sums()
 	share := 2 * floorShare * eps / max(floor, kernels.Survey(sums).Sum)
@@ -277,7 +277,7 @@ func (j *job) dropFloors(r *run) {
 	})
 }
 
-func emptyColumns[T kernels.Float](j *job) func(column int) bool {
-	totals := viewsOf[T](j.in).view(sideH).totals(j.ws)
+func (j *job) emptyColumns[T kernels.Float]() func(column int) bool {
+	totals := j.in.views[T]().view(sideH).totals(j.ws)
 	return func(column int) bool { return totals[column] == 0 }
 }

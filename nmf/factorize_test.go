@@ -61,7 +61,7 @@ func plainStep(t rapid.TB, a mat.Matrix, w, h blas.Dense[float64], opts Options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	vs := viewsOf[float64](in)
+	vs := in.views[float64]()
 	kernels.Scale(1/in.scale, w.Data, w.Data)
 	defer kernels.Scale(in.scale, w.Data, w.Data)
 	opts.Shrink = max(0, opts.Shrink)

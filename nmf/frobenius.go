@@ -26,15 +26,15 @@ type squaresScratch[T kernels.Float] struct {
 
 func newLeastSquares[T kernels.Float](ws workspace, in *input, rows, k int) *leastSquares[T] {
 	return &leastSquares[T]{
-		plain:  blas.NewDense(k, k, zeros[T](ws, k*k)),
+		plain:  blas.NewDense(k, k, ws.zeros[T](k*k)),
 		system: newSystem[T](ws, k),
 		scratch: newPerWorker(ws, func(ws workspace) *squaresScratch[T] {
 			width := kernels.SweepWidth[T]()
-			s := &squaresScratch[T]{moments: zeros[T](ws, momentsRoom(1))}
+			s := &squaresScratch[T]{moments: ws.zeros[T](momentsRoom(1))}
 			if !in.complete() {
 				width, s.gappy = kernels.EachWidth, newGappyScratch[T](ws, k)
 			}
-			s.work, s.b, s.x = newBlock[T](ws, max(rows, width), k), newTile[T](ws, width, k), newTile[T](ws, width, k)
+			s.work, s.b, s.x = ws.newBlock[T](max(rows, width), k), newTile[T](ws, width, k), newTile[T](ws, width, k)
 			return s
 		}),
 	}
@@ -56,7 +56,7 @@ func (r *leastSquares[T]) Prepare(ws workspace, u *update[T]) {
 	}
 	r.sweeps = min(maxSweeps, 2+(work/v.rows+rowCost)/k)
 	if r.product.Rows < v.rows {
-		r.product = newBlock[T](ws, v.rows, k)
+		r.product = ws.newBlock[T](v.rows, k)
 	}
 	v.mul(ws, rowsOf(r.product, 0, v.rows), u.fixed.ahead)
 }
@@ -144,7 +144,7 @@ func (r *leastSquares[T]) solveRest(b, x blas.Dense[T], all bool, s *squaresScra
 			fit += b.Data[at] * x.Data[at]
 		}
 		if all || fit > 0 && fit < least {
-			solveExactly(&s.exact, r.system, b.Row(i), x.Row(i))
+			s.exact.solveExactly(r.system, b.Row(i), x.Row(i))
 		}
 	}
 }

@@ -22,10 +22,10 @@ type gappyScratch[T kernels.Float] struct {
 }
 
 func newGappyScratch[T kernels.Float](ws workspace, k int) *gappyScratch[T] {
-	grams := newBlock[T](ws, kernels.EachWidth, k*k)
+	grams := ws.newBlock[T](kernels.EachWidth, k*k)
 	return &gappyScratch[T]{
 		grams: grams, tile: newTile[T](ws, grams.Rows, grams.Stride), system: newSystem[T](ws, k),
-		picked: newBlock[T](ws, blockRows, k), steps: count[int](blockRows + 1),
+		picked: ws.newBlock[T](blockRows, k), steps: count[int](blockRows + 1),
 	}
 }
 
@@ -64,7 +64,7 @@ func (r *leastSquares[T]) improveGappy(u *update[T], first int, b, x blas.Dense[
 		g.system.setPenalty(u.penalty)
 		for i := range x.Rows {
 			g.system.setGram(g.grams.Row(i))
-			solveExactly(&s.exact, g.system, b.Row(i), x.Row(i))
+			s.exact.solveExactly(g.system, b.Row(i), x.Row(i))
 		}
 	}
 	for i := 0; u.wantLoss && i < x.Rows; i++ {

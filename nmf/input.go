@@ -7,7 +7,6 @@ import (
 
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/internal/operand"
 	"github.com/lowrank-go/lowrank/internal/par"
 	"github.com/lowrank-go/lowrank/kernels"
@@ -42,8 +41,8 @@ type input struct {
 	doubles *views[float64]
 }
 
-// matrixOf returns the field of in for a matrix of T.
-func matrixOf[T kernels.Float](in *input) *operand.Matrix[T] {
+// stored returns the field of in for a matrix of T.
+func (in *input) stored[T kernels.Float]() *operand.Matrix[T] {
 	if m, ok := any(&in.single).(*operand.Matrix[T]); ok {
 		return m
 	}
@@ -171,7 +170,7 @@ func eachRun[T kernels.Float](d blas.Dense[T], lo, hi int, f func(first int, run
 // converted returns a copy of alpha m in another precision.
 func converted[T, S kernels.Float](ws workspace, m operand.Matrix[S], alpha float64) operand.Matrix[T] {
 	src := storedValues(m)
-	values := mem.Borrow[T](ws.arena, src.Rows*src.Cols)
+	values := ws.arena.Borrow[T](src.Rows * src.Cols)
 	ws.Range(len(values), passGrain, func(lo, hi, _ int) {
 		eachRun(src, lo, hi, func(first int, run []S) { kernels.Convert(alpha, run, values[first:]) })
 	})
@@ -202,7 +201,7 @@ func compressed[T kernels.Float](ws workspace, m operand.Matrix[T]) (operand.Mat
 	for i := range d.Rows {
 		indptr[i+1] += indptr[i]
 	}
-	indices, values := mem.Borrow[int32](ws.arena, indptr[d.Rows]), mem.Borrow[T](ws.arena, indptr[d.Rows])
+	indices, values := ws.arena.Borrow[int32](indptr[d.Rows]), ws.arena.Borrow[T](indptr[d.Rows])
 	ws.Range(d.Rows, grain, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			// Every entry is written, and a zero overwritten: that needs no branch.

@@ -57,7 +57,7 @@ func newSolver[T kernels.Float](ws workspace, j *job, r *run, vs *views[T], w, h
 	s := &solver[T]{
 		job: j, ws: ws, run: r, views: vs, updater: newUpdater[T](ws, j.in, max(w.Rows, h.Rows), j.k, j.opts.Loss),
 		w: newFactor(ws, w), h: newFactor(ws, h), penalty: newRowPenalty(j.k),
-		best: h, spare: rawBlock[T](ws, h.Rows, h.Cols), partner: rawBlock[T](ws, w.Rows, w.Cols),
+		best: h, spare: ws.rawBlock[T](h.Rows, h.Cols), partner: ws.rawBlock[T](w.Rows, w.Cols),
 		lowest: math.Inf(1),
 	}
 	s.trivial = s.trivialLoss()
@@ -70,7 +70,7 @@ func newSolver[T kernels.Float](ws workspace, j *job, r *run, vs *views[T], w, h
 // useHALS makes the coming iterations coordinate descent, and judges them alone.
 func (s *solver[T]) useHALS() {
 	s.run.method, s.beta, s.maxBeta, s.objectives, s.idle = HALS, firstBeta, 1, nil, 0
-	s.w.last, s.h.last = cloneBlock[T](s.ws, s.w.ahead), cloneBlock[T](s.ws, s.h.ahead)
+	s.w.last, s.h.last = s.ws.cloneBlock[T](s.w.ahead), s.ws.cloneBlock[T](s.h.ahead)
 }
 
 // trivialLoss returns the loss of a fit that has found nothing: zero, or under the
@@ -82,7 +82,7 @@ func (s *solver[T]) trivialLoss() float64 {
 	case !s.in.complete() || s.in.sum == 0:
 		return math.Inf(1)
 	}
-	w, h := newBlock[T](s.ws, s.in.rows, 1), newBlock[T](s.ws, s.in.cols, 1)
+	w, h := s.ws.newBlock[T](s.in.rows, 1), s.ws.newBlock[T](s.in.cols, 1)
 	setMargins(s.ws, s.views, w, h)
 	d := newUpdater[T](s.ws, s.in, w.Rows, 1, KullbackLeibler)
 	loss, _ := d.run(s.ctx, &update[T]{
@@ -139,7 +139,7 @@ func (s *solver[T]) step() {
 	into := s.h.ahead
 	if s.atBest() {
 		into, s.spare = s.spare, into
-		copyBlock(s.ws, s.partner, s.w.last)
+		s.ws.copyBlock(s.partner, s.w.last)
 	}
 	s.update(sideH, into)
 	s.balance() // the update makes up for a faint column of W, by any factor
@@ -150,7 +150,7 @@ func (s *solver[T]) step() {
 	}
 	if n := len(s.objectives); n > 0 && objective > s.objectives[n-1] && s.w.extrapolates() {
 		s.maxBeta, s.beta = s.beta, s.beta/betaCut
-		copyBlock(s.ws, s.w.ahead, s.w.last)
+		s.ws.copyBlock(s.w.ahead, s.w.last)
 		s.w.moments = momentsOf(s.ws, s.w.ahead)
 	} else {
 		s.beta, s.maxBeta = min(s.maxBeta, betaGrowth*s.beta), min(1, limitGrowth*s.maxBeta)

@@ -19,15 +19,15 @@ import (
 const narrowWidth = 4
 
 // nndsvd sets w and h by the method of Boutsidis and Gallopoulos.
-func nndsvd[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
+func (j *job) nndsvd[T kernels.Float](vs *views[T], w, h blas.Dense[T]) error {
 	width := mem.RoundUp(j.k+2, 8)
 	if j.k == 1 || j.k == 2 && vs.stored.Sparse == nil {
 		width = narrowWidth
 	}
-	squares, err := roughSVD(j, func(side int, dst, x blas.Dense[T]) { vs.view(side).mul(j.ws, dst, x) }, width, w, h)
+	squares, err := j.roughSVD(func(side int, dst, x blas.Dense[T]) { vs.view(side).mul(j.ws, dst, x) }, width, w, h)
 	if err == nil && squares[j.k-1] < operand.Eps[T]()*squares[0] {
 		// Power steps square the values, so vectors this far down are rounding noise.
-		squares, err = fullSVD(j, vs, w, h)
+		squares, err = j.fullSVD(vs, w, h)
 	}
 	if err == nil {
 		keepDominant(j.ws, w, h, squares)
@@ -58,7 +58,7 @@ func keepDominant[T kernels.Float](ws workspace, w, h blas.Dense[T], squares []f
 // squares of the values. It makes a few products with that many vectors, by shifted
 // subspace iteration: a better SVD would cost more than the iterations that it saves.
 // mul multiplies by A for sideW, and by A' for sideH.
-func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]), width int, w, h blas.Dense[T]) (squares []float64, err error) {
+func (j *job) roughSVD[T kernels.Float](mul func(side int, dst, x blas.Dense[T]), width int, w, h blas.Dense[T]) (squares []float64, err error) {
 	const (
 		maxSteps    = 4
 		rough, fine = 0.03, 1e-7
@@ -70,7 +70,7 @@ func roughSVD[T kernels.Float](j *job, mul func(side int, dst, x blas.Dense[T]),
 	defer basis.Release()
 
 	width = min(width, w.Rows, h.Rows)
-	x, next, y := newBlock[T](ws, h.Rows, width), newBlock[T](ws, h.Rows, width), newBlock[T](ws, w.Rows, width)
+	x, next, y := ws.newBlock[T](h.Rows, width), ws.newBlock[T](h.Rows, width), ws.newBlock[T](w.Rows, width)
 	guess, fewColumns := y, h.Rows <= 32 && w.Rows > h.Rows
 	if fewColumns { // a product then costs less than a random number for each row
 		guess = x
@@ -129,7 +129,7 @@ func crowded(values []float64) bool {
 }
 
 // fullSVD is roughSVD to a tolerance.
-func fullSVD[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) (squares []float64, err error) {
+func (j *job) fullSVD[T kernels.Float](vs *views[T], w, h blas.Dense[T]) (squares []float64, err error) {
 	opts := svd.Options{Method: svd.Randomized, Seed: j.opts.Seed, Workers: j.ws.Workers()}
 	res, err := svd.Truncated(j.ctx, userMatrix(vs.stored), j.k, opts)
 	if err != nil && !errors.Is(err, svd.ErrNotConverged) {

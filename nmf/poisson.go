@@ -39,7 +39,7 @@ func newPoisson[T kernels.Float](ws workspace, k int) *poisson[T] {
 	return &poisson[T]{
 		sums: make([]T, k),
 		scratch: newPerWorker(ws, func(ws workspace) *poissonRow[T] {
-			return &poissonRow[T]{sums: zeros[T](ws, k), terms: zeros[T](ws, 2*k), num: zeros[T](ws, k), den: zeros[T](ws, k)}
+			return &poissonRow[T]{sums: ws.zeros[T](k), terms: ws.zeros[T](2 * k), num: ws.zeros[T](k), den: ws.zeros[T](k)}
 		}),
 	}
 }

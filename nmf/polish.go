@@ -49,7 +49,7 @@ func (p *poissonRow[T]) newtonStep(floor T, x []T) (gain float64) {
 			s.target[j] = 0
 		}
 	}
-	solveExactly(&s.exact, s.system, s.b, s.target)
+	s.exact.solveExactly(s.system, s.b, s.target)
 	step := s.target
 	for j, v := range x {
 		step[j] = max(floor, step[j]) - v

@@ -70,7 +70,7 @@ func (m *Model) project(ctx context.Context, ws workspace, a mat.Matrix, missing
 	}
 	f := &finalFit{
 		ctx: ctx, ws: ws, in: in, loss: m.Loss, tol: defaultTol, onlyW: true,
-		w: newBlock[float64](ws, in.rows, k), h: m.columnsFor(ws, in), features: features, penalty: newRowPenalty(k),
+		w: ws.newBlock[float64](in.rows, k), h: m.columnsFor(ws, in), features: features, penalty: newRowPenalty(k),
 	}
 	if m.Penalty != nil {
 		if _, err := userFactor("the model's Penalty", m.Penalty, 3, k, false); err != nil {
@@ -80,7 +80,7 @@ func (m *Model) project(ctx context.Context, ws workspace, a mat.Matrix, missing
 			kernels.Scale(1/unit, m.Penalty.RawRowView(r), f.penalty.rows()[r])
 		}
 	}
-	if err := solveRows[float64](f); err != nil {
+	if err := f.solveRows[float64](); err != nil {
 		return nil, err
 	}
 	return f.unscaledW(count[int](k)), nil
@@ -90,7 +90,7 @@ func (m *Model) project(ctx context.Context, ws workspace, a mat.Matrix, missing
 func (m *Model) moments(ws workspace) (moments, error) {
 	src := blas.View(m.H)
 	k, n := src.Dims()
-	sums, run := zeros[float64](ws, momentsLen(k)+1), mem.Padded[float64](max(512, 4096/k))
+	sums, run := ws.zeros[float64](momentsLen(k)+1), mem.Padded[float64](max(512, 4096/k))
 	par.Sum(ws.Pool, sums, n, run*mem.CeilDiv(16*passGrain, run*k*k), func(acc []float64, lo, hi, _ int) {
 		for ; lo < hi; lo += run {
 			part := src.ColRange(lo, min(hi, lo+run))
@@ -122,7 +122,7 @@ func (m *Model) moments(ws workspace) (moments, error) {
 func (m *Model) columnsFor(ws workspace, in *input) blas.Dense[float64] {
 	src := blas.View(m.H)
 	if !in.byRows && in.rows <= 4 && in.single.Sparse == nil && in.double.Sparse == nil {
-		return reduce(ws, viewsOf[float64](in), src)
+		return reduce(ws, in.views[float64](), src)
 	}
 	var columns []int32
 	if in.gaps == nil {
@@ -130,13 +130,13 @@ func (m *Model) columnsFor(ws workspace, in *input) blas.Dense[float64] {
 	}
 	if len(columns) > 0 {
 		in.cols = len(columns)
-		h := newBlock[float64](ws, len(columns), src.Rows)
+		h := ws.newBlock[float64](len(columns), src.Rows)
 		for i, c := range columns {
 			kernels.Transpose(src.Rows, 1, src.Data[c:], src.Stride, h.Row(i), h.Stride)
 		}
 		return h
 	}
-	h := newBlock[float64](ws, src.Cols, src.Rows)
+	h := ws.newBlock[float64](src.Cols, src.Rows)
 	ws.Range(h.Rows, 4*rowGrain(h), func(lo, hi, _ int) {
 		kernels.Transpose(src.Rows, hi-lo, src.Data[lo:], src.Stride, h.Data[lo*h.Stride:], h.Stride)
 	})
@@ -146,7 +146,7 @@ func (m *Model) columnsFor(ws workspace, in *input) blas.Dense[float64] {
 // reduce replaces a few dense rows by their products with the features h, which with the
 // moments of h are all that least squares needs. It returns the identity, to stand for h.
 func reduce(ws workspace, vs *views[float64], h blas.Dense[float64]) blas.Dense[float64] {
-	products, identity := newBlock[float64](ws, vs.rows, h.Rows), newBlock[float64](ws, h.Rows, h.Rows)
+	products, identity := ws.newBlock[float64](vs.rows, h.Rows), ws.newBlock[float64](h.Rows, h.Rows)
 	blas.Gemm(ws.Pool, blas.Transpose(vs.stored.Transposed), blas.Trans, 1, vs.stored.Dense, h, 0, products)
 	vs.stored = operand.Matrix[float64]{Dense: products}
 	vs.op, vs.cols = vs.stored.Op(), h.Rows
@@ -195,13 +195,13 @@ type finalFit struct {
 }
 
 // solveRows carries out f in the precision T, starting from f.w.
-func solveRows[T kernels.Float](f *finalFit) error {
-	vs := viewsOf[T](f.in)
-	w := blockAs[T](f.ws, f.w)
+func (f *finalFit) solveRows[T kernels.Float]() error {
+	vs := f.in.views[T]()
+	w := f.ws.blockAs[T](f.w)
 	v := vs.view(sideW)
-	own := &factor[T]{ahead: w, last: w, moments: moments{w.Rows, w.Cols, zeros[float64](f.ws, momentsLen(w.Cols))}}
+	own := &factor[T]{ahead: w, last: w, moments: moments{w.Rows, w.Cols, f.ws.zeros[float64](momentsLen(w.Cols))}}
 	u := &update[T]{
-		view: v, into: w, own: own, fixed: &factor[T]{ahead: blockAs[T](f.ws, f.h), moments: f.features},
+		view: v, into: w, own: own, fixed: &factor[T]{ahead: f.ws.blockAs[T](f.h), moments: f.features},
 		penalty: f.penalty, effort: solve, tol: f.tol, wantLoss: !f.onlyW, bare: f.onlyW,
 	}
 	lossUnder := func(loss Loss) float64 {
@@ -215,7 +215,7 @@ func solveRows[T kernels.Float](f *finalFit) error {
 		u.effort = measureOnly
 		f.squaredError = lossUnder(Frobenius)
 	}
-	f.w, f.moments = blockAs[float64](f.ws, w), u.own.moments
+	f.w, f.moments = f.ws.blockAs[float64](w), u.own.moments
 	return f.ctx.Err()
 }
 

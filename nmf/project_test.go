@@ -116,10 +116,10 @@ func TestDirectSolutionIsTheOptimum(t *testing.T) {
 			}
 			continue
 		}
-		b, x, want := blas.View(product(a, y)), newBlock[float64](workspace{}, 20, k), newBlock[float64](workspace{}, 20, k)
+		b, x, want := blas.View(product(a, y)), workspace{}.newBlock[float64](20, k), workspace{}.newBlock[float64](20, k)
 		loss := s.solveDirectly(gram, b, x) + math.Pow(mat.Norm(a, 2), 2)
 		for i := range b.Rows {
-			solveExactly(new(activeSet), s, b.Row(i), want.Row(i))
+			new(activeSet).solveExactly(s, b.Row(i), want.Row(i))
 		}
 		testkit.Near(t, x.Data, want.Data, 1e-6)
 		testkit.Near(t, []float64{loss}, []float64{lossOf(Frobenius, a, nil, x, y.T())}, 1e-12)

@@ -3,7 +3,6 @@ package nmf
 import (
 	"github.com/lowrank-go/lowrank/blas"
 	"github.com/lowrank-go/lowrank/blas/sparse"
-	"github.com/lowrank-go/lowrank/internal/mem"
 	"github.com/lowrank-go/lowrank/kernels"
 )
 
@@ -24,9 +23,9 @@ func newResidual[T kernels.Float](ws workspace, j *job, r *run) *residual[T] {
 	if !j.in.complete() {
 		constant = 0.03
 	}
-	rest := &residual[T]{ws: ws, views: viewsOf[T](j.in)}
+	rest := &residual[T]{ws: ws, views: j.in.views[T]()}
 	for side, x := range []blas.Dense[float64]{r.w, r.h} {
-		rest.factors[side] = cloneBlock[T](ws, x)
+		rest.factors[side] = ws.cloneBlock[T](x)
 		if j.opts.Loss == KullbackLeibler {
 			rest.weights[side] = marginWeights(ws, rest.views, side, constant)
 			scaleRows(ws, rest.factors[side], rest.factors[side], rest.weights[side])
@@ -46,7 +45,7 @@ func newResidual[T kernels.Float](ws workspace, j *job, r *run) *residual[T] {
 // productAt returns X Y' in the stored cells of a pattern.
 func productAt[T, S kernels.Float](ws workspace, pattern *sparse.CSR[S], x, y blas.Dense[T]) *sparse.CSR[T] {
 	indptr, indices, _ := pattern.Raw()
-	values := mem.Borrow[T](ws.arena, len(indices))
+	values := ws.arena.Borrow[T](len(indices))
 	ws.Range(x.Rows, blockRows, func(lo, hi, _ int) {
 		for i := lo; i < hi; i++ {
 			for q := indptr[i]; q < indptr[i+1]; q++ {
@@ -65,20 +64,20 @@ func (r *residual[T]) mul(side int, dst, x blas.Dense[T]) {
 	if v := r.views.view(side); r.weights[side] == nil {
 		v.mul(ws, dst, x)
 	} else {
-		weighted := newBlock[T](ws, x.Rows, x.Cols)
+		weighted := ws.newBlock[T](x.Rows, x.Cols)
 		scaleRows(ws, weighted, x, r.weights[1-side])
 		v.mul(ws, dst, weighted)
 		scaleRows(ws, dst, dst, r.weights[side])
 	}
 	sign := T(-1)
 	if !r.views.unstored {
-		inner := newBlock[T](ws, r.factors[side].Cols, x.Cols)
+		inner := ws.newBlock[T](r.factors[side].Cols, x.Cols)
 		blas.Gemm(ws.Pool, blas.Trans, blas.NoTrans, 1, r.factors[1-side], x, 0, inner)
 		blas.Gemm(ws.Pool, blas.NoTrans, blas.NoTrans, -1, r.factors[side], inner, 1, dst)
 		sign = 1 // the missing cells get back what this took from them
 	}
 	if r.listed[side] != nil {
-		part := newBlock[T](ws, dst.Rows, dst.Cols)
+		part := ws.newBlock[T](dst.Rows, dst.Cols)
 		r.listed[side].Mul(ws.Pool, part, x)
 		kernels.Axpy(sign, part.Data, dst.Data)
 	}

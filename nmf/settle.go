@@ -73,8 +73,8 @@ func (s *solver[T]) settle() outcome {
 	const limit = 200
 	still := s.opts.Tol / 100
 	// From the best fit, plain updates cannot raise the loss.
-	copyBlock(s.ws, s.w.ahead, s.bestW())
-	copyBlock(s.ws, s.h.ahead, s.best)
+	s.ws.copyBlock(s.w.ahead, s.bestW())
+	s.ws.copyBlock(s.h.ahead, s.best)
 	s.w, s.h, s.best = newFactor(s.ws, s.w.ahead), newFactor(s.ws, s.h.ahead), s.h.ahead
 	sizes := make([]float64, s.k)
 	for range limit {

@@ -14,11 +14,11 @@ import (
 )
 
 // start sets W and the transpose of H for a run to begin with.
-func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T]) error {
+func (j *job) start[T kernels.Float](vs *views[T], restart int, w, h blas.Dense[T]) error {
 	divergence := j.opts.Loss == KullbackLeibler && j.in.sum > 0
 	switch {
 	case restart == 0 && (j.opts.W != nil || j.opts.H != nil):
-		return given(j, vs, w, h)
+		return j.given(vs, w, h)
 	case restart > 0 || j.opts.Start == Random:
 		for _, x := range []blas.Dense[T]{w, h} {
 			for i := range x.Rows {
@@ -28,20 +28,20 @@ func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T
 			}
 		}
 	case j.k == min(j.in.rows, j.in.cols) && j.in.complete() && !j.penalties.any():
-		identityStart(j, vs, w, h)
+		j.identityStart(vs, w, h)
 		return nil
 	case j.k == 1 && divergence && j.in.complete():
 		setMargins(j.ws, vs, w, h)
 		return nil
 	default:
-		guess := nndsvd[T]
+		guess := j.nndsvd[T]
 		if divergence {
-			guess = chiSquareStart[T]
+			guess = j.chiSquareStart[T]
 		}
-		if err := guess(j, vs, w, h); err != nil {
+		if err := guess(vs, w, h); err != nil {
 			return err
 		}
-		fillZeros(j, w, h)
+		j.fillZeros(w, h)
 		if !j.in.complete() {
 			raiseFaintRows(j.ws, w)
 			raiseFaintRows(j.ws, h)
@@ -49,13 +49,13 @@ func start[T kernels.Float](j *job, vs *views[T], restart int, w, h blas.Dense[T
 			return nil
 		}
 	}
-	matchMean(j, w, h)
+	j.matchMean(w, h)
 	return nil
 }
 
 // identityStart makes one factor the identity and the other A. At full rank that is
 // an optimum, which descent from elsewhere may miss.
-func identityStart[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) {
+func (j *job) identityStart[T kernels.Float](vs *views[T], w, h blas.Dense[T]) {
 	side, whole, identity := sideW, w, h
 	if j.k < j.in.cols {
 		side, whole, identity = sideH, h, w
@@ -79,7 +79,7 @@ func setMargins[T kernels.Float](ws workspace, vs *views[T], w, h blas.Dense[T])
 }
 
 // matchMean scales w so that the mean of the fit is that of the known cells.
-func matchMean[T kernels.Float](j *job, w, h blas.Dense[T]) {
+func (j *job) matchMean[T kernels.Float](w, h blas.Dense[T]) {
 	mw, mh := momentsOf(j.ws, w), momentsOf(j.ws, h)
 	mean := 0.
 	for c := range j.k {
@@ -93,7 +93,7 @@ func matchMean[T kernels.Float](j *job, w, h blas.Dense[T]) {
 // fillZeros replaces the zeros of the factors, if the run could not leave them,
 // by a share of the mean of their column. Columns of zeros get random entries,
 // for equal features would stay equal.
-func fillZeros[T kernels.Float](j *job, factors ...blas.Dense[T]) {
+func (j *job) fillZeros[T kernels.Float](factors ...blas.Dense[T]) {
 	const share = 0.05
 	if !floored(j.opts.Method, j.opts.Loss) {
 		return
@@ -143,7 +143,7 @@ func raiseFaintRows[T kernels.Float](ws workspace, x blas.Dense[T]) {
 
 // given sets w and h from the user's factors. One that is absent is fitted to the
 // other, and a pair whose product is wildly off the scale of A is brought to it.
-func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
+func (j *job) given[T kernels.Float](vs *views[T], w, h blas.Dense[T]) error {
 	userW, err := userFactor("the starting W", j.opts.W, j.in.rows, j.k, false)
 	if err != nil {
 		return err
@@ -171,9 +171,9 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 	orth.ScaleColumns(j.ws.Pool, userH, toH)
 	kernels.Convert(1, userW.Data, w.Data)
 	kernels.Convert(1, userH.Data, h.Data)
-	fillZeros(j, w, h)
+	j.fillZeros(w, h)
 	if !inScale {
-		matchMean(j, w, h)
+		j.matchMean(w, h)
 	}
 
 	if j.opts.W == nil { // H is updated first, and would be fitted to a constant
@@ -181,7 +181,7 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 			view: vs.view(sideW), own: newFactor(j.ws, w), fixed: newFactor(j.ws, h), into: w,
 			penalty: newRowPenalty(j.k), effort: descend,
 		})
-		fillZeros(j, w)
+		j.fillZeros(w)
 	}
 	return nil
 }
@@ -189,9 +189,9 @@ func given[T kernels.Float](j *job, vs *views[T], w, h blas.Dense[T]) error {
 // userFactor checks a starting factor of the given size, and returns a copy of it
 // or of its transpose. It returns ones for nil.
 func userFactor(name string, f mat.Matrix, rows, cols int, transpose bool) (blas.Dense[float64], error) {
-	x := newBlock[float64](workspace{}, rows, cols)
+	x := workspace{}.newBlock[float64](rows, cols)
 	if transpose {
-		x = newBlock[float64](workspace{}, cols, rows)
+		x = workspace{}.newBlock[float64](cols, rows)
 	}
 	if f == nil {
 		for i := range x.Rows {

@@ -17,7 +17,7 @@ type system[T kernels.Float] struct {
 }
 
 func newSystem[T kernels.Float](ws workspace, k int) system[T] {
-	s := zeros[T](ws, (k+3)*k)
+	s := ws.zeros[T]((k + 3) * k)
 	return system[T]{blas.NewDense(k, k, s[3*k:]), s[:k], s[k : 2*k], s[2*k : 3*k]}
 }
 

@@ -20,8 +20,8 @@ type tile[T kernels.Float] struct {
 func newTile[T kernels.Float](ws workspace, width, k int) tile[T] {
 	stride := mem.RoundUp(k, lineLen)
 	return tile[T]{
-		data: zeros[T](ws, stride*width), width: width, room: mem.Borrow[T](ws.arena, stride*width),
-		count: count[int32](max(width, stride)), lanes: zeros[int32](ws, width),
+		data: ws.zeros[T](stride * width), width: width, room: ws.arena.Borrow[T](stride * width),
+		count: count[int32](max(width, stride)), lanes: ws.zeros[int32](width),
 	}
 }
 

@@ -63,9 +63,9 @@ type updateScratch[T kernels.Float] struct {
 // newUpdater returns an updater of factors with at most that many rows.
 func newUpdater[T kernels.Float](ws workspace, in *input, rows, k int, loss Loss) *updater[T] {
 	rows = min(rows, blockRows)
-	d := &updater[T]{ws: ws, sums: mem.Borrow[float64](ws.arena, 1+2*momentsLen(k))}
+	d := &updater[T]{ws: ws, sums: ws.arena.Borrow[float64](1 + 2*momentsLen(k))}
 	d.scratch = newPerWorker(ws, func(ws workspace) *updateScratch[T] {
-		return &updateScratch[T]{rawBlock[T](ws, rows, k), mem.Borrow[T](ws.arena, momentsRoom(k))}
+		return &updateScratch[T]{ws.rawBlock[T](rows, k), ws.arena.Borrow[T](momentsRoom(k))}
 	})
 	if loss == KullbackLeibler {
 		d.rule = newPoisson[T](ws, k)

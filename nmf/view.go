@@ -34,9 +34,9 @@ type views[T kernels.Float] struct {
 	made    [2]*view[T]
 }
 
-// viewsOf returns the views of in, which keeps them. They use the matrix in place if
+// views returns the views of in, which keeps them. They use the matrix in place if
 // its precision is T and its products with the factors cannot leave the range of T.
-func viewsOf[T kernels.Float](in *input) *views[T] {
+func (in *input) views[T kernels.Float]() *views[T] {
 	made, ok := any(&in.singles).(**views[T])
 	if !ok {
 		made = any(&in.doubles).(**views[T])
@@ -51,7 +51,7 @@ func viewsOf[T kernels.Float](in *input) *views[T] {
 	}
 	switch {
 	case in.is32 == operand.Single[T]() && math.Abs(math.Log2(in.scale)) < safeBits:
-		vs.stored, vs.alpha = *matrixOf[T](in), T(1/in.scale)
+		vs.stored, vs.alpha = *in.stored[T](), T(1/in.scale)
 	case in.is32:
 		vs.stored = converted[T](in.ws, in.single, 1/in.scale)
 	default:
@@ -167,13 +167,13 @@ func (v *view[T]) mul(ws workspace, dst, x blas.Dense[T]) {
 		_ = v.op.Mul(ws.Pool, v.trans, dst, x) // that of a stored matrix cannot fail
 	}
 	if v.alpha != 1 {
-		setScaled(ws, dst.Data, float64(v.alpha), dst.Data)
+		ws.setScaled(dst.Data, float64(v.alpha), dst.Data)
 	}
 }
 
 // times returns the product of the view and a vector.
 func (v *view[T]) times(ws workspace, x []T) []T {
-	y := mem.Borrow[T](ws.arena, v.rows)
+	y := ws.arena.Borrow[T](v.rows)
 	v.mul(ws, blas.NewDense(v.rows, 1, y), blas.NewDense(v.cols, 1, x))
 	return y
 }

@@ -29,8 +29,8 @@ func (ws workspace) release() { ws.arena.Release() }
 const passGrain = 1 << 16
 
 // zeros returns n zeros that last until ws is released.
-func zeros[T mem.Number](ws workspace, n int) []T {
-	s := mem.Borrow[T](ws.arena, n)
+func (ws workspace) zeros[T mem.Number](n int) []T {
+	s := ws.arena.Borrow[T](n)
 	par.Clear(ws.Pool, s)
 	return s
 }

@@ -59,7 +59,7 @@ func readVector(path string) *mat.VecDense {
 	if err != nil || len(r.Shape) != 1 || r.Len() == 0 {
 		return nil
 	}
-	values, err := npy.Read[float64](r)
+	values, err := r.Numbers[float64]()
 	if err != nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 // An arena lends the scratch of one problem, with arbitrary contents.
 type arena struct{ mem.Arena }
 
-func (a *arena) floats(n int) []float64 { return mem.Borrow[float64](&a.Arena, n) }
+func (a *arena) floats(n int) []float64 { return a.Borrow[float64](n) }
 
 func (a *arena) zeros(n int) []float64 {
 	s := a.floats(n)

@@ -28,7 +28,7 @@ func readDense(r *npy.Reader) (*Matrix, error) {
 }
 
 func dense[T float32 | float64](r *npy.Reader) (mat.Matrix, error) {
-	data, err := npy.Read[T](r)
+	data, err := r.Numbers[T]()
 	switch {
 	case err != nil:
 		return nil, err

@@ -52,9 +52,9 @@ func readSparse(z *npy.Archive) (mat.Matrix, error) {
 	case len(s.data.Shape) != dims:
 		return nil, fmt.Errorf(`array "data" has shape %v, but format %s needs %d dimensions`, s.data.Shape, s.format, dims)
 	case single(s.data):
-		return build[float32](s)
+		return s.build[float32]()
 	}
-	return build[float64](s)
+	return s.build[float64]()
 }
 
 // member returns the elements of an array in the order stored.
@@ -63,14 +63,14 @@ func member[T npy.Number](z *npy.Archive, name string) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := npy.Read[T](r)
+	data, err := r.Numbers[T]()
 	if err != nil {
 		return nil, fmt.Errorf("array %q: %w", name, err)
 	}
 	return data, nil
 }
 
-func build[T float32 | float64](s scipy) (mat.Matrix, error) {
+func (s scipy) build[T float32 | float64]() (mat.Matrix, error) {
 	// Unpacking takes nearly all the time, so the values are read beside the indices.
 	var values []T
 	var valuesErr error
@@ -93,9 +93,9 @@ func build[T float32 | float64](s scipy) (mat.Matrix, error) {
 	case "coo":
 		return sparse.FromTriplets(s.rows, s.cols, x.rows, x.cols, values)
 	case "dia":
-		return fromDiagonals(s, x.starts, values)
+		return s.fromDiagonals(x.starts, values)
 	}
-	return fromBlocks(s, x, values)
+	return s.fromBlocks(x, values)
 }
 
 // indices holds the index arrays of any format.
@@ -123,7 +123,7 @@ func (s scipy) readIndices() (x indices, err error) {
 }
 
 // fromDiagonals builds the matrix that has data[d, j] in column j of diagonal d.
-func fromDiagonals[T float32 | float64](s scipy, offsets []int, data []T) (mat.Matrix, error) {
+func (s scipy) fromDiagonals[T float32 | float64](offsets []int, data []T) (mat.Matrix, error) {
 	if len(offsets) != s.data.Shape[0] {
 		return nil, fmt.Errorf("there are %d offsets for %d diagonals", len(offsets), s.data.Shape[0])
 	}
@@ -139,7 +139,7 @@ func fromDiagonals[T float32 | float64](s scipy, offsets []int, data []T) (mat.M
 }
 
 // fromBlocks builds the matrix whose compressed rows hold blocks, not numbers.
-func fromBlocks[T float32 | float64](s scipy, x indices, data []T) (mat.Matrix, error) {
+func (s scipy) fromBlocks[T float32 | float64](x indices, data []T) (mat.Matrix, error) {
 	blocks, height, width := s.data.Shape[0], s.data.Shape[1], s.data.Shape[2]
 	if height == 0 || width == 0 || s.rows%height != 0 || s.cols%width != 0 {
 		return nil, fmt.Errorf("blocks of %d x %d do not tile a %d x %d matrix", height, width, s.rows, s.cols)

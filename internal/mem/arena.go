@@ -16,7 +16,7 @@ type Arena struct {
 const slabBytes = 32 << 10
 
 // Borrow returns n elements on cache lines of their own, with arbitrary contents.
-func Borrow[T Number](a *Arena, n int) []T {
+func (a *Arena) Borrow[T Number](n int) []T {
 	if a == nil || n == 0 {
 		return Make[T](n)
 	}

@@ -105,7 +105,7 @@ func open(r io.Reader) (*archive, error) {
 	f := a.file
 	f.source = a
 	a.load(versionName)
-	if version, _ := get[int](f, versionName); f.err == nil {
+	if version, _ := f.get[int](versionName); f.err == nil {
 		if version[0] > Version {
 			return nil, fmt.Errorf("the model file has format version %d, but this release reads up to version %d: upgrade lowrank", version[0], Version)
 		}

@@ -59,13 +59,13 @@ func (s stored) read(room []byte) (a array, err error) {
 	case s.Fortran:
 		err = errors.New("it is in Fortran order")
 	case s.Kind == 'f' && s.ItemSize == 8:
-		a.data, err = readFloats[float64](s, room)
+		a.data, err = s.readFloats[float64](room)
 	case s.Kind == 'f' && s.ItemSize == 4:
-		a.data, err = readFloats[float32](s, room)
+		a.data, err = s.readFloats[float32](room)
 	case s.Kind == 'i':
-		a.data, err = npy.Read[int](s.Reader)
+		a.data, err = s.Numbers[int]()
 	case s.Kind == 'u' && s.ItemSize == 1:
-		a.data, err = npy.Read[byte](s.Reader)
+		a.data, err = s.Numbers[byte]()
 	case s.Kind == 'U' && len(s.Shape) == 0:
 		a.data, err = s.Strings()
 	default:
@@ -77,7 +77,7 @@ func (s stored) read(room []byte) (a array, err error) {
 var errNotFinite = errors.New("holds a number that is not finite")
 
 // readFloats checks each block of an array while it is in the cache.
-func readFloats[T float32 | float64](s stored, room []byte) (v []T, err error) {
+func (s stored) readFloats[T float32 | float64](room []byte) (v []T, err error) {
 	var doubt atomic.Bool
 	s.member.inspect = func(block []byte) {
 		if !s.Native() || !finite(nil, npy.View[T](block)) {
@@ -85,9 +85,9 @@ func readFloats[T float32 | float64](s stored, room []byte) (v []T, err error) {
 		}
 	}
 	if v = npy.View[T](room); v != nil {
-		err = npy.ReadInto(s.Reader, v)
+		err = s.NumbersInto(v)
 	} else {
-		v, err = npy.Read[T](s.Reader)
+		v, err = s.Numbers[T]()
 	}
 	if err == nil && doubt.Load() && !finite(s.member.pool, v) {
 		return nil, errNotFinite

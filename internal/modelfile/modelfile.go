@@ -78,7 +78,7 @@ func (f *File) put(name string, a array) {
 }
 
 // get returns the elements and shape of an array, or nothing if it is not as wanted.
-func get[T element](f *File, name string, shape ...int) (data []T, found []int) {
+func (f *File) get[T element](name string, shape ...int) (data []T, found []int) {
 	if _, ok := f.arrays[name]; !ok && f.source != nil {
 		f.source.loadMatrices()
 	}
@@ -104,7 +104,7 @@ func (f *File) PutFloats(name string, v []float64) { f.put(name, array{[]int{len
 
 // Floats returns a vector of length n.
 func (f *File) Floats(name string, n int) []float64 {
-	v, _ := get[float64](f, name, n)
+	v, _ := f.get[float64](name, n)
 	return v
 }
 
@@ -113,16 +113,16 @@ func (f *File) PutInts(name string, v []int) { f.put(name, array{[]int{len(v)}, 
 
 // Ints returns a vector of n integers.
 func (f *File) Ints(name string, n int) []int {
-	v, _ := get[int](f, name, n)
+	v, _ := f.get[int](name, n)
 	return v
 }
 
 // PutMatrix stores a matrix.
-func (f *File) PutMatrix(name string, m *mat.Dense) { PutDense(f, name, blas.View(m)) }
+func (f *File) PutMatrix(name string, m *mat.Dense) { f.PutDense(name, blas.View(m)) }
 
 // Matrix returns a matrix of the given size, which is never empty.
 func (f *File) Matrix(name string, rows, cols int) *mat.Dense {
-	d := Dense[float64](f, name, rows, cols)
+	d := f.Dense[float64](name, rows, cols)
 	if f.Check(len(d.Data) > 0, "%s is empty", name); f.err != nil {
 		return &mat.Dense{}
 	}
@@ -130,7 +130,7 @@ func (f *File) Matrix(name string, rows, cols int) *mat.Dense {
 }
 
 // PutDense stores a matrix in its own precision.
-func PutDense[T kernels.Float](f *File, name string, d blas.Dense[T]) {
+func (f *File) PutDense[T kernels.Float](name string, d blas.Dense[T]) {
 	n := d.Rows * d.Cols
 	if n > 0 && d.Stride != d.Cols {
 		packed := blas.NewDense[T](d.Rows, d.Cols, nil)
@@ -143,8 +143,8 @@ func PutDense[T kernels.Float](f *File, name string, d blas.Dense[T]) {
 }
 
 // Dense returns a matrix that was stored with elements of type T.
-func Dense[T kernels.Float](f *File, name string, rows, cols int) blas.Dense[T] {
-	data, shape := get[T](f, name, rows, cols)
+func (f *File) Dense[T kernels.Float](name string, rows, cols int) blas.Dense[T] {
+	data, shape := f.get[T](name, rows, cols)
 	if f.err != nil {
 		return blas.Dense[T]{}
 	}
@@ -177,8 +177,8 @@ func (f *File) Strings(name string, n int) []string {
 	if n != Any {
 		n++
 	}
-	offsets, _ := get[int](f, name+offsetsSuffix, n)
-	raw, _ := get[byte](f, name+bytesSuffix, Any)
+	offsets, _ := f.get[int](name+offsetsSuffix, n)
+	raw, _ := f.get[byte](name+bytesSuffix, Any)
 	f.Check(len(offsets) > 0 && offsets[0] == 0 && offsets[len(offsets)-1] == len(raw) && slices.IsSorted(offsets),
 		"the offsets of %s do not divide its text", name)
 	if f.err != nil {
@@ -211,7 +211,7 @@ func (f *File) Settings(name string, v any) {
 }
 
 func (f *File) text(name string) string {
-	if scalar, _ := get[string](f, name); f.err == nil {
+	if scalar, _ := f.get[string](name); f.err == nil {
 		return scalar[0]
 	}
 	return ""

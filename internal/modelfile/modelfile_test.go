@@ -50,7 +50,7 @@ func encode(t testing.TB, c content) []byte {
 	f.PutFloats("floats", c.floats)
 	f.PutInts("ints", c.ints)
 	f.PutMatrix("matrix", c.matrix)
-	PutDense(f, "single", c.single)
+	f.PutDense("single", c.single)
 	f.PutStrings("labels", c.labels)
 	f.PutSettings("settings", c.settings)
 	var b bytes.Buffer
@@ -64,7 +64,7 @@ func decode(r io.Reader) (content, error) { return Read(r, "test", getContent) }
 
 func getContent(f *File) (c content) {
 	c.floats, c.ints = f.Floats("floats", Any), f.Ints("ints", 3)
-	c.matrix, c.single = f.Matrix("matrix", 2, Any), Dense[float32](f, "single", 1, 2)
+	c.matrix, c.single = f.Matrix("matrix", 2, Any), f.Dense[float32]("single", 1, 2)
 	if f.Has("labels") {
 		c.labels = f.Strings("labels", Any)
 	}

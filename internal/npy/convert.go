@@ -7,9 +7,9 @@ import (
 	"math"
 )
 
-// decoderFor returns the function that converts elements of h's type, or nil if
+// decoder returns the function that converts elements of h's type, or nil if
 // they are not real numbers.
-func decoderFor[T Number](h *Header) func(dst []T, raw []byte) error {
+func (h *Header) decoder[T Number]() func(dst []T, raw []byte) error {
 	var bySize [17]func([]T, []byte) error
 	switch h.Kind {
 	case 'f':

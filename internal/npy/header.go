@@ -143,7 +143,7 @@ func parseHeader(text string) (Header, error) {
 
 func (h *Header) checkType() error {
 	switch {
-	case decoderFor[float64](h) != nil, (h.Kind == 'U' || h.Kind == 'S') && h.ItemSize > 0:
+	case h.decoder[float64]() != nil, (h.Kind == 'U' || h.Kind == 'S') && h.ItemSize > 0:
 		return nil
 	case h.Kind == 'c':
 		return errors.New("the array is complex, and only real numbers are supported")

@@ -19,7 +19,7 @@ func read[T Number](text string) string {
 	if err != nil {
 		return err.Error()
 	}
-	data, err := Read[T](r)
+	data, err := r.Numbers[T]()
 	if err != nil {
 		return err.Error()
 	}
@@ -88,7 +88,7 @@ func TestWrite(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := Read[float64](r)
+	got, err := r.Numbers[float64]()
 	if err != nil || !slices.EqualFunc(got, data, func(x float64, y float32) bool { return x == float64(y) }) {
 		t.Errorf("the array does not read back: %v", err)
 	}
@@ -106,7 +106,7 @@ func FuzzRead(f *testing.F) {
 		if texts, err := r.Strings(); err == nil && len(texts) != r.Len() {
 			t.Fatalf("%d strings for shape %v", len(texts), r.Shape)
 		}
-		if data, err := Read[float64](r); err == nil && len(data) != r.Len() {
+		if data, err := r.Numbers[float64](); err == nil && len(data) != r.Len() {
 			t.Fatalf("%d numbers for shape %v", len(data), r.Shape)
 		}
 	})

@@ -38,25 +38,25 @@ func NewReader(r io.Reader, size int64) (*Reader, error) {
 	return &Reader{h, r}, nil
 }
 
-// Read returns the elements in the order stored, converted to T. If T is an
+// Numbers returns the elements in the order stored, converted to T. If T is an
 // integer type they must be integers that it can hold.
-func Read[T Number](r *Reader) ([]T, error) {
-	if err := readable[T](r); err != nil {
+func (r *Reader) Numbers[T Number]() ([]T, error) {
+	if err := r.readable[T](); err != nil {
 		return nil, err
 	}
 	if err := r.checkMemory(mem.SizeOf[T]()); err != nil {
 		return nil, err
 	}
 	data := mem.Make[T](r.Len())
-	if err := ReadInto(r, data); err != nil {
+	if err := r.NumbersInto(data); err != nil {
 		return nil, err
 	}
 	return data, nil
 }
 
-// ReadInto is [Read] into data, which must have r.Len elements.
-func ReadInto[T Number](r *Reader, data []T) error {
-	if err := readable[T](r); err != nil {
+// NumbersInto is [Reader.Numbers] into data, which must have r.Len elements.
+func (r *Reader) NumbersInto[T Number](data []T) error {
+	if err := r.readable[T](); err != nil {
 		return err
 	}
 	if kind, size := typeOf[T](); kind == r.Kind && size == r.ItemSize {
@@ -65,7 +65,7 @@ func ReadInto[T Number](r *Reader, data []T) error {
 		}
 		return r.finish()
 	}
-	decode, block := decoderFor[T](&r.Header), mem.Make[uint8](min(blockSize, len(data)*r.ItemSize))
+	decode, block := r.decoder[T](), mem.Make[uint8](min(blockSize, len(data)*r.ItemSize))
 	for part := range slices.Chunk(data, blockSize/r.ItemSize) {
 		raw := block[:len(part)*r.ItemSize]
 		if err := r.fill(raw, r.ItemSize); err != nil {
@@ -78,9 +78,9 @@ func ReadInto[T Number](r *Reader, data []T) error {
 	return r.finish()
 }
 
-func readable[T Number](r *Reader) error {
+func (r *Reader) readable[T Number]() error {
 	switch kind, _ := typeOf[T](); {
-	case decoderFor[T](&r.Header) == nil:
+	case r.decoder[T]() == nil:
 		return errors.New("the array holds text, not numbers")
 	case kind != 'f' && r.Kind == 'f':
 		return errors.New("the array holds floating-point numbers, not integers")

@@ -105,7 +105,7 @@ func (m *Model) init(ids []string, vectors *mat.Dense) {
 	m.ids, m.vectors = ids, slices.Clip(vectors.RawMatrix().Data[:len(ids)*len(m.Values)])
 	index := func(names []string, vectors *mat.Dense) func() *nearest.Index {
 		return sync.OnceValue(func() *nearest.Index {
-			return nearest.Append(nearest.New(len(m.Values), m.Values, m.noise()), names, blas.View(vectors))
+			return nearest.New(len(m.Values), m.Values, m.noise()).Append(names, blas.View(vectors))
 		})
 	}
 	m.termIndex, m.docIndex = index(m.Vectorizer.Terms(), m.Terms), index(ids, vectors)

@@ -12,7 +12,6 @@ import (
 	"github.com/lowrank-go/lowrank/blas/sparse"
 	"github.com/lowrank-go/lowrank/text"
 	"github.com/lowrank-go/lowrank/text/internal/job"
-	"github.com/lowrank-go/lowrank/text/internal/nearest"
 )
 
 // fold returns A U / S, which for the documents of the corpus is V.
@@ -58,7 +57,7 @@ func (m *Model) Add(ctx context.Context, docs text.Corpus) (ids []string, vector
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.ids, m.vectors = append(m.ids, ids...), append(m.vectors, vectors.RawMatrix().Data...)
-	nearest.Append(index, ids, blas.View(vectors))
+	index.Append(ids, blas.View(vectors))
 	return ids, vectors, nil
 }
 

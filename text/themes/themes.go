@@ -80,10 +80,10 @@ func (m *Model) init() {
 	weights := m.Factors.Weights
 	m.termIndex = sync.OnceValue(func() *nearest.Index {
 		terms := blas.View(mat.DenseCopyOf(m.Factors.H.T()))
-		return nearest.Append(nearest.New(len(weights), weights, noise), m.Vectorizer.Terms(), terms)
+		return nearest.New(len(weights), weights, noise).Append(m.Vectorizer.Terms(), terms)
 	})
 	m.docIndex = sync.OnceValue(func() *nearest.Index {
-		return nearest.Append(nearest.New(len(weights), nil, noise), m.IDs, blas.View(m.Factors.W))
+		return nearest.New(len(weights), nil, noise).Append(m.IDs, blas.View(m.Factors.W))
 	})
 }
 

@@ -54,7 +54,7 @@ func (m *Model) Save(w io.Writer) error {
 	store.PutVocabulary(f, m.Vocabulary)
 	store.PutSpectrum(f, store.Spectrum{Values: m.Values, Residuals: m.Residuals, Norm: m.Norm, Converged: m.Converged})
 	f.PutSettings("counts", countSettings{m.Words, m.NonZeros})
-	modelfile.PutDense(f, "vectors", m.Vectors)
+	f.PutDense("vectors", m.Vectors)
 	return f.Write(w)
 }
 
@@ -72,7 +72,7 @@ func get(f *modelfile.File, v *text.Vocabulary) *Model {
 	f.Settings("counts", &counts)
 	s := store.GetSpectrum(f)
 	m := &Model{
-		Vocabulary: v, Vectors: modelfile.Dense[float32](f, "vectors", len(v.Terms()), len(s.Values)),
+		Vocabulary: v, Vectors: f.Dense[float32]("vectors", len(v.Terms()), len(s.Values)),
 		Values: s.Values, Residuals: s.Residuals, Norm: s.Norm, Converged: s.Converged,
 		Words: counts.Words, NonZeros: counts.NonZeros,
 	}

@@ -140,7 +140,7 @@ func powers(values []float64, p float64) []float64 {
 // init makes the index wait for the first search.
 func (m *Model) init() {
 	m.index = sync.OnceValue(func() *nearest.Index {
-		return nearest.Append(nearest.New(m.Vectors.Cols, nil, 1e-6), m.Vocabulary.Terms(), m.Vectors)
+		return nearest.New(m.Vectors.Cols, nil, 1e-6).Append(m.Vocabulary.Terms(), m.Vectors)
 	})
 }
 

@@ -39,12 +39,12 @@ func New(dims int, scale []float64, noise float64) *Index {
 }
 
 // Append adds the rows of vectors under the names, and returns x.
-func Append[T kernels.Float](x *Index, names []string, vectors blas.Dense[T]) *Index {
+func (x *Index) Append[T kernels.Float](names []string, vectors blas.Dense[T]) *Index {
 	first := len(x.names)
 	x.names = append(x.names, names...)
 	x.units = lengthen(x.units, len(x.names)*x.dims)
 	for i := range names {
-		x.zero = append(x.zero, !toUnit(x, x.Unit(first+i), vectors.Row(i)))
+		x.zero = append(x.zero, !x.toUnit(x.Unit(first+i), vectors.Row(i)))
 	}
 	if s := x.screen.Load(); s != nil {
 		s.extend(x.units)
@@ -62,7 +62,7 @@ func lengthen[T mem.Number](s []T, n int) []T {
 }
 
 // toUnit sets dst to the direction of v, or to zero if it has none.
-func toUnit[T kernels.Float](x *Index, dst []float32, v []T) bool {
+func (x *Index) toUnit[T kernels.Float](dst []float32, v []T) bool {
 	for j, s := range x.scale {
 		dst[j] = float32(s * float64(v[j]))
 	}
@@ -105,7 +105,7 @@ func (x *Index) NeighborsOf(name string, n int) ([]text.Match, error) {
 // Search returns the n vectors nearest to v, best first. What names v in an error.
 func (x *Index) Search(what string, v []float64, n int) ([]text.Match, error) {
 	unit := make([]float32, x.dims)
-	toUnit(x, unit, v)
+	x.toUnit(unit, v)
 	return x.Along(what, unit, n)
 }
 

@@ -28,7 +28,7 @@ func TestScreenLosesNothing(t *testing.T) {
 					vectors.Row(i)[j] = c + spread*math.Pow(rng.NormFloat64(), 3)
 				}
 			}
-			Append(x, make([]string, vectors.Rows), vectors)
+			x.Append(make([]string, vectors.Rows), vectors)
 			for range searchesToRepay {
 				q, skip := slices.Clone(x.Unit(1+rng.IntN(199))), []int{rng.IntN(200)}
 				kernels.Scale(float32(rng.NormFloat64()), q, q)
