@@ -10,13 +10,15 @@ import (
 )
 
 // Block sizes. A tile's rows of A, depth long, stay in the first-level cache
-// while a packed panel of B streams past them from the second.
+// while a packed panel of B streams past them from the second. If a strip of B one
+// tile wide is small enough, that stays and A streams.
 const (
 	depth      = 256
-	packedRows = 96      // rows of a transposed A packed at a time
-	callWork   = 1 << 14 // the most rows times terms in one kernel call
-	maxTile    = 8 * 48  // elements in the largest tile of any tier
-	streamRow  = 1152    // the most bytes in a row of B for which a tall A' is not packed
+	packedRows = 96       // rows of a transposed A packed at a time
+	callWork   = 1 << 14  // the most rows times terms in one kernel call
+	maxTile    = 8 * 48   // elements in the largest tile of any tier
+	stripBytes = 16 << 10 // the largest strip of B that stays
+	streamRow  = 1152     // the most bytes in a row of B for which a tall A' is not packed
 )
 
 // panelBytes is the size of a row of the packed panel of B, for each tier. It
@@ -158,6 +160,7 @@ func (x *product[T]) packed(mr, nr int) {
 	defer scratches.Put(s)
 	kc := mem.CeilDiv(x.k, mem.CeilDiv(x.k, depth))
 	nc := mem.RoundUp(mem.CeilDiv(x.n, mem.CeilDiv(x.n, panelCols[T]())), nr)
+	byStrips := x.part == Full && !bool(x.a.trans) && depth*nr*mem.SizeOf[T]() <= stripBytes
 	for p := 0; p < x.k; p += kc {
 		slab := x.terms(p, min(x.k, p+kc))
 		if p > 0 {
@@ -172,7 +175,11 @@ func (x *product[T]) packed(mr, nr int) {
 			packPanels(as[T](s.b), panel.b, panel.k, panel.n, nr)
 			for i := first; i < end; i += packedRows {
 				y := panel.block(i, min(end, i+packedRows), 0, panel.n)
-				y.tiles(s, mr, nr)
+				if byStrips {
+					y.strips(as[T](s.b), nr)
+				} else {
+					y.tiles(s, mr, nr)
+				}
 			}
 		}
 	}
@@ -187,6 +194,14 @@ func (x *product[T]) rows() (lo, hi int) {
 		return max(0, -x.diagonal), x.m
 	}
 	return 0, x.m
+}
+
+// strips is tiles for a row-major A and all of C, with one call of the kernel for each
+// strip of the packed B.
+func (x *product[T]) strips(b []T, nr int) {
+	for j := 0; j < x.n; j += nr {
+		kernels.Tile(x.m, min(nr, x.n-j), x.k, x.alpha, x.a.data, x.a.rs, x.a.cs, b[j*x.k:], nr, x.beta, x.c[j:], x.ldc)
+	}
 }
 
 // tiles multiplies at most packedRows rows of A by the panel of B packed in s.

@@ -60,8 +60,10 @@ func Use(t Tier) (previous Tier) {
 
 // Lanes returns how many elements of T one vector of the active tier holds.
 func Lanes[T Float]() int {
-	return [...]int{Portable: 16, AVX2: 32, AVX512: 64, NEON: 16}[active] / mem.SizeOf[T]()
+	return vectorBytes[active] / mem.SizeOf[T]()
 }
+
+var vectorBytes = [...]int{Portable: 16, AVX2: 32, AVX512: 64, NEON: 16}
 
 // A variant names the assembly for one tier and element type.
 type variant uint8
