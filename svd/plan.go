@@ -13,8 +13,8 @@ const (
 	// blockWidth is the width of a Krylov block. A row of eight float64 is one
 	// cache line, which each non-zero of A has to fetch in any case.
 	blockWidth = 8
-	// wideRank is the k from which blocks are twice as wide. They need a few more
-	// columns in all, but each costs less.
+	// wideRank is the k from which blocks are twice as wide. They need more columns
+	// in all, which only the vectors of AVX-512 repay.
 	wideRank = 128
 	// maxGram is the largest order of a Gram matrix that is formed by choice.
 	maxGram = 4096
@@ -117,7 +117,7 @@ func (s *solver[T]) chooseBlock() int {
 		return s.k + min(s.n, max(0, cmp.Or(o.Oversample, defaultOversample)))
 	case o.Method == Randomized, o.Tol >= looseTol:
 		return s.looseBlock()
-	case s.k >= wideRank, operand.Single[T]() && s.k >= wideRank/4 && !inCache:
+	case kernels.Active() == kernels.AVX512 && (s.k >= wideRank || operand.Single[T]() && s.k >= wideRank/4 && !inCache):
 		return 2 * blockWidth
 	case fused && s.k <= 2, inCache && s.k < narrowRank:
 		return blockWidth / 2
