@@ -5,13 +5,17 @@ separated by semicolons. It then runs the job once, writes the answer as exchang
 replies with the seconds that the job took. Either reply may be "error: ...".
 """
 
+import contextlib
 import os
 import select
+import signal
 import subprocess
 import time
 from dataclasses import astuple
+from typing import TYPE_CHECKING
 
-from exchange import Request
+if TYPE_CHECKING:  # the tests then need none of the peers
+    from exchange import Request
 
 
 class RunError(Exception):
@@ -30,14 +34,16 @@ class Worker:
         self.env |= dict.fromkeys(("GOMAXPROCS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(threads))
         self.process: subprocess.Popen[bytes] | None = None
 
-    def run(self, request: Request, limit: float) -> tuple[float, list[str]]:
+    def run(self, request: "Request", limit: float) -> tuple[float, list[str]]:
         """Return the seconds of one run, and the versions of the software that made it."""
         if Worker.last is not self:
             time.sleep(0.1)  # OpenBLAS's threads spin for a while after their last call
             Worker.last = self
         if self.process is None:
             pipe = subprocess.PIPE
-            self.process = subprocess.Popen(self.command, bufsize=0, stdin=pipe, stdout=pipe, env=self.env)
+            self.process = subprocess.Popen(
+                self.command, bufsize=0, stdin=pipe, stdout=pipe, env=self.env, process_group=0
+            )
         assert self.process.stdin
         self.process.stdin.write("\t".join(map(str, astuple(request))).encode() + b"\n")
         versions = self.reply(None)
@@ -58,6 +64,8 @@ class Worker:
 
     def close(self) -> None:
         if self.process:
-            self.process.kill()
+            # Its children would run on beside later timings, and hold its output open.
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
             self.process.communicate()
             self.process = None
