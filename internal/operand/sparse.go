@@ -89,7 +89,11 @@ func (s *sparseOp[T]) Coarsen(p *par.Pool, _ blas.Transpose, width int) Op[float
 // matrix gets narrow blocks only at the smallest k, which take fewer. Nor does it pay
 // if the sums stay in the cache and cost little to keep for each task.
 func (s *sparseOp[T]) scatters(width int) bool {
-	const large, maxBytes = 40000, 2 << 20
+	const large = 40000
+	maxBytes := 1 << 20
+	if kernels.Active() == kernels.AVX512 {
+		maxBytes *= 2 // its CPUs have larger second-level caches
+	}
 	rows, cols := s.Sparse.Dims()
 	few := width <= 4 && s.Entries() >= large
 	cached := cols <= min(rows, maxBytes/width/mem.SizeOf[T]()) && s.Entries() >= 128*cols
