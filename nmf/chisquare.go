@@ -28,7 +28,7 @@ func (j *job) chiSquareStart[T kernels.Float](vs *views[T], w, h blas.Dense[T]) 
 		rows: vs.rows, cols: vs.cols, is32: operand.Single[T](),
 		scale: 1, sum: t.Sum, squares: t.Squares, nonzeros: t.Positive, ws: ws,
 	}
-	*weighted.input.stored[T]() = weighted.stored
+	*weighted.matrixOf[T]() = weighted.stored
 
 	// The first iterations find the features. The last ones suit the wrong loss.
 	opts := Options{Method: HALS, Tol: defaultTol, MaxIter: 15, Seed: j.opts.Seed}

@@ -41,8 +41,8 @@ type input struct {
 	doubles *views[float64]
 }
 
-// stored returns the field of in for a matrix of T.
-func (in *input) stored[T kernels.Float]() *operand.Matrix[T] {
+// matrixOf returns the field of in for a matrix of T.
+func (in *input) matrixOf[T kernels.Float]() *operand.Matrix[T] {
 	if m, ok := any(&in.single).(*operand.Matrix[T]); ok {
 		return m
 	}

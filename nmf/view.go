@@ -51,7 +51,7 @@ func (in *input) views[T kernels.Float]() *views[T] {
 	}
 	switch {
 	case in.is32 == operand.Single[T]() && math.Abs(math.Log2(in.scale)) < safeBits:
-		vs.stored, vs.alpha = *in.stored[T](), T(1/in.scale)
+		vs.stored, vs.alpha = *in.matrixOf[T](), T(1/in.scale)
 	case in.is32:
 		vs.stored = converted[T](in.ws, in.single, 1/in.scale)
 	default:
