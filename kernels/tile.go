@@ -79,7 +79,6 @@ func AddTile[T, S Float](h *Ahead, m, n, k int, alpha S, a []T, rsa, csa int, b 
 	checkTile(m, n, k, a, rsa, csa, b, ldb, c, ldc)
 	done := 0
 	if active != Portable {
-		rows, _ := TileShape[T]()
 		switch {
 		case mem.SizeOf[S]() == mem.SizeOf[T]():
 			which, rows := tileVariant[T](n)
@@ -88,6 +87,7 @@ func AddTile[T, S Float](h *Ahead, m, n, k int, alpha S, a []T, rsa, csa int, b 
 			return
 		case mem.SizeOf[S]() > mem.SizeOf[T]() && n >= Lanes[T]():
 			done = n - n%Lanes[T]()
+			_, rows := tileVariant[T](done)
 			next, step := h.take(m*n*k, mem.CeilDiv(m, rows)*k)
 			mixedTileAsm(variantOf[S](), m, done, k, float64(alpha), ptr(a), rsa, csa, ptr(b), ldb, 1, ptr(c), ldc, next, step)
 		}

@@ -137,10 +137,10 @@ func (s *solver[T]) looseBlock() int {
 		return blockWidth / 2
 	case s.k < 2*blockWidth:
 		return blockWidth
-	case s.k < 4*blockWidth || !s.isDense() || s.isCached() || s.method != Randomized:
+	case s.k < 4*blockWidth || !s.isDense() || s.isCached() || s.method != Randomized || kernels.Active() != kernels.AVX512:
 		return 2 * blockWidth
 	}
-	return max(2*blockWidth, 2*kernels.Lanes[float32]()) // a narrower one would wait for memory
+	return 4 * blockWidth // in float32 a narrower one would wait for memory
 }
 
 // capacity returns the number of columns at which a Krylov basis restarts, or
